@@ -1,0 +1,1 @@
+"""Shared types and protocols. Nothing here does I/O."""

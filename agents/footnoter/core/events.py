@@ -1,0 +1,101 @@
+"""What happens during a run, as one tagged union."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from footnoter.core.results import Citation, Coverage, Evidence, Plan, Result, StepResult
+from footnoter.core.schema import Schema
+
+
+class BaseEvent(Schema):
+    # The run's log fills these in.
+    run_id: str = ""
+    seq: int = 0
+    at: float = Field(default=0.0, description="Seconds since the run started.")
+
+
+class RunStarted(BaseEvent):
+    type: Literal["run_started"] = "run_started"
+    conversation_id: str
+    query: str
+    provider: str
+    model: str | None
+
+
+class Progress(BaseEvent):
+    """Why the run is taking time."""
+
+    type: Literal["progress"] = "progress"
+    message: str
+    fraction: float | None = None
+
+
+class Planned(BaseEvent):
+    type: Literal["plan"] = "plan"
+    plan: Plan
+
+
+class StepStarted(BaseEvent):
+    type: Literal["step_started"] = "step_started"
+    agent: str
+    task: str
+
+
+class EvidenceFound(BaseEvent):
+    type: Literal["evidence"] = "evidence"
+    evidence: list[Evidence]
+
+
+class ModelCalled(BaseEvent):
+    """Sent when a call to the model ends."""
+
+    type: Literal["model_call"] = "model_call"
+    purpose: str
+    provider: str
+    model: str
+    input_tokens: int
+    output_tokens: int
+    seconds: float
+
+
+class StepFinished(BaseEvent):
+    type: Literal["step_finished"] = "step_finished"
+    step: StepResult
+    coverage: list[Coverage] = []
+    warnings: list[str] = []
+
+
+class AnswerDelta(BaseEvent):
+    type: Literal["answer_delta"] = "answer_delta"
+    text: str
+    citations: list[Citation] = Field(default=[], description="Those whose marks first appear in `text`.")
+
+
+class AnswerReset(BaseEvent):
+    """Drop the answer's text so far."""
+
+    type: Literal["answer_reset"] = "answer_reset"
+
+
+class RunFinished(BaseEvent):
+    type: Literal["run_finished"] = "run_finished"
+    result: Result
+
+
+Event = Annotated[
+    RunStarted
+    | Progress
+    | Planned
+    | StepStarted
+    | EvidenceFound
+    | ModelCalled
+    | StepFinished
+    | AnswerDelta
+    | AnswerReset
+    | RunFinished,
+    Field(discriminator="type"),
+]
+
+Emit = Callable[[Event], None]

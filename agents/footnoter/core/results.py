@@ -1,0 +1,160 @@
+"""A question, the plan for it and its result."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from footnoter.core.documents import Box, Problem
+from footnoter.core.schema import Schema
+
+MAX_QUERY_CHARACTERS = 20_000
+MAX_SELECTED_DOCUMENTS = 10_000
+
+RunStatus = Literal[
+    "answered", "not_found", "needs_approval", "needs_input", "running", "failed", "cancelled"
+]
+ClaimSource = Literal["document", "tool", "model", "unsupported"]
+
+
+def _has_words(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text.replace("\x00", " ").strip()
+
+
+Query = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS), AfterValidator(_has_words)]
+Name = Annotated[str, Field(max_length=1024, pattern=r"^[^\x00]*$")]
+
+
+class Request(Schema):
+    query: Query
+    selected_documents: list[Name] | None = Field(
+        default=None, max_length=MAX_SELECTED_DOCUMENTS, description="Ids or file names."
+    )
+    provider: Name | None = None
+    model: Name | None = None
+    conversation_id: Name | None = None
+    temperature: float | None = Field(default=None, ge=0, le=2)
+
+
+class PlannedDocument(Schema):
+    id: str
+    filename: str
+    reason: str
+
+
+class PlannedStep(Schema):
+    agent: str
+    task: str
+
+
+class Plan(Schema):
+    question: str = Field(description="The question, rewritten to stand alone if it was a follow-up.")
+    documents: list[PlannedDocument] = []
+    steps: list[PlannedStep] = []
+    source: Literal["llm", "fallback", "direct"]
+
+
+class StepResult(Schema):
+    agent: str
+    task: str
+    status: RunStatus
+    answer: str
+    seconds: float
+    error: Problem | None = None
+
+
+class Evidence(Schema):
+    """Something an answer may rest on, made by code: a span of a page, or a tool's result."""
+
+    n: int = 0
+    text: str
+    context: str = ""
+    document: str | None = None
+    document_id: str | None = None
+    page: int | None = None
+    start: int = Field(default=0, description="Where `text` starts in the page's text.")
+    tool: str | None = None
+    url: str | None = None
+
+
+class Citation(Schema):
+    n: int
+    document: str | None = None
+    document_id: str | None = None
+    page: int | None = None
+    quote: str
+    start: int = Field(default=0, description="Where `quote` starts in the page's text.")
+    boxes: list[Box] = []
+    tool: str | None = None
+    url: str | None = None
+
+
+class Claim(Schema):
+    text: str
+    start: int
+    end: int
+    source: ClaimSource
+    citations: list[int] = []
+
+
+class ToolCall(Schema):
+    name: str
+    arguments: dict[str, Any]
+    result: str
+    is_error: bool
+    server: str
+    milliseconds: float
+
+
+class Approval(Schema):
+    id: str
+    tool: str
+    arguments: dict[str, Any]
+
+
+class Coverage(Schema):
+    """Which pages of a document the answer drew on. A page counts as read if any of it was."""
+
+    document: str
+    document_id: str
+    pages: int
+    read: list[int] = []
+    unreadable: list[int] = []
+    pending: list[int] = []
+    left_out: list[int] = []
+    complete: bool = Field(default=False, description="Whether every word of the document was read.")
+
+
+class Usage(Schema):
+    llm_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+
+
+class Result(Schema):
+    run_id: str
+    conversation_id: str
+    status: RunStatus
+    answer: str = ""
+    plan: Plan | None = None
+    steps: list[StepResult] = []
+    citations: list[Citation] = []
+    claims: list[Claim] = []
+    tool_calls: list[ToolCall] = []
+    approvals: list[Approval] = []
+    comparison: None = None
+    coverage: list[Coverage] = []
+    usage: Usage = Usage()
+    warnings: list[str] = []
+    provider: str
+    model: str | None
+    error: Problem | None = None
+
+
+class Turn(Schema):
+    """One question of a conversation and what came of it."""
+
+    query: str
+    result: Result

@@ -1,0 +1,1 @@
+"""Tables, migrations, file storage and search indexes."""
