@@ -1,0 +1,215 @@
+"""Any server that speaks OpenAI's Chat Completions: llama.cpp, vLLM, LM Studio, Groq and the like."""
+
+import re
+import time
+from typing import TYPE_CHECKING, Any, Literal
+
+from footnoter.core.errors import FootnoterError
+from footnoter.core.model import Completion, JsonObject, Message, Model, ModelProfile, Prompt, ToolRequest
+from footnoter.llm import schemas
+from footnoter.llm.config import LLMConfig
+from footnoter.llm.failures import Endpoint, ProviderFailure
+from footnoter.llm.provider import Listing, RemoteProvider, sdk_options
+from footnoter.llm.remote import Pieces, RemoteModel
+from footnoter.llm.tokens import estimate_prompt_tokens, estimate_tokens, prompt_text
+from footnoter.llm.tool_calls import function_of, new_call_id
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+DEFAULT_CONTEXT_TOKENS = 8192
+_CONTEXT_FIELDS = ("max_model_len", "context_window", "context_length", "n_ctx")
+_NOT_FOR_CHAT = re.compile(r"embed|rerank|whisper|\btts\b", re.I)
+_FINISHES: dict[str, Literal["length", "refusal"]] = {"length": "length", "content_filter": "refusal"}
+
+
+class CompatibleProvider(RemoteProvider["AsyncOpenAI"]):
+    def __init__(self, config: LLMConfig) -> None:
+        hint = "Check that the server is running, and FOOTNOTER_COMPATIBLE_BASE_URL (it usually ends in /v1)."
+        endpoint = Endpoint("compatible", hint, "FOOTNOTER_COMPATIBLE_API_KEY", config.compatible_api_key)
+        super().__init__(endpoint, config)
+        if not config.compatible_base_url:
+            self.missing = "Set FOOTNOTER_COMPATIBLE_BASE_URL to the server's address, with its /v1."
+
+    def _connect(self) -> "AsyncOpenAI":
+        import openai
+
+        # Without a key of its own, the SDK would send OPENAI_API_KEY to this other server.
+        options = sdk_options(openai, self.endpoint.key or "none", self._config.compatible_base_url or "")
+        client = openai.AsyncOpenAI(**options)
+        client.organization = client.project = None
+        return client
+
+    async def _list(self, client: "AsyncOpenAI") -> Listing:
+        reply: Any = await client.get("/models", cast_to=object)
+        entries = reply["data"] if isinstance(reply, dict) else reply
+        return {entry["id"]: entry for entry in entries if not _NOT_FOR_CHAT.search(entry["id"])}
+
+    async def model(self, name: str | None) -> Model:
+        try:
+            listing = await self.listing()
+        except FootnoterError:
+            # Not every server lists its models, and many answer to names that they don't list.
+            listing = {} if name else await self.listing(usable_seconds=0)
+        chosen = name or next(iter(listing), None)
+        if chosen is None:
+            raise FootnoterError(
+                "provider_unavailable", "The compatible server lists no chat model. Set FOOTNOTER_MODEL."
+            )
+        client = await self.client()
+        profile = ModelProfile(DEFAULT_CONTEXT_TOKENS, native_tools=True)
+        model = self._kept(
+            chosen, lambda: CompatibleModel(self.endpoint, chosen, profile, self._config, client)
+        )
+        self._update(model, listing.get(chosen, {}))
+        return model
+
+    def _update(self, model: Model, entry: JsonObject) -> None:
+        facts = entry | (entry.get("meta") or {})
+        reported = next((facts[key] for key in _CONTEXT_FIELDS if isinstance(facts.get(key), int)), None)
+        profile = model.profile
+        profile.context_tokens = self._config.compatible_context_tokens or reported or profile.context_tokens
+        if isinstance(facts.get("n_params"), int):
+            profile.billions_of_parameters = facts["n_params"] / 1e9
+        elif size := re.search(r"(?<![a-z\d.])(\d+(?:\.\d+)?)b\b", model.name, re.I):
+            profile.billions_of_parameters = profile.billions_of_parameters or float(size[1])
+
+
+class CompatibleModel(RemoteModel):
+    optional_features = {
+        "stream_options": r"stream_options|include_usage",
+        "json_schema": r"response.format|json.schema|grammar|structured output",
+        "json_object": r"response.format|json.object|json mode",
+        "max_tokens": r"max_completion_tokens",
+        "temperature": r"temperature",
+    }
+
+    def __init__(
+        self, endpoint: Endpoint, name: str, profile: ModelProfile, config: LLMConfig, client: "AsyncOpenAI"
+    ) -> None:
+        super().__init__(endpoint, name, profile, config)
+        self._client = client
+
+    def _feature_refused(self, failure: ProviderFailure, refused: frozenset[str]) -> str | None:
+        if failure.status in (400, 422, 500) and re.search(_NO_TOOLS, failure.message, re.I):
+            self.profile.native_tools = False
+        return super()._feature_refused(failure, refused)
+
+    def _request(self, prompt: Prompt, refused: frozenset[str]) -> JsonObject:
+        messages = schemas.in_words(prompt) if "json_schema" in refused else prompt.messages
+        body: JsonObject = {
+            "model": self.name,
+            "messages": [_message(message) for message in messages],
+            "stream": True,
+            # The older name first: a server that doesn't know the newer one ignores it and never stops.
+            "max_completion_tokens" if "max_tokens" in refused else "max_tokens": prompt.max_tokens,
+        }
+        if "stream_options" not in refused:
+            body["stream_options"] = {"include_usage": True}
+        if prompt.temperature is not None and "temperature" not in refused:
+            body["temperature"] = prompt.temperature
+        if prompt.tools:
+            body["tools"] = [{"type": "function", "function": function_of(tool)} for tool in prompt.tools]
+        if prompt.schema is not None and "json_schema" not in refused:
+            shape = {"name": "reply", "schema": schemas.for_grammar(prompt.schema)}
+            body["response_format"] = {"type": "json_schema", "json_schema": shape}
+        elif prompt.schema is not None and "json_object" not in refused:
+            body["response_format"] = {"type": "json_object"}
+        return body
+
+    async def _exchange(self, prompt: Prompt, refused: frozenset[str]) -> Pieces:
+        from openai import AsyncStream
+
+        reply, started = _Reply(), time.monotonic()
+        # Untyped chunks: these servers stray from the SDK's types, and building those is slow.
+        stream = await self._client.post(
+            "/chat/completions",
+            body=self._request(prompt, refused),
+            cast_to=object,
+            stream=True,
+            stream_cls=AsyncStream[Any],
+        )
+        async with stream:
+            async for chunk in stream:
+                yield reply.add(chunk)
+        if reply.finish is None:
+            return
+        completion = reply.completion(prompt)
+        self._measure(prompt, reply, completion, started)
+        yield completion
+
+    def _measure(self, prompt: Prompt, reply: "_Reply", completion: Completion, started: float) -> None:
+        text, timings = prompt_text(prompt), reply.timings
+        if {"prompt_n", "prompt_ms", "predicted_n", "predicted_ms"} <= timings.keys():
+            self._meter.read(text, timings["prompt_n"], timings["prompt_ms"] / 1000, cached_tokens=0)
+            self._meter.wrote(timings["predicted_n"], timings["predicted_ms"] / 1000)
+        elif reply.first_token_at is not None:
+            cached = (reply.usage.get("prompt_tokens_details") or {}).get("cached_tokens") or None
+            self._meter.read(text, completion.input_tokens, reply.first_token_at - started, cached)
+            self._meter.wrote(completion.output_tokens - 1, time.monotonic() - reply.first_token_at)
+
+
+_NO_TOOLS = r"--jinja|enable-auto-tool-choice|not support tools|tools? .*not supported"
+
+
+class _Reply:
+    """Gathers a stream's chunks."""
+
+    def __init__(self) -> None:
+        self.finish: str | None = None
+        self.first_token_at: float | None = None
+        self.usage: JsonObject = {}
+        # llama.cpp's own measurements.
+        self.timings: JsonObject = {}
+        self._text = ""
+        self._thinking = ""
+        self._declined = False
+        self._calls: dict[object, dict[str, str]] = {}
+
+    def add(self, chunk: JsonObject) -> str:
+        self.usage = chunk.get("usage") or self.usage
+        self.timings = chunk.get("timings") or self.timings
+        choice = (chunk.get("choices") or [{}])[0]
+        self.finish = choice.get("finish_reason") or self.finish
+        delta = choice.get("delta") or {}
+        text: str = delta.get("content") or delta.get("refusal") or ""
+        self._text += text
+        self._declined |= bool(delta.get("refusal"))
+        self._thinking += delta.get("reasoning_content") or delta.get("reasoning") or ""
+        for part in delta.get("tool_calls") or ():
+            key = part.get("index", part.get("id") or next(reversed(self._calls), None))
+            call = self._calls.setdefault(key, {"id": "", "name": "", "arguments": ""})
+            function = part.get("function") or {}
+            call["id"] = call["id"] or part.get("id") or ""
+            call["name"] = call["name"] or function.get("name") or ""
+            call["arguments"] += function.get("arguments") or ""
+        if self.first_token_at is None and (text or self._thinking or self._calls):
+            self.first_token_at = time.monotonic()
+        return text
+
+    def completion(self, prompt: Prompt) -> Completion:
+        requests = tuple(
+            ToolRequest(call["id"] or new_call_id(), call["name"], call["arguments"] or "{}")
+            for call in self._calls.values()
+        )
+        written = self._thinking + self._text + "".join(request.arguments for request in requests)
+        return Completion(
+            "",
+            self.usage.get("prompt_tokens") or estimate_prompt_tokens(prompt),
+            self.usage.get("completion_tokens") or estimate_tokens(written),
+            finish="refusal" if self._declined else _FINISHES.get(self.finish or "", "stop"),
+            tool_requests=requests,
+            thinking=self._thinking,
+        )
+
+
+def _message(message: Message) -> JsonObject:
+    body: JsonObject = {"role": message.role, "content": message.content}
+    if message.tool_requests:
+        body["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.tool_requests
+        ]
+    if message.in_reply_to:
+        body["tool_call_id"] = message.in_reply_to.id
+    return body
