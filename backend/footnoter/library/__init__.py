@@ -1,0 +1,1 @@
+"""Uploads, reading files into pages and passages, search, and locating quotes."""

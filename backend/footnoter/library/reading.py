@@ -1,0 +1,88 @@
+"""The job that turns a stored file into pages, passages and keywords."""
+
+import logging
+import threading
+
+from footnoter.core.errors import FootnoterError
+from footnoter.jobs import JobInterruptedError
+from footnoter.library.catalog import Catalog
+from footnoter.library.passages import passage_spans
+from footnoter.library.workers import WorkerPool
+from footnoter.store import documents as stored
+from footnoter.store import keywords
+from footnoter.store.database import Database
+from footnoter.store.documents import DocumentRow
+from footnoter.store.files import FileStore
+
+logger = logging.getLogger(__name__)
+
+
+class Reader:
+    def __init__(
+        self, database: Database, files: FileStore, catalog: Catalog, workers: WorkerPool, max_pages: int
+    ) -> None:
+        self._database = database
+        self._files = files
+        self._catalog = catalog
+        self._workers = workers
+        self._max_pages = max_pages
+        self._in_progress: dict[str, threading.Event] = {}
+
+    def read(self, document_id: str) -> None:
+        abandon = self._in_progress[document_id] = threading.Event()
+        try:
+            with self._database.reading() as connection:
+                row = stored.get(connection, document_id)
+            if row and row.status == "reading":
+                self._read(row, abandon)
+                self._catalog.changed(row.owner, row.id)
+        finally:
+            del self._in_progress[document_id]
+
+    def abandon(self, document_id: str) -> None:
+        """Free the worker that is reading a deleted document."""
+        if event := self._in_progress.get(document_id):
+            event.set()
+
+    def _read(self, row: DocumentRow, abandon: threading.Event) -> None:
+        try:
+            path = str(self._files.viewable(row.id))
+            content = self._workers.call("read", abandon, path=path, max_pages=self._max_pages)
+            self._store(row, content["title"], content["pages"])
+        except JobInterruptedError:
+            raise
+        except FootnoterError as error:
+            self._fail(row, error.code, error.detail)
+        except Exception:
+            logger.exception("Could not store the text of document %s.", row.id)
+            detail = (
+                "The text could not be stored. Check the disk's free space and the log, then upload again."
+            )
+            self._fail(row, "storage_failed", detail)
+
+    def _store(self, row: DocumentRow, title: str, texts: list[str]) -> None:
+        spans = [(n, start, end) for n, text in enumerate(texts, 1) for start, end in passage_spans(text)]
+        if not spans:
+            raise FootnoterError(
+                "no_text",
+                "No page of this PDF has a text layer: it is blank or a scan. Run OCR on it and upload that.",
+            )
+        with self._database.writing() as connection:
+            if stored.get(connection, row.id) is None:
+                return
+            ids = stored.insert_text(connection, row, texts, spans)
+            passages = (texts[page - 1][start:end] for page, start, end in spans)
+            keywords.add(connection, row.owner, zip(ids, passages, strict=True))
+            stored.update(
+                connection,
+                row.id,
+                status="searchable",
+                title=title,
+                pages=len(texts),
+                characters=sum(map(len, texts)),
+                unreadable_pages=[n for n, text in enumerate(texts, 1) if not text],
+            )
+
+    def _fail(self, row: DocumentRow, code: str, detail: str) -> None:
+        with self._database.writing() as connection:
+            stored.update(connection, row.id, status="failed", error={"code": code, "detail": detail})

@@ -1,0 +1,237 @@
+"""The library as the server and the command line use it."""
+
+import asyncio
+import logging
+import math
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
+
+from sqlalchemy import Connection
+
+from footnoter.core.activity import Activity
+from footnoter.core.documents import Document, Library
+from footnoter.core.errors import FootnoterError
+from footnoter.jobs import JobInterruptedError, Jobs
+from footnoter.library import dropped
+from footnoter.library.catalog import Catalog, describe
+from footnoter.library.config import LibraryConfig
+from footnoter.library.embedding import LoadingEmbedder, VectorBuilder
+from footnoter.library.reading import Reader
+from footnoter.library.search import Searcher
+from footnoter.library.shelving import Shelver
+from footnoter.library.view import LibraryView
+from footnoter.library.workers import WorkerPool
+from footnoter.store import documents as stored
+from footnoter.store.database import LOCAL_OWNER, Database
+from footnoter.store.documents import DocumentRow
+from footnoter.store.files import FileStore
+from footnoter.store.vectors import VectorIndex
+
+__all__ = ["LibraryConfig", "LibraryService", "Wait"]
+
+logger = logging.getLogger(__name__)
+
+Wait = Literal["none", "searchable", "ready"]
+
+_LOCATE_TIMEOUT_SECONDS = 5
+_MODEL_CHECK_SECONDS = 2
+
+
+def _shutting_down() -> FootnoterError:
+    return FootnoterError("shutting_down", "Footnoter is stopping. Upload the file again once it is back.")
+
+
+class LibraryService:
+    def __init__(
+        self,
+        config: LibraryConfig,
+        database: Database,
+        embedder: LoadingEmbedder | None,
+        activity: Activity,
+        on_delete: Callable[[Connection, str], None],
+    ) -> None:
+        self._config = config
+        self._database = database
+        self._files = FileStore(config.data_dir)
+        vectors = VectorIndex(database)
+        self._catalog = Catalog(database, vectors)
+        self._searcher = Searcher(database, vectors, embedder)
+        self._parsers = WorkerPool(config.parse_workers, config.parse_timeout_seconds, config.parse_memory_mb)
+        # Its own worker, so that an answer never waits behind a long parse.
+        self._locators = WorkerPool(1, _LOCATE_TIMEOUT_SECONDS, config.parse_memory_mb)
+        self._shelver = Shelver(config, database, self._files, self._catalog, self._parsers, on_delete)
+        self._reader = Reader(database, self._files, self._catalog, self._parsers, config.max_pages)
+        self._jobs = Jobs(config.data_dir.absolute() / "jobs.db")
+        self._builder = VectorBuilder(database, self._catalog, embedder, activity, self._jobs.stopping)
+        self._jobs.register("read", self._read)
+        self._jobs.register("embed", lambda _: self._builder.build())
+        # Uploads may queue for a worker, and must not use up the threads that questions run in.
+        self._intake = ThreadPoolExecutor(8, thread_name_prefix="upload")
+        self._tasks: list[asyncio.Task[None]] = []
+
+    async def start(self) -> None:
+        await self._database.read(lambda c: self._files.prepare(lambda d: stored.get(c, d) is not None))
+        await asyncio.to_thread(self._database.erase_deleted)
+        self._in_background(self._resume())
+        self._in_background(dropped.take_in(self._config.data_dir, self._add_dropped))
+
+    async def aclose(self) -> None:
+        self._jobs.stopping.set()
+        self._catalog.wake_watchers()
+        for task in self._tasks:
+            task.cancel()
+        for close in (self._parsers.close, self._locators.close, self._intake.shutdown, self._jobs.close):
+            await asyncio.to_thread(close)
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def add(
+        self,
+        owner: str,
+        filename: str,
+        stream: BinaryIO,
+        password: str | None = None,
+        wait: Wait = "searchable",
+    ) -> Document:
+        """Return once the document has reached `wait`. Reading goes on if the caller is cancelled."""
+        if self._jobs.stopping.is_set():
+            raise _shutting_down()
+        admission = self._intake.submit(self._admit, owner, filename, stream, password)
+        try:
+            row = await asyncio.wrap_future(admission)
+        except asyncio.CancelledError:
+            admission.add_done_callback(
+                lambda done: (
+                    done.cancelled() or done.exception() or self._shelver.release(done.result(), False)
+                )
+            )
+            raise
+        except JobInterruptedError:
+            raise _shutting_down() from None
+        except OSError as error:
+            detail = f"The file could not be stored ({error.strerror}). Check the data folder and its disk."
+            raise FootnoterError("storage_failed", detail) from error
+        problem = None
+        try:
+            document = describe(row) if wait == "none" else await self._reached(row, wait)
+            if problem := document.error:
+                raise FootnoterError(problem.code, problem.detail)
+            return document
+        finally:
+            await asyncio.to_thread(self._shelver.release, row, problem is not None)
+
+    async def list(
+        self, owner: str, limit: int = 100, cursor: str | None = None
+    ) -> tuple[list[Document], str | None]:
+        """Oldest first, with the cursor of the next page."""
+        after = _position(cursor) if cursor else None
+        rows = await self._database.read(lambda c: stored.of_owner(c, owner, after, limit + 1))
+        shown = rows[:limit]
+        following = f"{shown[-1].uploaded_at!r}_{shown[-1].id}" if 0 < limit < len(rows) else None
+        return [describe(row) for row in shown], following
+
+    async def resolve(self, owner: str, id_or_name: str) -> Document:
+        return await self._catalog.resolve(owner, id_or_name)
+
+    async def delete(self, owner: str, document_id: str) -> None:
+        await self._catalog.get(owner, document_id)
+        await asyncio.to_thread(self._delete, document_id)
+
+    async def original(self, owner: str, document_id: str) -> Path:
+        await self._catalog.get(owner, document_id)
+        return self._files.original(document_id)
+
+    async def viewable(self, owner: str, document_id: str) -> Path:
+        """A copy that opens without a password."""
+        await self._catalog.get(owner, document_id)
+        return self._files.viewable(document_id)
+
+    async def page_text(self, owner: str, document_id: str, page: int) -> str:
+        document = await self._catalog.get(owner, document_id)
+        if not 1 <= page <= document.pages:
+            has = (
+                f"has pages 1 to {document.pages}"
+                if document.pages
+                else f"is {document.status!r}, not yet read"
+            )
+            raise FootnoterError("unknown_page", f"There is no page {page}: {document.filename} {has}.")
+        return await self._database.read(lambda c: stored.page_text(c, owner, document_id, page)) or ""
+
+    def view(self, owner: str) -> Library:
+        return LibraryView(owner, self._database, self._files, self._catalog, self._searcher, self._locators)
+
+    def _admit(self, owner: str, filename: str, stream: BinaryIO, password: str | None) -> DocumentRow:
+        self._parsers.warm()
+        self._jobs.launch()
+        row = self._shelver.admit(owner, filename, stream, password)
+        if row.status == "reading":
+            self._jobs.start("read", row.id)
+        return row
+
+    def _read(self, document_id: str) -> None:
+        self._reader.read(document_id)
+        self._jobs.start("embed")
+        self._locators.warm()
+
+    def _delete(self, document_id: str) -> None:
+        path = str(self._files.viewable(document_id))
+        self._shelver.remove(document_id)
+        self._reader.abandon(document_id)
+        with suppress(FootnoterError, JobInterruptedError):
+            self._locators.call("forget", path=path)
+
+    async def _reached(self, row: DocumentRow, wait: Wait) -> Document:
+        with self._catalog.watch() as changed:
+            while True:
+                changed.clear()
+                document = (await self._catalog.documents(row.owner)).get(row.id)
+                if document is None:
+                    raise FootnoterError(
+                        "unknown_document", "The document was deleted while it was being read."
+                    )
+                if document.status in (wait, "ready", "failed"):
+                    return document
+                if self._jobs.stopping.is_set():
+                    raise _shutting_down()
+                await changed.wait()
+
+    async def _add_dropped(self, filename: str, stream: BinaryIO) -> Document:
+        return await self.add(LOCAL_OWNER, filename, stream)
+
+    async def _resume(self) -> None:
+        await asyncio.to_thread(self._restart_jobs)
+        while True:
+            await asyncio.sleep(_MODEL_CHECK_SECONDS)
+            if self._builder.has_new_model:
+                await asyncio.to_thread(self._jobs.start, "embed")
+
+    def _restart_jobs(self) -> None:
+        """DBOS resumes what a crash cut short. This covers a clean stop, and a row whose job never began."""
+        with self._database.reading() as connection:
+            unread = stored.with_status(connection, "reading")
+            has_documents = bool(stored.find(connection, limit=1))
+        self._jobs.launch()
+        self._parsers.warm()
+        for row in unread:
+            self._jobs.start("read", row.id)
+        if has_documents:
+            self._jobs.start("embed")
+            self._locators.warm()
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        def report(task: asyncio.Task[None]) -> None:
+            if not task.cancelled() and task.exception():
+                logger.error("The library's background work stopped.", exc_info=task.exception())
+
+        self._tasks.append(asyncio.create_task(work))
+        self._tasks[-1].add_done_callback(report)
+
+
+def _position(cursor: str) -> tuple[float, str]:
+    moment, _, document_id = cursor.partition("_")
+    with suppress(ValueError):
+        if math.isfinite(float(moment)) and document_id and document_id.isascii():
+            return float(moment), document_id
+    raise FootnoterError("invalid_cursor", "That cursor is not one the list gave. Start again without it.")

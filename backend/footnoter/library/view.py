@@ -1,0 +1,53 @@
+"""One owner's documents, as agents see them."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from footnoter.core.documents import Box, Document, Passage
+from footnoter.core.errors import FootnoterError
+from footnoter.jobs import JobInterruptedError
+from footnoter.library.catalog import Catalog
+from footnoter.library.search import Searcher
+from footnoter.library.workers import WorkerPool
+from footnoter.store import documents as stored
+from footnoter.store.database import Database
+from footnoter.store.files import FileStore
+
+
+@dataclass(frozen=True)
+class LibraryView:
+    owner: str
+    database: Database
+    files: FileStore
+    catalog: Catalog
+    searcher: Searcher
+    locators: WorkerPool
+
+    async def documents(self) -> Mapping[str, Document]:
+        return await self.catalog.documents(self.owner)
+
+    async def search(
+        self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10
+    ) -> list[Passage]:
+        return await asyncio.to_thread(self.searcher.search, self.owner, query, document_ids or None, limit)
+
+    async def passages(self, document_id: str) -> list[Passage]:
+        return await self.database.read(lambda c: stored.passages_of(c, self.owner, document_id))
+
+    async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
+        return await asyncio.to_thread(self._locate, document_id, page, start, end)
+
+    def _locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
+        with self.database.reading() as connection:
+            text = stored.page_text(connection, self.owner, document_id, page)
+        if not text or not 0 <= start < end:
+            return []
+        path = str(self.files.viewable(document_id))
+        try:
+            boxes = self.locators.call(
+                "locate", path=path, page=page, before=text[:start], quote=text[start:end]
+            )
+        except (FootnoterError, JobInterruptedError):
+            return []
+        return [(left, top, right, bottom) for left, top, right, bottom in boxes]

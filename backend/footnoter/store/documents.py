@@ -1,0 +1,174 @@
+"""Rows for documents, their pages and their passages."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from footnoter.core.documents import DocumentStatus, Passage
+from footnoter.store.database import metadata
+
+documents = sa.Table(
+    "documents",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("owner", sa.String, nullable=False),
+    sa.Column("sha256", sa.String, nullable=False),
+    sa.Column("size", sa.BigInteger, nullable=False),
+    sa.Column("media_type", sa.String, nullable=False),
+    sa.Column("filename", sa.Text, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("pages", sa.Integer, nullable=False),
+    sa.Column("characters", sa.Integer, nullable=False),
+    sa.Column("uploaded_at", sa.Double, nullable=False),
+    sa.Column("status", sa.String, nullable=False),
+    sa.Column("unreadable_pages", sa.JSON, nullable=False),
+    sa.Column("error", sa.JSON),
+    sa.Column("embedding_model", sa.String),
+    sa.Column("embedding_problem", sa.Text),
+    sa.Index("documents_by_content", "owner", "sha256", unique=True),
+    sa.Index("documents_by_owner", "owner", "uploaded_at", "id"),
+    sa.Index("documents_by_status", "status", "characters"),
+)
+pages = sa.Table(
+    "pages",
+    metadata,
+    sa.Column("document_id", sa.String, sa.ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("owner", sa.String, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+)
+passages = sa.Table(
+    "passages",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("document_id", sa.String, sa.ForeignKey("documents.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("owner", sa.String, nullable=False),
+    sa.Column("page", sa.Integer, nullable=False),
+    sa.Column("start", sa.Integer, nullable=False),
+    sa.Column("stop", sa.Integer, nullable=False),
+    sa.Index("passages_by_document", "document_id"),
+    # Indexes in memory hold passage ids, so one must never be given out twice.
+    sqlite_autoincrement=True,
+)
+
+# Page, start and end.
+PageSpan = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class DocumentRow:
+    id: str
+    owner: str
+    sha256: str
+    size: int
+    media_type: str
+    filename: str
+    uploaded_at: float
+    title: str = ""
+    pages: int = 0
+    characters: int = 0
+    status: DocumentStatus = "reading"
+    unreadable_pages: list[int] = field(default_factory=list)
+    error: dict[str, str] | None = None
+    # Set once every passage has a vector from this model.
+    embedding_model: str | None = None
+    embedding_problem: str | None = None
+
+
+def find(connection: sa.Connection, *conditions: Any, limit: int | None = None) -> list[DocumentRow]:
+    """Oldest first."""
+    query = sa.select(documents).where(*conditions).order_by(documents.c.uploaded_at, documents.c.id)
+    return [DocumentRow(**row) for row in connection.execute(query.limit(limit)).mappings()]
+
+
+def get(connection: sa.Connection, document_id: str) -> DocumentRow | None:
+    return next(iter(find(connection, documents.c.id == document_id)), None)
+
+
+def with_content(connection: sa.Connection, owner: str, sha256: str) -> DocumentRow | None:
+    return next(iter(find(connection, documents.c.owner == owner, documents.c.sha256 == sha256)), None)
+
+
+def of_owner(
+    connection: sa.Connection, owner: str, after: tuple[float, str] | None = None, limit: int | None = None
+) -> list[DocumentRow]:
+    later = sa.tuple_(documents.c.uploaded_at, documents.c.id) > after if after else sa.true()
+    return find(connection, documents.c.owner == owner, later, limit=limit)
+
+
+def with_status(connection: sa.Connection, status: DocumentStatus) -> list[DocumentRow]:
+    return find(connection, documents.c.status == status)
+
+
+def shortest_searchable(connection: sa.Connection) -> DocumentRow | None:
+    query = sa.select(documents).where(documents.c.status == "searchable").order_by(documents.c.characters)
+    row = connection.execute(query.limit(1)).mappings().first()
+    return DocumentRow(**row) if row else None
+
+
+def reopen_for_model(connection: sa.Connection, model: str) -> set[str]:
+    """Take back `ready` from documents without this model's vectors. Returns their owners."""
+    stale = (documents.c.status == "ready") & documents.c.embedding_model.is_distinct_from(model)
+    change = documents.update().where(stale).values(status="searchable", embedding_model=None)
+    return set(connection.scalars(change.values(embedding_problem=None).returning(documents.c.owner)))
+
+
+def insert(connection: sa.Connection, row: DocumentRow) -> None:
+    connection.execute(documents.insert(), asdict(row))
+
+
+def update(connection: sa.Connection, document_id: str, **values: Any) -> None:
+    connection.execute(documents.update().where(documents.c.id == document_id).values(**values))
+
+
+def delete(connection: sa.Connection, document_id: str) -> None:
+    connection.execute(documents.delete().where(documents.c.id == document_id))
+
+
+def insert_text(
+    connection: sa.Connection, document: DocumentRow, texts: Sequence[str], spans: Sequence[PageSpan]
+) -> list[int]:
+    """Store the pages and passages. Returns the passages' ids, in the order of `spans`."""
+    shared = {"document_id": document.id, "owner": document.owner}
+    connection.execute(pages.insert(), [shared | {"number": n, "text": t} for n, t in enumerate(texts, 1)])
+    connection.execute(passages.insert(), [shared | {"page": p, "start": s, "stop": e} for p, s, e in spans])
+    query = sa.select(passages.c.id).where(passages.c.document_id == document.id).order_by(passages.c.id)
+    return list(connection.scalars(query))
+
+
+def page_text(connection: sa.Connection, owner: str, document_id: str, number: int) -> str | None:
+    query = sa.select(pages.c.text).where(
+        pages.c.owner == owner, pages.c.document_id == document_id, pages.c.number == number
+    )
+    return connection.scalar(query)
+
+
+_PASSAGES = (
+    sa.select(
+        passages.c.id,
+        passages.c.document_id,
+        documents.c.filename,
+        passages.c.page,
+        passages.c.start,
+        passages.c.stop,
+        sa.func.substr(pages.c.text, passages.c.start + 1, passages.c.stop - passages.c.start),
+    )
+    .select_from(passages)
+    .join(documents, documents.c.id == passages.c.document_id)
+    .join(pages, (pages.c.document_id == passages.c.document_id) & (pages.c.number == passages.c.page))
+    .where(passages.c.owner == sa.bindparam("owner"))
+)
+_PASSAGES_OF = _PASSAGES.where(passages.c.document_id == sa.bindparam("document")).order_by(passages.c.id)
+_PASSAGES_BY_ID = _PASSAGES.where(passages.c.id.in_(sa.bindparam("ids", expanding=True)))
+
+
+def passages_of(connection: sa.Connection, owner: str, document_id: str) -> list[Passage]:
+    rows = connection.execute(_PASSAGES_OF, {"owner": owner, "document": document_id})
+    return [Passage(*row[1:]) for row in rows]
+
+
+def passages_by_id(connection: sa.Connection, owner: str, ids: Sequence[int]) -> dict[int, Passage]:
+    rows = connection.execute(_PASSAGES_BY_ID, {"owner": owner, "ids": list(ids)})
+    return {row[0]: Passage(*row[1:]) for row in rows}

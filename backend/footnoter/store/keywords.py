@@ -1,0 +1,99 @@
+"""The keyword index, on SQLite's FTS5."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Connection
+
+from footnoter.core.words import STOP_WORDS
+
+MAX_QUERY_TERMS = 64
+
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]+")
+_LETTER_MEETS_DIGIT = re.compile(r"(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z])")
+_JOINED = re.compile(r"\d(?:(?<=[A-Za-z]\d)|(?=[A-Za-z]))")
+_IDENTIFIER_PARTS = 8
+
+
+def _pairs(run: re.Match[str]) -> str:
+    """Scripts without spaces are indexed as overlapping pairs, then the last character alone."""
+    text = run.group()
+    return f" {' '.join(text[i : i + 2] for i in range(len(text)))} "
+
+
+def _indexable(text: str) -> str:
+    """FTS5 folds case and stems. This adds what it lacks, such as `230V` matching `230 V`."""
+    if not text.isascii():
+        text = _UNSPACED.sub(_pairs, unicodedata.normalize("NFKC", text))
+    return _LETTER_MEETS_DIGIT.sub(" ", text) if _JOINED.search(text) else text
+
+
+def _tokens(text: str) -> list[str]:
+    kept = (c if unicodedata.category(c)[0] in "LNM" else " " for c in _indexable(text))
+    return "".join(kept).lower().split()
+
+
+def _phrases(query: str) -> list[str]:
+    """Quoted FTS5 phrases. They hold only letters and digits, so nothing in a query is syntax."""
+    words: list[str] = []
+    identifiers: list[str] = []
+    previous = ""
+    for written in query.split():
+        tokens = _tokens(written)
+        words.extend(tokens)
+        if any(token.isdigit() for token in tokens) and len(tokens) <= _IDENTIFIER_PARTS:
+            if len(tokens) > 1:
+                identifiers.append(" ".join(tokens))
+            if previous.isalpha() and previous.lower() not in STOP_WORDS:
+                identifiers.append(" ".join(_tokens(previous) + tokens))
+        previous = written
+    telling = [word for word in words if word not in STOP_WORDS] or words
+    whole = [word for word in telling if not (len(word) == 1 and _UNSPACED.match(word))]
+    # A lone character of an unspaced script is the start of a pair.
+    lone = [f'"{run}"*' for run in _UNSPACED.findall(query) if len(run) == 1]
+    phrases = [f'"{phrase}"' for phrase in whole + identifiers] + lone
+    return list(dict.fromkeys(phrases))[:MAX_QUERY_TERMS]
+
+
+def add(connection: Connection, owner: str, texts: Iterable[tuple[int, str]]) -> None:
+    rows = [(passage_id, _indexable(text), owner) for passage_id, text in texts]
+    connection.exec_driver_sql("INSERT INTO passage_words (rowid, words, owner) VALUES (?, ?, ?)", rows)
+
+
+def remove(connection: Connection, document_id: str) -> None:
+    """Call before the document's passages are deleted."""
+    removed = connection.exec_driver_sql(
+        "DELETE FROM passage_words WHERE rowid IN (SELECT id FROM passages WHERE document_id = ?)",
+        (document_id,),
+    )
+    if removed.rowcount:
+        # Deleted words stay in the index's segments until these are merged.
+        connection.exec_driver_sql("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
+
+
+def search(
+    connection: Connection, owner: str, query: str, document_ids: Sequence[str] | None, limit: int
+) -> list[int]:
+    """Passage ids, best first."""
+    phrases = _phrases(query)
+    if not phrases:
+        return []
+    scope = ""
+    values: dict[str, object] = {"match": " OR ".join(phrases), "owner": owner, "limit": limit}
+    if document_ids is not None:
+        chosen = "document_id IN (SELECT value FROM json_each(:documents))"
+        values["documents"] = json.dumps(list(document_ids))
+        bounds = f"SELECT min(id), max(id) FROM passages WHERE {chosen}"
+        values["first"], values["last"] = connection.exec_driver_sql(bounds, values).one()
+        if values["first"] is None:
+            return []
+        scope = f"AND passage_words.rowid BETWEEN :first AND :last AND {chosen}"
+    found = connection.exec_driver_sql(
+        "SELECT passages.id FROM passage_words CROSS JOIN passages ON passages.id = passage_words.rowid"
+        f" WHERE passage_words MATCH :match AND passages.owner = :owner {scope}"
+        " ORDER BY bm25(passage_words), passages.id LIMIT :limit",
+        values,
+    )
+    return list(found.scalars())
