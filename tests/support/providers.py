@@ -4,7 +4,7 @@ import json
 import re
 import threading
 from collections.abc import Iterable
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -25,6 +25,10 @@ class Reply:
     headers: dict = field(default_factory=dict)
     chunks: Iterable[str] | None = None
     cut: bool = False
+
+
+def _each(chunks):
+    yield from chunks
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -62,9 +66,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("content-type", "text/event-stream")
         self.send_header("transfer-encoding", "chunked")
         self.end_headers()
-        for chunk in reply.chunks:
-            data = chunk.encode()
-            self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+        # Closing tells a generator that the client has hung up.
+        with closing(_each(reply.chunks)) as chunks:
+            for data in map(str.encode, chunks):
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
         if reply.cut:
             self.close_connection = True
         else:
@@ -138,3 +143,55 @@ def chat_server(answer, models=("test-model",)):
         return reply if isinstance(reply, Reply) else Reply(chunks=chat_stream(reply, request.body))
 
     return serve(respond)
+
+
+def responses_stream(text, items=(), incomplete=None):
+    for piece in re.findall(r"\s*\S+", text):
+        yield sse({"type": "response.output_text.delta", "delta": piece})
+    for item in items:
+        yield sse({"type": "response.output_item.done", "item": item})
+    response = {"usage": {"input_tokens": 11, "output_tokens": 7}, "incomplete_details": incomplete}
+    yield sse({"type": "response.incomplete" if incomplete else "response.completed", "response": response})
+
+
+def messages_stream(text, blocks=(), stop="end_turn"):
+    """Anthropic's events. `blocks` come before the text, each as (its start, its deltas)."""
+    usage = {"input_tokens": 5, "cache_read_input_tokens": 6, "output_tokens": 1}
+    yield sse({"type": "message_start", "message": {"role": "assistant", "content": [], "usage": usage}})
+    words = [{"type": "text_delta", "text": piece} for piece in re.findall(r"\s*\S+", text)]
+    for index, (block, deltas) in enumerate([*blocks, ({"type": "text", "text": ""}, words)]):
+        yield sse({"type": "content_block_start", "index": index, "content_block": block})
+        for delta in deltas:
+            yield sse({"type": "content_block_delta", "index": index, "delta": delta})
+        yield sse({"type": "content_block_stop", "index": index})
+    yield sse({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 7}})
+    yield sse({"type": "message_stop"})
+
+
+def ollama_stream(text, tool_calls=(), **last):
+    messages = [{"content": piece} for piece in re.findall(r" *[^ ]+", text)]
+    for message in messages + [{"content": "", "tool_calls": [call]} for call in tool_calls]:
+        yield json.dumps({"message": message, "done": False}, ensure_ascii=False) + "\n"
+    yield json.dumps({"done": True, "prompt_eval_count": 11, "eval_count": 7, **last}) + "\n"
+
+
+def ollama_catalogue(request, models):
+    """Ollama's reply about `models` (name to capabilities, or to None for a cloud model), if it was asked."""
+    if request.path == "/api/tags":
+        cloud = {"remote_host": "https://cloud.invalid"}
+        tags = [{"name": name, "digest": "1", **({} if able else cloud)} for name, able in models.items()]
+        return Reply({"models": tags})
+    if request.path == "/api/show":
+        info = {
+            "general.architecture": "x",
+            "x.context_length": 4096,
+            "general.parameter_count": 1_700_000_000,
+        }
+        return Reply({"capabilities": models[request.body["model"]], "model_info": info})
+    return None
+
+
+async def complete(model, prompt):
+    """Run a prompt to its end, and return the streamed pieces and the Completion."""
+    *pieces, completion = [piece async for piece in model.stream(prompt)]
+    return pieces, completion

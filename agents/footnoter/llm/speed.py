@@ -1,7 +1,8 @@
 """Keeps a profile's speeds up to date from the calls that are made anyway."""
 
 from collections import deque
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from footnoter.core.model import ModelProfile
 
@@ -35,7 +36,7 @@ class SpeedMeter:
     def read(self, text: str, tokens: int, seconds: float, cached_tokens: int | None = None) -> None:
         """Where the server doesn't say what it had cached, assume any start shared with a recent prompt."""
         if cached_tokens is None:
-            shared = max((len(commonprefix([text, earlier])) for earlier in self._recent), default=0)
+            shared = max((Prefix.similarity(text, earlier) for earlier in self._recent), default=0)
             cached_tokens = round(tokens * shared / max(len(text), 1))
         self._recent.append(text)
         if tokens - cached_tokens >= MIN_TOKENS_READ and seconds > 0:
