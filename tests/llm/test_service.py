@@ -121,3 +121,9 @@ async def test_lists_every_provider_and_no_key(make):
     assert "ANTHROPIC_API_KEY" in infos["anthropic"].detail
     assert infos["auto"].download.fraction == 0.5
     assert "sk-secret" not in str(infos)
+
+
+async def test_a_malformed_address_names_its_setting(make):
+    llm, _, _ = make(compatible_base_url="http://127.0.0.1:port/v1")
+    with pytest.raises(FootnoterError, match="FOOTNOTER_COMPATIBLE_BASE_URL"):
+        await llm.choose("compatible", "any")

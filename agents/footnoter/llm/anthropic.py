@@ -117,7 +117,7 @@ class AnthropicModel(RemoteModel):
         reason, ended = "", False
         async with await client.messages.create(**self._request(prompt, refused), stream=True) as stream:
             async for typed in stream:
-                event = typed.to_dict(mode="json", exclude_none=True, warnings=False)
+                event: JsonObject = typed.to_dict(mode="json", exclude_none=True, warnings=False)
                 delta = event.get("delta", {})
                 usage |= event.get("message", event).get("usage", {})
                 reason = delta.get("stop_reason", reason)

@@ -59,7 +59,10 @@ class RemoteProvider(ABC, Generic[Client]):
     async def client(self) -> Client:
         async with self._connecting:
             if self._client is None:
-                self._client = await asyncio.to_thread(self._connect)
+                try:
+                    self._client = await asyncio.to_thread(self._connect)
+                except Exception as error:  # Each library has its own error for a malformed address.
+                    raise self.endpoint.explain(ProviderFailure.from_exception(error)) from error
             return self._client
 
     async def listing(self, usable_seconds: float = USABLE_SECONDS) -> Listing:

@@ -85,7 +85,8 @@ def _with_object_root(schema: JsonObject) -> JsonObject:
     return {"type": "object", "properties": {WRAPPER: inner}, "required": [WRAPPER], **definitions}
 
 
-def _walk(schema: Any, rewrite: Callable[[JsonObject], JsonObject]) -> Any:
+def _walk(schema: JsonObject, rewrite: Callable[[JsonObject], JsonObject]) -> JsonObject:
+    # A subschema may also be just `true` or `false`.
     if not isinstance(schema, dict):
         return schema
     node = dict(schema)
@@ -141,7 +142,7 @@ def _alternatives(schema: Any, root: JsonObject) -> list[JsonObject]:
         return []
     if "$ref" in schema:
         return _alternatives(root["$defs"][schema["$ref"].rpartition("/")[2]], root)
-    branches = schema.get("anyOf", schema.get("oneOf", []))
+    branches = schema.get("anyOf") or schema.get("oneOf") or []
     return [schema, *(shape for branch in branches for shape in _alternatives(branch, root))]
 
 
