@@ -87,6 +87,8 @@ class Jobs:
                     "application_version": _APPLICATION_VERSION,
                     "log_level": "ERROR",
                     "max_executor_threads": _THREADS,
+                    # Shutting down waits out one of these.
+                    "notification_listener_polling_interval_sec": 0.05,
                 }
             )
 
