@@ -22,6 +22,7 @@ class RunStarted(BaseEvent):
     query: str
     provider: str
     model: str | None
+    warnings: list[str] = []
 
 
 class Progress(BaseEvent):
@@ -35,6 +36,7 @@ class Progress(BaseEvent):
 class Planned(BaseEvent):
     type: Literal["plan"] = "plan"
     plan: Plan
+    warnings: list[str] = []
 
 
 class StepStarted(BaseEvent):

@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double, nullable=False),
         sa.Column("status", sa.String, nullable=False),
         sa.Column("format", sa.Integer, nullable=False),
+        sa.Column("restarts", sa.Integer, nullable=False),
         sa.Column("request", sa.Text, nullable=False),
         sa.Column("result", sa.Text),
     )

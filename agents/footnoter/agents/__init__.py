@@ -1,0 +1,1 @@
+"""The agents. Every module here is searched for `Agent` subclasses at start."""

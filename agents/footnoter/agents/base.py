@@ -1,0 +1,70 @@
+"""What an agent is, and what it is given. Public: plugins import from here."""
+
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from footnoter.agents.caller import ModelCaller
+from footnoter.core.documents import Document, Library
+from footnoter.core.errors import FootnoterError
+from footnoter.core.events import Emit
+from footnoter.core.model import Message, Prompt
+from footnoter.core.results import Coverage, Evidence, Request, StepResult, Turn
+
+__all__ = ["Agent", "Answer", "Context", "Evidence", "FootnoterError", "Message", "Prompt"]
+
+# Changing this would change every agent's id.
+_ID_NAMESPACE = uuid.UUID("6f0c1a52-7d0e-4b8e-9a43-5c2f1e7b9d10")
+
+
+@dataclass(frozen=True)
+class Context:
+    """Everything one step may use. Agents are shared between runs, so they keep no state of their own."""
+
+    request: Request
+    question: str
+    model: ModelCaller | None
+    history: Sequence[Turn]
+    earlier_steps: Sequence[StepResult]
+    library: Library | None
+    documents: Sequence[Document]
+    # Numbers evidence, so that an answer can cite it as [n].
+    add_evidence: Callable[[Sequence[Evidence]], list[Evidence]]
+    # Shows the answer as it is written, when this step's answer is the run's.
+    write: Callable[[str], None]
+    emit: Emit
+
+    def require_model(self) -> ModelCaller:
+        if self.model is None:
+            raise FootnoterError(
+                "model_required",
+                "This needs a language model, and none is in use. Choose a provider other than "
+                "`extractive`, or wait until the embedded model is ready.",
+            )
+        return self.model
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    status: Literal["answered", "not_found", "needs_input"] = "answered"
+    coverage: Sequence[Coverage] = ()
+    warnings: Sequence[str] = ()
+
+
+class Agent(ABC):
+    name: str
+    # The planner reads the description. The fallback compares requests with it and with the examples.
+    description: str
+    examples: Sequence[str] = ()
+    # Without this, an agent gets no library, no documents, and no earlier answer that drew on them.
+    sees_documents: bool = False
+
+    @property
+    def id(self) -> str:
+        return str(uuid.uuid5(_ID_NAMESPACE, self.name))
+
+    @abstractmethod
+    async def run(self, task: str, context: Context) -> Answer: ...

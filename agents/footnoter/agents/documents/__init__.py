@@ -1,0 +1,1 @@
+"""How `internal_agent` reads documents."""

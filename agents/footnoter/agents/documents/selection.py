@@ -1,0 +1,137 @@
+"""Chooses what to read, within a budget, and reports what that covered."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from footnoter.core.documents import Document, Library, Passage
+from footnoter.core.results import Coverage, Evidence
+from footnoter.core.words import DOCUMENT_WORDS, subject_terms, terms, words
+
+_OVERVIEW_TERMS = terms(
+    "summary summarise summarize overview describe explain say says contain contents main key points gist "
+    "information info details brief briefly short quick tldr cover topic topics compare differ difference"
+)
+_MOST_PASSAGES = 40
+_SEARCHED_ONE_BY_ONE = 8
+_LABEL_TOKENS = 8
+# No tokenizer packs more characters than this into a token, so longer documents need not be loaded.
+_MOST_CHARACTERS_PER_TOKEN = 6
+
+
+@dataclass(frozen=True)
+class Reading:
+    passages: list[Passage]
+    coverage: list[Coverage]
+
+    def evidence(self) -> list[Evidence]:
+        return [
+            Evidence(
+                text=passage.text,
+                context=passage.context,
+                document=passage.document,
+                document_id=passage.document_id,
+                page=passage.page,
+                start=passage.start,
+            )
+            for passage in self.passages
+        ]
+
+
+def topic_of(question: str, documents: Sequence[Document]) -> set[str]:
+    """What the question asks of the documents. Empty when it asks for an overview."""
+    names = {term for document in documents[:_SEARCHED_ONE_BY_ONE] for term in terms(document.filename)}
+    return subject_terms(question) - names - _OVERVIEW_TERMS
+
+
+async def select_passages(
+    library: Library,
+    documents: Sequence[Document],
+    question: str,
+    budget: int,
+    count_tokens: Callable[[str], int],
+) -> Reading:
+    """All of the text when it fits, otherwise the best passages; either way in reading order."""
+
+    def cost(passage: Passage) -> int:
+        return count_tokens(passage.context + passage.text) + _LABEL_TOKENS
+
+    if sum(document.characters for document in documents) <= budget * _MOST_CHARACTERS_PER_TOKEN:
+        everything = [p for document in documents for p in await library.passages(document.id)]
+        if sum(map(cost, everything)) <= budget:
+            return Reading(everything, _coverage(documents, everything, whole=True))
+
+    chosen: list[Passage] = []
+    for passage in await ranked_passages(library, documents, question):
+        if (size := cost(passage)) <= budget:
+            chosen.append(passage)
+            budget -= size
+    return reading_of(documents, chosen)
+
+
+def reading_of(documents: Sequence[Document], passages: Iterable[Passage]) -> Reading:
+    order = {document.id: position for position, document in enumerate(documents)}
+    ordered = sorted(passages, key=lambda p: (order[p.document_id], p.page, p.start))
+    return Reading(ordered, _coverage(documents, ordered, whole=False))
+
+
+async def ranked_passages(library: Library, documents: Sequence[Document], question: str) -> list[Passage]:
+    """Most useful first. A few documents take turns, so that each gives evidence."""
+    query = _without_file_names(question, documents)
+    if len(documents) > _SEARCHED_ONE_BY_ONE:
+        return await library.search(query, [document.id for document in documents], _MOST_PASSAGES)
+    has_topic = bool(topic_of(question, documents))
+    rankings = []
+    for document in documents:
+        found = await library.search(query, [document.id], _MOST_PASSAGES) if has_topic else []
+        rankings.append(found or _spread(await library.passages(document.id)))
+    return [passage for turn in zip_longest(*rankings) for passage in turn if passage]
+
+
+def _without_file_names(question: str, documents: Sequence[Document]) -> str:
+    """Drops "italy-111 document" and the like, which would only pull in title pages."""
+    names = {word for document in documents[:_SEARCHED_ONE_BY_ONE] for word in words(document.filename)}
+    pieces = question.split()
+    parts = [words(piece) for piece in pieces]
+    kept = []
+    for piece, own, following in zip(pieces, parts, [*parts[1:], []], strict=True):
+        before_cue = bool(following) and following[0] in DOCUMENT_WORDS
+        if not (own and set(own) <= names and (len(own) > 1 or before_cue)):
+            kept.append(piece)
+    query = " ".join(kept)
+    return query if terms(query) else question
+
+
+def _spread(passages: list[Passage]) -> list[Passage]:
+    """The opening, then ever finer samples, so that any first few span the document."""
+    picked = dict.fromkeys(range(min(2, len(passages))))
+    stride = len(passages)
+    while stride > 1 and len(picked) < 4 * _MOST_PASSAGES:
+        stride //= 2
+        picked.update(dict.fromkeys(range(0, len(passages), stride)))
+    return [passages[index] for index in picked]
+
+
+def _coverage(documents: Sequence[Document], passages: Sequence[Passage], whole: bool) -> list[Coverage]:
+    read: dict[str, set[int]] = {}
+    for passage in passages:
+        read.setdefault(passage.document_id, set()).add(passage.page)
+    coverage = []
+    for document in documents:
+        if document.id not in read and len(documents) > _SEARCHED_ONE_BY_ONE:
+            continue
+        readable = set(range(1, document.pages + 1)) - {*document.unreadable_pages, *document.pending_pages}
+        seen = readable if whole else read.get(document.id, set())
+        coverage.append(
+            Coverage(
+                document=document.filename,
+                document_id=document.id,
+                pages=document.pages,
+                read=sorted(seen),
+                unreadable=document.unreadable_pages,
+                pending=document.pending_pages,
+                left_out=sorted(readable - seen),
+                complete=whole and len(readable) == document.pages,
+            )
+        )
+    return coverage

@@ -1,0 +1,80 @@
+"""`footnoter ask`."""
+
+import asyncio
+import getpass
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from footnoter.cli.client import Client, connect
+from footnoter.cli.display import Display
+from footnoter.core.documents import Document
+from footnoter.core.errors import FootnoterError
+from footnoter.core.events import RunFinished
+from footnoter.core.results import Request, Result
+from footnoter.settings import load_settings
+
+
+def ask_once(
+    question: str, files: Sequence[Path], provider: str | None, model: str | None, trace: bool, as_json: bool
+) -> None:
+    settings = load_settings()
+    request = make_request(query=question, provider=provider, model=model)
+    display = Display(trace)
+
+    async def ask() -> Result:
+        async with connect(settings) as client:
+            request.selected_documents = [(await _add(client, path, display)).id for path in files]
+            return await follow_to_the_end(client, request, display)
+
+    result = asyncio.run(ask())
+    if as_json:
+        print(result.model_dump_json(indent=2))
+    if result.error:
+        raise FootnoterError(result.error.code, result.error.detail)
+    if not as_json:
+        display.result(result)
+        if result.provider == "extractive" and (provider or settings.provider) == "auto":
+            display.note("Add --provider local to wait for the model.")
+
+
+def make_request(**fields: object) -> Request:
+    try:
+        return Request.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise FootnoterError("invalid_request", f"{fault['loc'][0]}: {fault['msg']}") from None
+
+
+async def follow_to_the_end(client: Client, request: Request, display: Display) -> Result:
+    run_id = ""
+    try:
+        async for event in client.ask(request):
+            run_id = event.run_id
+            display.event(event)
+            if isinstance(event, RunFinished):
+                return event.result
+    except asyncio.CancelledError:
+        if run_id:
+            await client.cancel(run_id)
+        raise
+    raise FootnoterError(
+        "interrupted", f"The server stopped during run {run_id}. It resumes at the next start."
+    )
+
+
+async def _add(client: Client, path: Path, display: Display, password: str | None = None) -> Document:
+    try:
+        with path.open("rb") as content:
+            document = await client.upload(path.name, content, password)
+    except OSError as error:
+        raise FootnoterError("unreadable", f"Can't open {path}: {error.strerror}.") from error
+    except FootnoterError as error:
+        if error.code == "password_required" and password is None and sys.stdin.isatty():
+            return await _add(client, path, display, getpass.getpass(f"Password for {path.name}: "))
+        raise
+    for warning in document.warnings:
+        display.note(f"{document.filename}: {warning}", "yellow")
+    return document

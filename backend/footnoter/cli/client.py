@@ -1,0 +1,107 @@
+"""How a command reaches Footnoter: in its own process, or through the server that holds the data folder."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import BinaryIO, Protocol
+
+import httpx
+
+from footnoter.core.documents import Document
+from footnoter.core.errors import FootnoterError
+from footnoter.core.events import Event
+from footnoter.core.results import Request
+from footnoter.data_folder import server_address
+from footnoter.runs.replay import read_event
+from footnoter.settings import Settings
+from footnoter.store.database import LOCAL_OWNER
+from footnoter.wiring import Services, open_services
+
+
+class Client(Protocol):
+    async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document: ...
+
+    def ask(self, request: Request) -> AsyncIterator[Event]: ...
+
+    async def cancel(self, run_id: str) -> None: ...
+
+
+class _Embedded:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document:
+        return await self._services.library.add(LOCAL_OWNER, filename, content, password, "ready")
+
+    async def ask(self, request: Request) -> AsyncIterator[Event]:
+        runs = self._services.runs
+        async for event in await runs.follow(LOCAL_OWNER, await runs.start(LOCAL_OWNER, request)):
+            yield event
+
+    async def cancel(self, run_id: str) -> None:
+        await self._services.runs.cancel(LOCAL_OWNER, run_id)
+
+
+class _Remote:
+    def __init__(self, http: httpx.AsyncClient) -> None:
+        self._http = http
+
+    async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document:
+        form = {"password": password} if password else None
+        response = await self._http.post(
+            "/api/upload?wait=ready", files={"file": (filename, content)}, data=form
+        )
+        await _raise_problem(response)
+        return Document.model_validate_json(response.content)
+
+    async def ask(self, request: Request) -> AsyncIterator[Event]:
+        async with self._http.stream("POST", "/orchestrate/stream", json=request.model_dump()) as response:
+            await _raise_problem(response)
+            # `aiter_lines` would also split at separators that JSON leaves unescaped.
+            pending = b""
+            async for chunk in response.aiter_bytes():
+                *lines, pending = (pending + chunk).split(b"\n")
+                for line in lines:
+                    if line.startswith(b"data:"):
+                        yield read_event(line.removeprefix(b"data:"))
+
+    async def cancel(self, run_id: str) -> None:
+        await self._http.post(f"/runs/{run_id}/cancel")
+
+
+async def _raise_problem(response: httpx.Response) -> None:
+    if response.is_error:
+        await response.aread()
+        if "problem+json" not in response.headers.get("content-type", ""):
+            response.raise_for_status()
+        raise FootnoterError(response.json()["code"], response.json()["detail"])
+
+
+@asynccontextmanager
+async def connect(settings: Settings) -> AsyncIterator[Client]:
+    async with AsyncExitStack() as stack:
+        try:
+            yield await _open(settings, stack)
+        except httpx.HTTPError as error:
+            detail = f"The server that holds {settings.data_dir} did not answer ({error}). Restart it."
+            raise FootnoterError("server_unreachable", detail) from error
+
+
+async def _open(settings: Settings, stack: AsyncExitStack) -> Client:
+    waiting = False
+    while True:
+        try:
+            return _Embedded(await stack.enter_async_context(open_services(settings)))
+        except FootnoterError as error:
+            if error.code != "data_folder_in_use":
+                raise
+        if address := server_address(settings.data_dir):
+            http = httpx.AsyncClient(
+                base_url=address, timeout=httpx.Timeout(None, connect=5), trust_env=False
+            )
+            return _Remote(await stack.enter_async_context(http))
+        if not waiting:
+            print(f"Waiting for another command to finish with {settings.data_dir}", file=sys.stderr)
+            waiting = True
+        await asyncio.sleep(0.3)

@@ -1,0 +1,122 @@
+"""`footnoter doctor`. It takes no lock and starts no job, so it is safe beside a server."""
+
+import asyncio
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Literal
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from footnoter.orchestrator.discovery import discover_agents
+from footnoter.settings import Settings, load_settings
+from footnoter.wiring import DATABASE_FILE, build_embedder, build_models
+
+_LEAST_FREE_GIGABYTES = 1
+_EMBEDDER_SECONDS = 60
+_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    # A note is something optional that is missing; a problem stops the configured set-up from working.
+    level: Literal["ok", "note", "problem"]
+    detail: str
+
+
+def examine() -> bool:
+    """Prints the findings. False if any is a problem."""
+    settings = load_settings()
+    findings = [*_storage(settings), *asyncio.run(_models(settings)), _embeddings(settings), *_agents()]
+    table = Table(box=None, show_header=False)
+    for finding in findings:
+        table.add_row(
+            Text(finding.level, _COLOURS[finding.level]), Text(finding.subject), Text(finding.detail)
+        )
+    table.columns[2].overflow = "fold"
+    Console().print(table)
+    return all(finding.level != "problem" for finding in findings)
+
+
+def _storage(settings: Settings) -> Iterator[Finding]:
+    folder = settings.data_dir
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        yield Finding(
+            "storage", "problem", f"Can't write to {folder}: {error.strerror}. Set FOOTNOTER_DATA_DIR."
+        )
+        return
+    free = shutil.disk_usage(folder).free / 1e9
+    low = free < _LEAST_FREE_GIGABYTES
+    yield Finding(
+        "storage", "note" if low else "ok", f"{folder}, {free:.1f} GB free." + " Free some space." * low
+    )
+    yield _database(settings)
+
+
+def _database(settings: Settings) -> Finding:
+    path = settings.data_dir / DATABASE_FILE
+    try:
+        with closing(sqlite3.connect(":memory:")) as scratch:
+            scratch.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+    except sqlite3.Error:
+        return Finding(
+            "database", "problem", "This Python's SQLite lacks FTS5. Use a python.org or system build."
+        )
+    if not path.exists():
+        return Finding("database", "ok", "It will be made at the first start.")
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            verdict = database.execute("PRAGMA quick_check(1)").fetchone()[0]
+    except sqlite3.Error as error:
+        verdict = str(error)
+    if verdict != "ok":
+        return Finding("database", "problem", f"{path} is damaged ({verdict}). Restore it from a copy.")
+    return Finding("database", "ok", "It passes SQLite's integrity check.")
+
+
+async def _models(settings: Settings) -> list[Finding]:
+    models = build_models(settings)
+    try:
+        providers = await models.providers()
+    finally:
+        await models.aclose()
+    findings = []
+    for provider in providers:
+        default = provider.name == settings.provider.lower()
+        subject = f"provider {provider.name}" + " (default)" * default
+        findings.append(
+            Finding(
+                subject, "ok" if provider.available else "problem" if default else "note", provider.detail
+            )
+        )
+    return findings
+
+
+def _embeddings(settings: Settings) -> Finding:
+    embedder = build_embedder(settings)
+    if embedder is None:
+        return Finding(
+            "embeddings", "note", "Off, so search uses keywords. FOOTNOTER_EMBEDDING_MODEL turns them on."
+        )
+    embedder.start()
+    if embedder.wait(_EMBEDDER_SECONDS):
+        return Finding("embeddings", "ok", embedder.name)
+    return Finding(
+        "embeddings", "note", f"Search uses keywords alone. {embedder.problem or 'Still downloading.'}"
+    )
+
+
+def _agents() -> Iterator[Finding]:
+    discovery = discover_agents()
+    yield Finding("agents", "ok", ", ".join(discovery.agents))
+    for problem in discovery.problems:
+        yield Finding("agents", "problem", f"{problem}. Fix or remove it.")

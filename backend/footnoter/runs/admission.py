@@ -1,0 +1,88 @@
+"""Resolves what a request names, or refuses it before anything is stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from footnoter.agents.base import Agent
+from footnoter.agents.caller import ModelCaller
+from footnoter.core.documents import Document, Library
+from footnoter.core.errors import FootnoterError
+from footnoter.core.events import Emit, Progress
+from footnoter.core.results import Request, Turn
+from footnoter.library.service import LibraryService
+from footnoter.llm.service import Choice, LLMService
+from footnoter.orchestrator.job import Job
+from footnoter.runs.conversations import turns_of, unknown_conversation
+from footnoter.store import runs as store
+from footnoter.store.database import Database
+
+_TURNS_REMEMBERED = 8
+
+
+@dataclass(frozen=True)
+class Admitted:
+    request: Request
+    choice: Choice
+    agents: Mapping[str, Agent]
+    library: Library
+    ticked: list[Document]
+    history: list[Turn]
+    warnings: list[str]
+
+    async def job(self, emit: Emit) -> Job:
+        """Waits for the model, if it is on its way."""
+        model = await self.choice.load(lambda message, done: emit(Progress(message=message, fraction=done)))
+        return Job(
+            request=self.request,
+            agents=self.agents,
+            model=ModelCaller(model, emit, self.request.temperature) if model else None,
+            library=self.library,
+            documents=await self.library.documents(),
+            ticked=self.ticked,
+            history=self.history,
+            emit=emit,
+        )
+
+
+@dataclass(frozen=True)
+class Admission:
+    database: Database
+    library: LibraryService
+    models: LLMService
+    agents: Mapping[str, Agent]
+
+    async def admit(self, owner: str, request: Request) -> Admitted:
+        choice = await self.models.choose(request.provider or None, request.model or None)
+        library = self.library.view(owner)
+        documents = await library.documents()
+        names = dict.fromkeys(request.selected_documents or ())
+        ticked = [documents.get(name) or await self.library.resolve(owner, name) for name in names]
+        unusable = [d for d in ticked if d.status in ("reading", "failed")]
+        if unusable and len(unusable) == len(ticked):
+            raise FootnoterError("document_not_ready", _why_unusable(unusable[0]))
+        return Admitted(
+            request=request,
+            choice=choice,
+            agents=self.agents,
+            library=library,
+            ticked=[document for document in ticked if document not in unusable],
+            history=await self._history(owner, request.conversation_id) if request.conversation_id else [],
+            warnings=[*choice.warnings, *map(_why_unusable, unusable)],
+        )
+
+    async def _history(self, owner: str, conversation_id: str) -> list[Turn]:
+        def read(db: Connection) -> list[Turn]:
+            if store.find_conversation(db, owner, conversation_id) is None:
+                raise unknown_conversation(conversation_id)
+            turns = turns_of(db, conversation_id, _TURNS_REMEMBERED)
+            return [turn for turn in turns if turn.result.status not in ("running", "failed", "cancelled")]
+
+        return await self.database.read(read)
+
+
+def _why_unusable(document: Document) -> str:
+    if document.error:
+        return f"{document.filename} could not be read: {document.error.detail}"
+    return f"{document.filename} is still being read. Ask again once it is searchable."

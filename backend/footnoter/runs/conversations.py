@@ -1,0 +1,89 @@
+"""Lists, reads, renames and deletes conversations."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection
+
+from footnoter.core.errors import FootnoterError
+from footnoter.core.results import Request, Turn
+from footnoter.core.schema import Schema
+from footnoter.runs.replay import stored_result
+from footnoter.store import runs as store
+from footnoter.store.database import Database
+
+
+class ConversationSummary(Schema):
+    id: str
+    title: str
+    created_at: datetime
+    updated_at: datetime
+
+
+class Conversation(ConversationSummary):
+    turns: list[Turn]
+
+
+class ConversationPage(Schema):
+    conversations: list[ConversationSummary]
+    next_cursor: str | None
+
+
+def unknown_conversation(id: str) -> FootnoterError:
+    return FootnoterError(
+        "unknown_conversation", f"There is no conversation {id!r}. Leave the id out to start a new one."
+    )
+
+
+def turns_of(db: Connection, conversation_id: str, latest: int | None = None) -> list[Turn]:
+    return [
+        Turn(query=Request.model_validate_json(run.request).query, result=stored_result(db, run))
+        for run in store.runs_of(db, conversation_id, latest)
+    ]
+
+
+class Conversations:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def page(self, owner: str, limit: int, cursor: str | None) -> ConversationPage:
+        """Most recently used first."""
+        before = _read_cursor(cursor) if cursor else None
+        rows = await self._database.read(lambda db: store.list_conversations(db, owner, limit + 1, before))
+        last = rows[limit - 1] if len(rows) > limit else None
+        return ConversationPage(
+            conversations=[_summary(row) for row in rows[:limit]],
+            next_cursor=f"{last.updated_at!r}_{last.id}" if last else None,
+        )
+
+    async def get(self, owner: str, id: str) -> Conversation:
+        def read(db: Connection) -> Conversation:
+            if (row := store.find_conversation(db, owner, id)) is None:
+                raise unknown_conversation(id)
+            return Conversation(**dict(_summary(row)), turns=turns_of(db, id))
+
+        return await self._database.read(read)
+
+    async def rename(self, owner: str, id: str, title: str) -> Conversation:
+        await self._database.write(lambda db: store.update_conversation(db, owner, id, title=title))
+        return await self.get(owner, id)
+
+    async def delete(self, owner: str, id: str) -> None:
+        if not await self._database.write(lambda db: store.delete_conversation(db, owner, id)):
+            raise unknown_conversation(id)
+        await asyncio.to_thread(self._database.erase_deleted)
+
+
+def _summary(row: store.AnyRow) -> ConversationSummary:
+    created, updated = (datetime.fromtimestamp(moment, UTC) for moment in (row.created_at, row.updated_at))
+    return ConversationSummary(id=row.id, title=row.title, created_at=created, updated_at=updated)
+
+
+def _read_cursor(cursor: str) -> tuple[float, str]:
+    moment, _, id = cursor.partition("_")
+    try:
+        return float(moment), id
+    except ValueError:
+        raise FootnoterError(
+            "invalid_cursor", "Pass the `next_cursor` of the previous page, unchanged."
+        ) from None

@@ -1,0 +1,228 @@
+"""Starts, follows, cancels and resumes runs."""
+
+import asyncio
+import logging
+import textwrap
+import time
+import uuid
+from collections.abc import AsyncIterator, Callable, Coroutine
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from footnoter.core.activity import Activity
+from footnoter.core.documents import Problem
+from footnoter.core.errors import FootnoterError
+from footnoter.core.events import Event, Planned, RunFinished, RunStarted
+from footnoter.core.results import Plan, Request, Result
+from footnoter.llm.service import Choice
+from footnoter.orchestrator.orchestrator import Outcome, orchestrate
+from footnoter.orchestrator.planning.planner import Planner
+from footnoter.runs.admission import Admission, Admitted
+from footnoter.runs.conversations import unknown_conversation
+from footnoter.runs.log import RunLog, quoted_documents
+from footnoter.runs.replay import result_so_far, stored_events, stored_result
+from footnoter.store import runs as store
+from footnoter.store.database import Database
+
+# A run that was under way in more crashes than this may be what causes them.
+_MOST_RESTARTS = 3
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Ending:
+    outcome: Outcome
+    # Loading can change what admission chose, when a model turns out not to work.
+    choice: Choice
+
+
+@dataclass
+class _Live:
+    owner: str
+    request: Request
+    log: RunLog
+    work: asyncio.Task[_Ending]
+
+
+class RunService:
+    def __init__(
+        self, database: Database, admission: Admission, planner: Planner, activity: Activity
+    ) -> None:
+        self._database = database
+        self._admission = admission
+        self._planner = planner
+        self._activity = activity
+        self._live: dict[str, _Live] = {}
+        self._supervisors: dict[str, asyncio.Task[None]] = {}
+        self._stopping = False
+
+    async def plan(self, owner: str, request: Request) -> Plan:
+        admitted = await self._admission.admit(owner, request)
+        with self._activity.foreground():
+            return (await self._planner.plan(await admitted.job(lambda _: None))).plan
+
+    async def start(self, owner: str, request: Request) -> str:
+        """Returns the run's id once it is stored. The run goes on whether or not anyone follows it."""
+        admitted = await self._admission.admit(owner, request)
+        return await asyncio.shield(self._store_and_launch(owner, admitted))
+
+    async def follow(self, owner: str, run_id: str, after: int = 0) -> AsyncIterator[Event]:
+        """Refuses an unknown run at once; the iterator then gives stored events and live ones."""
+        if (live := self._live.get(run_id)) and live.owner == owner:
+            return live.log.follow(after)
+        events = await self._database.read(lambda db: stored_events(db, _find(db, owner, run_id).id, after))
+
+        async def replay() -> AsyncIterator[Event]:
+            for event in events:
+                yield event
+
+        return replay()
+
+    async def wait(self, owner: str, run_id: str) -> Result:
+        async for event in await self.follow(owner, run_id):
+            if isinstance(event, RunFinished):
+                return event.result
+        return await self.result(owner, run_id)
+
+    async def result(self, owner: str, run_id: str) -> Result:
+        return await self._database.read(lambda db: stored_result(db, _find(db, owner, run_id)))
+
+    async def cancel(self, owner: str, run_id: str) -> Result:
+        await self._cancel_where(owner, lambda live: live.log.events[0].run_id == run_id)
+        return await self.result(owner, run_id)
+
+    async def cancel_conversation(self, owner: str, conversation_id: str) -> None:
+        await self._cancel_where(owner, lambda live: live.request.conversation_id == conversation_id)
+
+    async def cancel_readers(self, owner: str, document_id: str) -> None:
+        """Stops the runs that would otherwise store a document's words after it is deleted."""
+
+        def reads(live: _Live) -> bool:
+            plans = [event.plan for event in live.log.events if isinstance(event, Planned)]
+            planned = {document.id for plan in plans for document in plan.documents}
+            return document_id in planned | quoted_documents(live.log.events)
+
+        await self._cancel_where(owner, reads)
+
+    async def resume_unfinished(self) -> None:
+        """Takes up the runs that the last process left under way."""
+
+        def claim(db: Connection) -> list[tuple[store.AnyRow, list[Event]]]:
+            found = store.unfinished_runs(db)
+            for run in found:
+                store.update_run(db, run.id, restarts=run.restarts + 1)
+            return [(run, stored_events(db, run.id)) for run in found]
+
+        for run, events in await self._database.write(claim):
+            log = RunLog(self._database, run.owner, run.id, events)
+            request = Request.model_validate_json(run.request)
+            self._launch(run.owner, request, log, self._resume(run.owner, request, log, run.restarts))
+
+    async def aclose(self) -> None:
+        """Leaves unfinished runs stored as they are, for the next start."""
+        self._stopping = True
+        for live in self._live.values():
+            live.work.cancel()
+        await asyncio.gather(*self._supervisors.values())
+
+    async def _store_and_launch(self, owner: str, admitted: Admitted) -> str:
+        run_id, choice = str(uuid.uuid4()), admitted.choice
+        conversation_id = admitted.request.conversation_id or str(uuid.uuid4())
+        # A resumed run must get the model that it began with, even if `auto` would now pick another.
+        resolved = {
+            "conversation_id": conversation_id,
+            "provider": choice.provider,
+            "model": choice.model_name,
+        }
+        request = admitted.request.model_copy(update=resolved)
+        started = RunStarted(
+            run_id=run_id,
+            seq=1,
+            conversation_id=conversation_id,
+            query=request.query,
+            provider=choice.provider,
+            model=choice.model_name,
+            warnings=admitted.warnings,
+        )
+
+        def create(db: Connection) -> None:
+            if not admitted.request.conversation_id:
+                title = (
+                    textwrap.shorten(request.query[:400], 80, placeholder="…").strip("…")
+                    or request.query[:80]
+                )
+                store.add_conversation(db, owner, conversation_id, title)
+            elif not store.update_conversation(db, owner, conversation_id, updated_at=time.time()):
+                raise unknown_conversation(conversation_id)
+            store.add_run(db, owner, run_id, conversation_id, request.model_dump_json())
+            store.add_events(db, owner, run_id, [(started.seq, started.model_dump_json())])
+
+        await self._database.write(create)
+        log = RunLog(self._database, owner, run_id, [started])
+        self._launch(owner, request, log, self._work(admitted, log))
+        return run_id
+
+    def _launch(
+        self, owner: str, request: Request, log: RunLog, work: Coroutine[None, None, _Ending]
+    ) -> None:
+        run_id = log.events[0].run_id
+        self._live[run_id] = _Live(owner, request, log, asyncio.create_task(work))
+        self._supervisors[run_id] = asyncio.create_task(self._supervise(run_id))
+
+    async def _work(self, admitted: Admitted, log: RunLog) -> _Ending:
+        earlier = list(log.events)
+        job = await admitted.job(log.emit)
+        with self._activity.foreground():
+            return _Ending(await orchestrate(job, self._planner, earlier), admitted.choice)
+
+    async def _resume(self, owner: str, request: Request, log: RunLog, restarts: int) -> _Ending:
+        if restarts >= _MOST_RESTARTS:
+            raise FootnoterError(
+                "interrupted", "The server stopped several times during this run. Ask again."
+            )
+        return await self._work(await self._admission.admit(owner, request), log)
+
+    async def _supervise(self, run_id: str) -> None:
+        """Apart from the work itself, so that cancelling a run can't interrupt its ending."""
+        live = self._live[run_id]
+        await asyncio.wait([live.work])
+        if not (self._stopping and live.work.cancelled()):
+            live.log.emit(RunFinished(result=_final_result(live)))
+        await live.log.close()
+        del self._live[run_id], self._supervisors[run_id]
+
+    async def _cancel_where(self, owner: str, matches: Callable[[_Live], bool]) -> None:
+        ids = [id for id, live in self._live.items() if live.owner == owner and matches(live)]
+        for id in ids:
+            self._live[id].work.cancel()
+        if ids:
+            await asyncio.wait([self._supervisors[id] for id in ids])
+
+
+def _final_result(live: _Live) -> Result:
+    result = result_so_far(live.log.events)
+    result.usage.seconds = live.log.elapsed
+    if live.work.cancelled():
+        return result.model_copy(update={"status": "cancelled"})
+    if (error := live.work.exception()) is None:
+        outcome, choice = live.work.result().outcome, live.work.result().choice
+        result.provider, result.model = choice.provider, choice.model_name
+        result.warnings += choice.warnings
+    elif isinstance(error, FootnoterError):
+        outcome = Outcome("failed", error=Problem(code=error.code, detail=error.detail))
+    else:
+        logger.error("Run %s failed", result.run_id, exc_info=error)
+        detail = f"The run hit an unexpected {type(error).__name__}. The server's log has the details."
+        outcome = Outcome("failed", error=Problem(code="internal_error", detail=detail))
+    warnings = list(dict.fromkeys(result.warnings + outcome.warnings))
+    return result.model_copy(update=vars(outcome) | {"warnings": warnings})
+
+
+def _find(db: Connection, owner: str, run_id: str) -> store.AnyRow:
+    if (run := store.find_run(db, owner, run_id)) is None:
+        raise FootnoterError(
+            "unknown_run", f"There is no run {run_id!r}. Use the `run_id` of a Result or event."
+        )
+    return run

@@ -1,0 +1,75 @@
+"""Every error as `application/problem+json`."""
+
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from footnoter.core.errors import FootnoterError
+from footnoter.core.schema import Schema
+
+_CODES_BY_STATUS = {
+    400: "unknown_provider unknown_model provider_not_configured invalid_cursor context_overflow model_required",
+    403: "foreign_host foreign_origin",
+    404: "unknown_document unknown_page unknown_run unknown_conversation",
+    409: "ambiguous_document document_not_ready",
+    413: "too_large",
+    415: "unsupported_type",
+    429: "rate_limited",
+    500: "internal_error agent_failed",
+    503: "provider_unavailable interrupted",
+    507: "storage_failed",
+}
+_STATUS = {code: status for status, codes in _CODES_BY_STATUS.items() for code in codes.split()}
+_CODE_BY_STATUS = {400: "invalid_request", 404: "unknown_route", 405: "method_not_allowed", 413: "too_large"}
+
+
+class ProblemDetails(Schema):
+    title: str
+    status: int
+    code: str
+    detail: str
+
+
+PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
+    "default": {"model": ProblemDetails, "description": "An error, as `application/problem+json`."}
+}
+
+
+def problem(code: str, detail: str, status: int | None = None, **extra: str) -> JSONResponse:
+    status = status or _STATUS.get(code, 422)
+    detail = detail.encode(errors="replace").decode()
+    body = ProblemDetails(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+    return JSONResponse(body.model_dump() | extra, status, media_type="application/problem+json")
+
+
+def install_problem_handlers(app: FastAPI) -> None:
+    @app.exception_handler(FootnoterError)
+    async def known(_: Request, error: FootnoterError) -> JSONResponse:
+        return problem(error.code, error.detail)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        # The input itself is left out: it may be huge, or a password.
+        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]]
+        return problem("invalid_request", "; ".join(faults))
+
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: HTTPException) -> JSONResponse:
+        detail = str(error.detail)
+        if error.status_code == 413:
+            detail = request.app.state.size_limits
+        elif error.status_code == 404:
+            detail = "There is nothing at this path. /docs lists the routes."
+        response = problem(_CODE_BY_STATUS.get(error.status_code, "refused"), detail, error.status_code)
+        response.headers.update(error.headers or {})
+        return response
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, error: Exception) -> JSONResponse:
+        return problem(
+            "internal_error", f"An unexpected {type(error).__name__}. The server's log has the details."
+        )

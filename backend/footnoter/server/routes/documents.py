@@ -1,0 +1,99 @@
+"""Upload, list, read, search and delete documents."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, UploadFile
+from fastapi.responses import FileResponse
+from pydantic import Field
+
+from footnoter.core.documents import Document
+from footnoter.core.results import MAX_SELECTED_DOCUMENTS, Name, Query
+from footnoter.core.schema import Schema
+from footnoter.server.dependencies import App, Owner, PageSize
+
+router = APIRouter(prefix="/api", tags=["documents"])
+# Apart, because its size limit comes from the settings.
+upload_router = APIRouter(prefix="/api", tags=["documents"])
+
+
+class DocumentPage(Schema):
+    documents: list[Document]
+    next_cursor: str | None
+
+
+class PageText(Schema):
+    page: int
+    text: str
+
+
+class Search(Schema):
+    query: Query
+    documents: list[Name] | None = Field(default=None, max_length=MAX_SELECTED_DOCUMENTS)
+    limit: int = Field(default=10, ge=1, le=100)
+
+
+class Hit(Schema):
+    document: str
+    document_id: str
+    page: int
+    text: str
+    score: float
+
+
+class Hits(Schema):
+    results: list[Hit]
+
+
+@upload_router.post("/upload")
+async def upload(
+    app: App,
+    owner: Owner,
+    file: UploadFile,
+    password: Annotated[str | None, Form()] = None,
+    wait: Literal["searchable", "ready", "none"] = "searchable",
+) -> Document:
+    """Returns once the document has reached the state named by `wait`."""
+    return await app.library.add(owner, file.filename or "", file.file, password or None, wait)
+
+
+@router.get("/documents")
+async def list_documents(
+    app: App, owner: Owner, limit: PageSize = 100, cursor: str | None = None
+) -> DocumentPage:
+    documents, next_cursor = await app.library.list(owner, limit, cursor)
+    return DocumentPage(documents=documents, next_cursor=next_cursor)
+
+
+@router.get("/documents/{id}")
+async def get_document(app: App, owner: Owner, id: str) -> Document:
+    return await app.library.resolve(owner, id)
+
+
+@router.delete("/documents/{id}")
+async def delete_document(app: App, owner: Owner, id: str) -> Document:
+    """Removes the file, its text, its index and the quotes stored with runs. Returns what was deleted."""
+    document = await app.library.resolve(owner, id)
+    await app.runs.cancel_readers(owner, document.id)
+    await app.library.delete(owner, document.id)
+    return document
+
+
+@router.get("/documents/{id}/file", response_class=FileResponse)
+async def get_file(app: App, owner: Owner, id: str, decrypted: bool = False) -> FileResponse:
+    """The original bytes. With `decrypted`, the working copy of a file that had a password."""
+    document = await app.library.resolve(owner, id)
+    path = await (app.library.viewable if decrypted else app.library.original)(owner, document.id)
+    return FileResponse(path, filename=document.filename, media_type="application/pdf")
+
+
+@router.get("/documents/{id}/pages/{n}")
+async def get_page(app: App, owner: Owner, id: str, n: int) -> PageText:
+    document = await app.library.resolve(owner, id)
+    return PageText(page=n, text=await app.library.page_text(owner, document.id, n))
+
+
+@router.post("/search")
+async def search(app: App, owner: Owner, body: Search) -> Hits:
+    ids = [(await app.library.resolve(owner, name)).id for name in body.documents or ()]
+    passages = await app.library.view(owner).search(body.query, ids or None, body.limit)
+    return Hits(results=[Hit.model_validate(passage, from_attributes=True) for passage in passages])

@@ -1,0 +1,54 @@
+"""Ask, plan, and follow or stop a run."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Response
+from fastapi.responses import StreamingResponse
+
+from footnoter.core.results import Plan, Request, Result
+from footnoter.server.dependencies import App, Owner
+from footnoter.server.problems import problem
+from footnoter.server.sse import EVENT_RESPONSES, event_stream
+
+router = APIRouter(tags=["questions"])
+
+
+@router.post("/orchestrate", response_model=Result)
+async def orchestrate(app: App, owner: Owner, request: Request) -> Result | Response:
+    """Answers a question. A run that fails outright is an error, with its `run_id`."""
+    result = await app.runs.wait(owner, await app.runs.start(owner, request))
+    if result.error:
+        ids = {"run_id": result.run_id, "conversation_id": result.conversation_id}
+        return problem(result.error.code, result.error.detail, None, **ids)
+    return result
+
+
+@router.post("/orchestrate/stream", responses=EVENT_RESPONSES)
+async def orchestrate_stream(app: App, owner: Owner, request: Request) -> StreamingResponse:
+    """The same, as events. The run goes on if the client leaves."""
+    return event_stream(await app.runs.follow(owner, await app.runs.start(owner, request)))
+
+
+@router.post("/plan")
+async def plan(app: App, owner: Owner, request: Request) -> Plan:
+    """The plan alone. Nothing is run or stored."""
+    return await app.runs.plan(owner, request)
+
+
+@router.get("/runs/{id}")
+async def get_run(app: App, owner: Owner, id: str) -> Result:
+    return await app.runs.result(owner, id)
+
+
+@router.get("/runs/{id}/events", responses=EVENT_RESPONSES)
+async def get_events(
+    app: App, owner: Owner, id: str, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0
+) -> StreamingResponse:
+    """Replays the events after `Last-Event-ID`, then follows the run."""
+    return event_stream(await app.runs.follow(owner, id, last_event_id))
+
+
+@router.post("/runs/{id}/cancel")
+async def cancel_run(app: App, owner: Owner, id: str) -> Result:
+    """Stops the run. One that has ended is returned as it is."""
+    return await app.runs.cancel(owner, id)

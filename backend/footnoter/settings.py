@@ -1,0 +1,58 @@
+"""Every setting, read from the environment or `.env`. docs/settings.md describes them."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from footnoter.core.errors import FootnoterError
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+def _usual(name: str) -> Any:
+    """A setting that other programs share, and so has no prefix."""
+    return Field(default=None, validation_alias=name, repr=False)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="FOOTNOTER_", env_file=".env", env_ignore_empty=True, extra="ignore", populate_by_name=True
+    )
+
+    data_dir: Folder = Field(default_factory=lambda: platformdirs.user_data_path("footnoter"))
+    cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("footnoter"))
+    # Asking for more than this release has must stop the server, not leave it open.
+    auth: Literal["none"] = "none"
+
+    provider: str = "auto"
+    model: str | None = None
+    local_model: str | None = None
+    timeout_seconds: PositiveFloat = 300.0
+    max_retries: int = Field(default=2, ge=0, le=10)
+    ollama_host: str | None = _usual("OLLAMA_HOST")
+    ollama_context_tokens: int = Field(default=8192, ge=1024)
+    openai_api_key: str | None = _usual("OPENAI_API_KEY")
+    openai_base_url: str | None = _usual("OPENAI_BASE_URL")
+    anthropic_api_key: str | None = _usual("ANTHROPIC_API_KEY")
+    anthropic_base_url: str | None = _usual("ANTHROPIC_BASE_URL")
+    compatible_base_url: str | None = None
+    compatible_api_key: str | None = Field(default=None, repr=False)
+    compatible_context_tokens: int | None = Field(default=None, ge=1024)
+
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    max_upload_mb: PositiveFloat = 200
+    max_pages: PositiveInt = 5000
+    parse_timeout_seconds: PositiveFloat = 300.0
+    parse_memory_mb: PositiveInt = 1024
+    parse_workers: PositiveInt = 2
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = [f"FOOTNOTER_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors()]
+        raise FootnoterError("invalid_setting", "; ".join(faults)) from None

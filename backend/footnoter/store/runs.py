@@ -1,0 +1,147 @@
+"""Conversations, runs and event logs. Bodies are JSON text that `footnoter.runs` gives meaning to."""
+
+import time
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Row
+
+from footnoter.store.database import metadata
+
+# The version of the JSON in `runs.request`, `runs.result` and `run_events.body`.
+FORMAT = 1
+
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("owner", sa.String, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("updated_at", sa.Double, nullable=False),
+    sa.Index("conversations_by_owner", "owner", "updated_at"),
+)
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("owner", sa.String, nullable=False),
+    sa.Column(
+        "conversation_id", sa.String, sa.ForeignKey("conversations.id", ondelete="CASCADE"), nullable=False
+    ),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("status", sa.String, nullable=False),
+    sa.Column("format", sa.Integer, nullable=False),
+    sa.Column("restarts", sa.Integer, nullable=False),
+    sa.Column("request", sa.Text, nullable=False),
+    sa.Column("result", sa.Text),
+    sa.Index("runs_by_conversation", "conversation_id", "created_at"),
+    sa.Index("runs_by_status", "status"),
+)
+run_events = sa.Table(
+    "run_events",
+    metadata,
+    sa.Column("run_id", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("seq", sa.Integer, primary_key=True),
+    sa.Column("owner", sa.String, nullable=False),
+    sa.Column("body", sa.Text, nullable=False),
+)
+run_documents = sa.Table(
+    "run_documents",
+    metadata,
+    sa.Column("run_id", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("document_id", sa.String, primary_key=True),
+    sa.Column("owner", sa.String, nullable=False),
+    sa.Index("run_documents_by_document", "document_id"),
+)
+
+AnyRow = Row[*tuple[Any, ...]]
+
+
+def find_conversation(db: Connection, owner: str, id: str) -> AnyRow | None:
+    return db.execute(conversations.select().filter_by(owner=owner, id=id)).first()
+
+
+def list_conversations(
+    db: Connection, owner: str, limit: int, before: tuple[float, str] | None
+) -> Sequence[AnyRow]:
+    order = (conversations.c.updated_at, conversations.c.id)
+    query = conversations.select().filter_by(owner=owner).order_by(*(column.desc() for column in order))
+    if before:
+        query = query.where(sa.tuple_(*order) < before)
+    return db.execute(query.limit(limit)).all()
+
+
+def add_conversation(db: Connection, owner: str, id: str, title: str) -> None:
+    now = time.time()
+    db.execute(
+        conversations.insert(),
+        {"id": id, "owner": owner, "title": title, "created_at": now, "updated_at": now},
+    )
+
+
+def update_conversation(db: Connection, owner: str, id: str, **values: object) -> bool:
+    return db.execute(conversations.update().filter_by(owner=owner, id=id).values(values)).rowcount > 0
+
+
+def delete_conversation(db: Connection, owner: str, id: str) -> bool:
+    return db.execute(conversations.delete().filter_by(owner=owner, id=id)).rowcount > 0
+
+
+def add_run(db: Connection, owner: str, id: str, conversation_id: str, request: str) -> None:
+    row = {"id": id, "owner": owner, "conversation_id": conversation_id, "request": request}
+    db.execute(
+        runs.insert(), row | {"created_at": time.time(), "status": "running", "format": FORMAT, "restarts": 0}
+    )
+
+
+def update_run(db: Connection, id: str, **values: object) -> None:
+    db.execute(runs.update().filter_by(id=id).values(values))
+
+
+def find_run(db: Connection, owner: str, id: str) -> AnyRow | None:
+    return db.execute(runs.select().filter_by(owner=owner, id=id)).first()
+
+
+def runs_of(db: Connection, conversation_id: str, latest: int | None = None) -> list[AnyRow]:
+    """Oldest first."""
+    query = runs.select().filter_by(conversation_id=conversation_id).order_by(runs.c.created_at.desc())
+    return list(reversed(db.execute(query.limit(latest)).all()))
+
+
+def unfinished_runs(db: Connection) -> Sequence[AnyRow]:
+    return db.execute(runs.select().filter_by(status="running").order_by(runs.c.created_at)).all()
+
+
+def add_events(db: Connection, owner: str, run_id: str, bodies: Sequence[tuple[int, str]]) -> None:
+    if bodies:
+        db.execute(
+            run_events.insert(), [{"owner": owner, "run_id": run_id, "seq": n, "body": b} for n, b in bodies]
+        )
+
+
+def events_of(db: Connection, run_id: str, after: int = 0) -> Sequence[str]:
+    query = sa.select(run_events.c.body).where(run_events.c.run_id == run_id, run_events.c.seq > after)
+    return db.scalars(query.order_by(run_events.c.seq)).all()
+
+
+def delete_events(db: Connection, run_id: str) -> None:
+    db.execute(run_events.delete().filter_by(run_id=run_id))
+
+
+def link_documents(db: Connection, owner: str, run_id: str, document_ids: Collection[str]) -> None:
+    if document_ids:
+        db.execute(
+            run_documents.insert(),
+            [{"owner": owner, "run_id": run_id, "document_id": id} for id in document_ids],
+        )
+
+
+def unlink_document(db: Connection, document_id: str) -> Sequence[AnyRow]:
+    """Returns the runs that quoted it."""
+    linked = db.execute(
+        runs.select().join(run_documents).where(run_documents.c.document_id == document_id)
+    ).all()
+    db.execute(run_documents.delete().filter_by(document_id=document_id))
+    return linked

@@ -1,0 +1,76 @@
+"""Builds every service from the settings, and closes them in order."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, fields
+from typing import Any
+
+from footnoter.core.activity import Activity
+from footnoter.data_folder import owning
+from footnoter.library.service import LibraryConfig, LibraryService
+from footnoter.llm.embeddings import OnnxEmbedder
+from footnoter.llm.service import LLMConfig, LLMService
+from footnoter.orchestrator.discovery import Discovery, discover_agents
+from footnoter.orchestrator.planning.planner import Planner
+from footnoter.runs.admission import Admission
+from footnoter.runs.conversations import Conversations
+from footnoter.runs.forgetting import forget_document
+from footnoter.runs.service import RunService
+from footnoter.settings import Settings
+from footnoter.store.database import Database
+
+DATABASE_FILE = "footnoter.db"
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    library: LibraryService
+    models: LLMService
+    discovery: Discovery
+    runs: RunService
+    conversations: Conversations
+
+
+def _matching(settings: Settings, config: Any) -> dict[str, Any]:
+    """The settings that a component's configuration has fields for."""
+    return settings.model_dump(include={field.name for field in fields(config)})
+
+
+def build_models(settings: Settings) -> LLMService:
+    return LLMService(LLMConfig(**_matching(settings, LLMConfig)))
+
+
+def build_embedder(settings: Settings) -> OnnxEmbedder | None:
+    return None if settings.embedding_model.lower() == "none" else OnnxEmbedder(settings.embedding_model)
+
+
+@asynccontextmanager
+async def open_services(settings: Settings, serving: bool = False) -> AsyncIterator[Services]:
+    """A server also warms the default model and resumes unfinished runs; a single command does neither."""
+    async with AsyncExitStack() as stack:
+        stack.enter_context(owning(settings.data_dir))
+        models = build_models(settings)
+        stack.push_async_callback(models.aclose)
+        database = Database(settings.data_dir / DATABASE_FILE)
+        stack.callback(database.close)
+        await asyncio.to_thread(database.migrate)
+
+        activity = Activity()
+        embedder = build_embedder(settings)
+        config = LibraryConfig(**_matching(settings, LibraryConfig))
+        library = LibraryService(config, database, embedder, activity, on_delete=forget_document)
+        if embedder:
+            embedder.start()
+        await library.start()
+        stack.push_async_callback(library.aclose)
+
+        discovery = discover_agents()
+        admission = Admission(database, library, models, discovery.agents)
+        runs = RunService(database, admission, Planner(embedder), activity)
+        stack.push_async_callback(runs.aclose)
+        if serving:
+            models.start()
+            await runs.resume_unfinished()
+        yield Services(settings, library, models, discovery, runs, Conversations(database))

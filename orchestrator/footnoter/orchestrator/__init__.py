@@ -1,0 +1,1 @@
+"""Plans a request, runs its agents, and checks the answer."""

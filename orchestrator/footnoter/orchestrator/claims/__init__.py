@@ -1,0 +1,1 @@
+"""Checks each statement of an answer against the evidence."""

@@ -1,0 +1,138 @@
+"""Turns a model's text, as it arrives, into an answer with checked footnotes."""
+
+import re
+from collections.abc import Sequence
+
+from footnoter.core.events import AnswerDelta, AnswerReset, Emit
+from footnoter.core.results import Citation, Claim
+from footnoter.core.sentences import sentence_spans
+from footnoter.orchestrator.claims.labelling import Labelled, label_sentence, without_marks
+from footnoter.orchestrator.claims.support import Quote, Source
+
+_LINE_PREFIX = re.compile(r"\s*(?:(?:[-*+•>]|\d{1,3}[.)]|#{1,6})\s+)*")
+_UNFINISHED_MARK = re.compile(r"\s*(?:\[[\^\d,\s–-]{0,24})?$")
+_SIGNS = {"model": "†", "unsupported": "‡"}
+_LEGENDS = {
+    "model": "*† General knowledge from the model, not verified.*",
+    "unsupported": "*‡ Not borne out by the sources.*",
+}
+_ALL_GENERAL = "*General knowledge from the model, not verified.*"
+
+
+class CheckedText:
+    """The model's own marks are removed. Each finished sentence gets the ones that code can stand behind."""
+
+    def __init__(self, sources: Sequence[Source], general_knowledge: bool | None = False) -> None:
+        """With `general_knowledge` None, text is general knowledge only if there is no evidence."""
+        self.text = ""
+        self.claims: list[Claim] = []
+        self.citations: list[Citation] = []
+        self._sources = sources
+        self._general_knowledge = general_knowledge
+        self._numbers: dict[tuple[int, int], int] = {}
+        self._pending = ""
+        self._at_line_start = True
+        self._in_code = False
+
+    @property
+    def draft(self) -> str:
+        """The checked text, and as much of the sentence being written as will stay."""
+        return (self.text + without_marks(_UNFINISHED_MARK.sub("", self._pending))).rstrip()
+
+    def feed(self, piece: str) -> None:
+        self._pending += piece if self.text or self._pending else piece.lstrip()
+        *lines, self._pending = self._pending.split("\n")
+        for line in lines:
+            self._take(line)
+            self.text = self.text.rstrip(" ") + "\n"
+            self._at_line_start = True
+        if not self._in_code and not self._pending.lstrip().startswith("|"):
+            spans = list(sentence_spans(self._pending))
+            if len(spans) > 1:
+                finished, self._pending = self._pending[: spans[-1][0]], self._pending[spans[-1][0] :]
+                self._take(finished)
+
+    def close(self, legend: bool = True) -> "CheckedText":
+        self._take(self._pending)
+        self._pending = ""
+        self.text = self.text.rstrip()
+        used = {claim.source for claim in self.claims}
+        if legend and self._sources:
+            self.text += "".join(f"\n\n{line}" for source, line in _LEGENDS.items() if source in used)
+        elif legend and used:
+            self.text += f"\n\n{_ALL_GENERAL}"
+        return self
+
+    def _take(self, text: str) -> None:
+        at_line_start, self._at_line_start = self._at_line_start, False
+        if at_line_start and text.lstrip().startswith("```"):
+            self._in_code = not self._in_code
+            self.text += text
+            return
+        if self._in_code:
+            self.text += text
+            return
+        prefix = match.group() if at_line_start and (match := _LINE_PREFIX.match(text)) else ""
+        body = text[len(prefix) :]
+        self.text += prefix
+        is_heading = "#" in prefix or re.fullmatch(r"\*\*[^*.]+\*\*\s*", body)
+        if is_heading and not any(map(str.isdigit, without_marks(body))):
+            self.text += without_marks(body)
+        elif body.startswith("|"):
+            # Marks belong inside the last cell, or the table would break.
+            self._add_sentence(body.rstrip().removesuffix("|"))
+            self.text += " |"
+        else:
+            position = 0
+            for start, end in sentence_spans(body):
+                self.text += body[position:start]
+                self._add_sentence(body[start:end])
+                position = end
+            self.text += body[position:]
+
+    def _add_sentence(self, sentence: str) -> None:
+        general = not self._sources if self._general_knowledge is None else self._general_knowledge
+        for index, part in enumerate(label_sentence(sentence, self._sources, general)):
+            self.text += " " * bool(index)
+            self._add_claim(part)
+
+    def _add_claim(self, part: Labelled) -> None:
+        start = len(self.text)
+        self.text += part.text
+        if part.source is None:
+            return
+        numbers = sorted({self._number(quote) for quote in part.quotes})
+        end = len(self.text)
+        self.claims.append(Claim(text=part.text, start=start, end=end, source=part.source, citations=numbers))
+        if numbers:
+            self.text += " " + "".join(f"[{n}]" for n in numbers)
+        elif self._sources:
+            self.text += " " + _SIGNS[part.source]
+
+    def _number(self, quote: Quote) -> int:
+        evidence = quote.source.evidence
+        key = (evidence.n, quote.start)
+        if key not in self._numbers:
+            self._numbers[key] = len(self.citations) + 1
+            origin = evidence.model_dump(exclude={"n", "text", "context", "start"})
+            self.citations.append(
+                Citation(n=self._numbers[key], quote=quote.text, start=evidence.start + quote.start, **origin)
+            )
+        return self._numbers[key]
+
+
+class AnswerStream:
+    """Keeps the client's text equal to the answer: by adding to it when it can, by resetting when it can't."""
+
+    def __init__(self, emit: Emit) -> None:
+        self._emit = emit
+        self._shown = ""
+        self._citations_sent = 0
+
+    def show(self, text: str, citations: Sequence[Citation] = ()) -> None:
+        if not text.startswith(self._shown):
+            self._emit(AnswerReset())
+            self._shown, self._citations_sent = "", 0
+        if added := text[len(self._shown) :]:
+            self._emit(AnswerDelta(text=added, citations=list(citations[self._citations_sent :])))
+            self._shown, self._citations_sent = text, len(citations)

@@ -1,0 +1,77 @@
+"""Decides where one sentence came from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from footnoter.core.results import ClaimSource
+from footnoter.orchestrator.claims.facts import facts_of
+from footnoter.orchestrator.claims.support import Quote, Source, find_support
+
+# Code in backticks is matched only so that `items[0]` is left alone.
+_MARK = re.compile(r"(`[^`]*`)|\s*(?<!\\)\[\^?(\d{1,4}(?:\s*[,–-]\s*\d{1,4})*)\](?!\()|\s*[†‡]")
+_CONTRAST = re.compile(r"(?:[,;] (?=(?:but|while|whereas|so|however|which means)\b)|; )")
+_PAGE_REFERENCE = re.compile(r"\(?\b(?:on |see )?(?:pages?|p\.) ?(\d+)\)?", re.IGNORECASE)
+_LEANS_ON_SOURCES = re.compile(
+    r"\baccording to\b|\b(?:document|file|pdf|spec|specification|report|source)s? "
+    r"(?:says?|states?|lists?|specif|mentions?|shows?|gives?)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A sentence or clause. `source` is None for one that states nothing, such as a lead-in."""
+
+    text: str
+    source: ClaimSource | None
+    quotes: Sequence[Quote] = field(default=())
+
+
+def without_marks(text: str) -> str:
+    return _MARK.sub(lambda match: match[1] or "", text)
+
+
+def label_sentence(sentence: str, sources: Sequence[Source], general_knowledge: bool) -> list[Labelled]:
+    """One entry, or one per clause when a sentence sets a document's fact against something else.
+
+    With `general_knowledge`, a statement that doesn't lean on the evidence is the model's own.
+    """
+    whole = _label(sentence, sources, general_knowledge)
+    if whole.source in ("model", "unsupported") and sources:
+        cuts = [0, *(match.end() for match in _CONTRAST.finditer(sentence)), len(sentence)]
+        if len(cuts) > 2:
+            pieces = [sentence[a:b].strip() for a, b in pairwise(cuts)]
+            clauses = [_label(piece, sources, general_knowledge) for piece in pieces]
+            if any(clause.quotes for clause in clauses):
+                return clauses
+    return [whole]
+
+
+def _label(sentence: str, sources: Sequence[Source], general_knowledge: bool) -> Labelled:
+    cited = {int(n) for match in _MARK.finditer(sentence) for n in re.findall(r"\d+", match[2] or "")}
+    text = without_marks(sentence).strip()
+    statement = _bare_statement(text, sources)
+    facts = facts_of(statement)
+    exact = facts.figures or facts.codes
+    if not exact and (not facts.terms or text.rstrip("*_").endswith((":", "?"))) and not cited:
+        return Labelled(text, None)
+    if quotes := find_support(statement, sources, cited):
+        from_document = any(quote.source.evidence.document_id for quote in quotes)
+        return Labelled(text, "document" if from_document else "tool", quotes)
+    leans = bool(sources) and bool(cited or _LEANS_ON_SOURCES.search(text))
+    return Labelled(text, "model" if general_knowledge and not leans else "unsupported")
+
+
+def _bare_statement(text: str, sources: Sequence[Source]) -> str:
+    """Without Markdown, and without file names and page numbers, whose digits are not facts."""
+    text = re.sub(r"\\(.)|\*\*|`", lambda match: match[1] or "", text)
+    for name in {source.evidence.document for source in sources if source.evidence.document}:
+        stem = name.rpartition(".")[0] or name
+        spelling = (
+            re.escape(name) if stem.isalpha() or stem.isdigit() else rf"{re.escape(stem)}(?:\.\w{{2,4}})?"
+        )
+        text = re.sub(rf"(?<!\w){spelling}(?!\w)", "the document", text, flags=re.IGNORECASE)
+    pages = {str(source.evidence.page) for source in sources}
+    return _PAGE_REFERENCE.sub(lambda match: "" if match[1] in pages else match[0], text)

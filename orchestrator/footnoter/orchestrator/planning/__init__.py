@@ -1,0 +1,1 @@
+"""Decides which documents and agents a request needs."""

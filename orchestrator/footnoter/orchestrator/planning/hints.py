@@ -1,0 +1,130 @@
+"""What code can tell about a request. The hints guide the model, check it, and stand in when it fails."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from footnoter.agents.documents.selection import topic_of
+from footnoter.core.documents import Document, Library, Passage
+from footnoter.core.results import PlannedDocument, Turn
+from footnoter.core.words import subject_terms, terms
+from footnoter.orchestrator.planning import cues
+from footnoter.orchestrator.planning.matching import NameIndex
+
+_HITS = 12
+_MOST_DOCUMENTS_BY_CONTENT = 4
+_MOST_CANDIDATES = 8
+
+
+@dataclass
+class DocumentHints:
+    # Ticked, named, or plainly holding the answer. These are used whatever the model says.
+    chosen: dict[str, PlannedDocument] = field(default_factory=dict)
+    # Worth offering to the model, best first.
+    candidates: dict[str, PlannedDocument] = field(default_factory=dict)
+    # Whether the message asks for documents, even if it is not clear which.
+    wanted: bool = False
+    # Whether it also asks about something that they don't mention.
+    reaches_beyond: bool = False
+
+
+def planned(document: Document, reason: str) -> PlannedDocument:
+    return PlannedDocument(id=document.id, filename=document.filename, reason=reason)
+
+
+async def gather_document_hints(
+    message: str, ticked: Sequence[Document], previous: Turn | None, names: NameIndex, library: Library
+) -> DocumentHints:
+    """`previous` is the turn that the message follows up, if it looks like a follow-up."""
+    documents = names.documents
+    hints = DocumentHints({document.id: planned(document, "ticked") for document in ticked})
+    hints.wanted = bool(ticked) or cues.points_at_documents(message)
+    if not documents:
+        return hints
+    for match in names.match(message):
+        group = hints.chosen if match.certain else hints.candidates
+        group.setdefault(match.document.id, planned(match.document, match.reason))
+
+    hits: list[Passage] = []
+    if not hints.chosen:
+        hits = await _choose_by_content(message, previous, hints, documents, library)
+    hints.wanted = hints.wanted or bool(hints.chosen)
+    if hints.chosen and cues.may_need_outside_knowledge(message):
+        chosen = [documents[id] for id in hints.chosen if id in documents]
+        hints.reaches_beyond = await _mentions_something_absent(message, chosen, library)
+
+    for hit in hits:
+        if hit.document_id in documents:
+            hints.candidates.setdefault(
+                hit.document_id, planned(documents[hit.document_id], "best search match")
+            )
+    others = [item for item in hints.candidates.items() if item[0] not in hints.chosen]
+    hints.candidates = dict(others[:_MOST_CANDIDATES])
+    return hints
+
+
+async def _choose_by_content(
+    message: str,
+    previous: Turn | None,
+    hints: DocumentHints,
+    documents: Mapping[str, Document],
+    library: Library,
+) -> list[Passage]:
+    mentioned = list(hints.candidates)
+    for id in mentioned:
+        if not topic_of(message, [documents[id]]):
+            hints.chosen[id] = hints.candidates[id]
+    earlier = previous.result.plan.documents if previous and previous.result.plan else []
+    earlier = [item for item in earlier if item.id in documents]
+    if earlier and not hints.chosen:
+        # "And in Japan?" moves to the Japanese file; any other follow-up stays where it was.
+        hints.chosen = {id: hints.candidates[id] for id in mentioned} or {
+            item.id: planned(documents[item.id], "used earlier in the conversation") for item in earlier
+        }
+    if hints.chosen:
+        return []
+
+    hits = await library.search(message, mentioned, _HITS) if mentioned else []
+    strong = _strong(message, hits, documents)
+    if not strong:
+        hits += await library.search(message, None, _HITS)
+        strong = _strong(message, hits, documents)
+    for id in strong[:_MOST_DOCUMENTS_BY_CONTENT]:
+        hints.chosen[id] = hints.candidates.get(id) or planned(documents[id], "its text matches the question")
+    return hits
+
+
+def _strong(message: str, hits: Sequence[Passage], documents: Mapping[str, Document]) -> list[str]:
+    """Documents with a passage that is about the question, not merely the nearest there is."""
+    asked = subject_terms(message)
+    shares: dict[str, float] = {}
+    for hit in hits:
+        if not asked or not (document := documents.get(hit.document_id)):
+            continue
+        share = len(asked & terms(f"{hit.document} {document.title} {hit.context} {hit.text}")) / len(asked)
+        if hit.similarity is None:
+            is_strong = share >= 0.6
+        else:
+            is_strong = (
+                share == 1
+                or (share >= 0.6 and hit.similarity >= 0.25)
+                or (share >= 0.4 and hit.similarity >= 0.5)
+            )
+        if is_strong:
+            shares[document.id] = max(share, shares.get(document.id, 0))
+    return [id for id, share in shares.items() if share >= max(shares.values()) - 0.1]
+
+
+_ASKING_TERMS = terms(
+    "change work sell sold use market launch export ship import compare comparison differ difference versus vs "
+    "meet satisfy comply compliant conform adapt make product two thing need required requirement able okay ok"
+)
+
+
+async def _mentions_something_absent(message: str, chosen: Sequence[Document], library: Library) -> bool:
+    """Comparing two of the person's files, or two years of one, needs no outside knowledge."""
+    topic = topic_of(message, chosen) - _ASKING_TERMS
+    if not topic:
+        return False
+    hits = await library.search(message, [document.id for document in chosen], _HITS)
+    present = terms(" ".join([*(document.title for document in chosen), *(hit.text for hit in hits)]))
+    return any(not term.isdigit() for term in topic - present)
