@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
@@ -102,11 +102,7 @@ class LibraryService:
         try:
             row = await asyncio.wrap_future(admission)
         except asyncio.CancelledError:
-            admission.add_done_callback(
-                lambda done: (
-                    done.cancelled() or done.exception() or self._shelver.release(done.result(), False)
-                )
-            )
+            admission.add_done_callback(self._release_unwatched)
             raise
         except JobInterruptedError:
             raise _shutting_down() from None
@@ -169,6 +165,10 @@ class LibraryService:
         if row.status == "reading":
             self._jobs.start("read", row.id)
         return row
+
+    def _release_unwatched(self, admission: Future[DocumentRow]) -> None:
+        if not admission.cancelled() and admission.exception() is None:
+            self._shelver.release(admission.result(), refused=False)
 
     def _read(self, document_id: str) -> None:
         self._reader.read(document_id)

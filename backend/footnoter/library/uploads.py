@@ -46,7 +46,7 @@ def receive(stream: BinaryIO, path: Path, max_mb: float) -> Received:
             if size > max_mb * 2**20:
                 raise FootnoterError(
                     "too_large",
-                    f"This file is over the limit of {max_mb:g} MB. Split it, or raise FOOTNOTER_MAX_UPLOAD_MB.",
+                    f"This file is larger than {max_mb:g} MB. Split it, or raise FOOTNOTER_MAX_UPLOAD_MB.",
                 )
             head += chunk[: 2048 - len(head)]
             digest.update(chunk)

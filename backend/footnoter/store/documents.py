@@ -142,7 +142,8 @@ def page_text(connection: sa.Connection, owner: str, document_id: str, number: i
     query = sa.select(pages.c.text).where(
         pages.c.owner == owner, pages.c.document_id == document_id, pages.c.number == number
     )
-    return connection.scalar(query)
+    text: str | None = connection.scalar(query)
+    return text
 
 
 _PASSAGES = (
