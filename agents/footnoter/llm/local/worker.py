@@ -25,7 +25,10 @@ def main() -> None:
     job = json.loads(sys.stdin.readline())
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
-        {"prepare": _prepare, "serve": _serve}[job.pop("job")](send, **job)
+        if job.pop("job") == "prepare":
+            _prepare(send, **job)
+        else:
+            _serve(send, **job)
     except FootnoterError as error:
         send(error=error.detail)
     except Exception as error:
