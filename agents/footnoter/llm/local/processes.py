@@ -18,7 +18,7 @@ from footnoter.llm.hub import unavailable
 from footnoter.llm.local.card import ModelCard
 
 # OpenMP threads that spin for long starve each other as soon as anything else wants a core.
-_ENVIRONMENT = {"GOMP_SPINCOUNT": "3000"}
+_ENVIRONMENT = {"GOMP_SPINCOUNT": "300"}
 _MAX_LOG_BYTES = 1_000_000
 
 
