@@ -42,4 +42,5 @@ def _has_words(text: str) -> bool:
 
 
 def _shortened(title: str) -> str:
+    title = re.sub(r"[_=.*-]{4,}", " ", title).strip()
     return textwrap.shorten(title, LONGEST_TITLE, placeholder="") or title[:LONGEST_TITLE]

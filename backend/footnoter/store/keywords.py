@@ -12,8 +12,9 @@ from footnoter.core.words import STOP_WORDS
 MAX_QUERY_TERMS = 64
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]+")
-_LETTER_MEETS_DIGIT = re.compile(r"(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z])")
-_JOINED = re.compile(r"\d(?:(?<=[A-Za-z]\d)|(?=[A-Za-z]))")
+# Starting at the digit lets the regex engine skip through prose.
+_DIGIT_AFTER_LETTER = re.compile(r"[0-9](?<=[A-Za-z].)")
+_DIGIT_BEFORE_LETTER = re.compile(r"[0-9](?=[A-Za-z])")
 _IDENTIFIER_PARTS = 8
 
 
@@ -27,7 +28,7 @@ def _indexable(text: str) -> str:
     """FTS5 folds case and stems. This adds what it lacks, such as `230V` matching `230 V`."""
     if not text.isascii():
         text = _UNSPACED.sub(_pairs, unicodedata.normalize("NFKC", text))
-    return _LETTER_MEETS_DIGIT.sub(" ", text) if _JOINED.search(text) else text
+    return _DIGIT_BEFORE_LETTER.sub(r"\g<0> ", _DIGIT_AFTER_LETTER.sub(r" \g<0>", text))
 
 
 def _tokens(text: str) -> list[str]:
