@@ -3,11 +3,11 @@
 import asyncio
 import logging
 import math
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import BinaryIO, Literal
 
 from sqlalchemy import Connection
 
@@ -38,6 +38,9 @@ Wait = Literal["none", "searchable", "ready"]
 
 _LOCATE_TIMEOUT_SECONDS = 5
 _MODEL_CHECK_SECONDS = 2
+# Importing DBOS holds the interpreter for over a second, so the server gets to start first.
+# An upload does not wait for this.
+_HEAD_START_SECONDS = 1.5
 
 
 def _shutting_down() -> FootnoterError:
@@ -75,8 +78,8 @@ class LibraryService:
     async def start(self) -> None:
         await self._database.read(lambda c: self._files.prepare(lambda d: stored.get(c, d) is not None))
         await asyncio.to_thread(self._database.erase_deleted)
-        self._in_background(self._resume())
-        self._in_background(dropped.take_in(self._config.data_dir, self._add_dropped))
+        self._in_background(self._resume)
+        self._in_background(lambda: dropped.take_in(self._config.data_dir, self._add_dropped))
 
     async def aclose(self) -> None:
         self._jobs.stopping.set()
@@ -220,13 +223,15 @@ class LibraryService:
             self._jobs.start("embed")
             self._locators.warm()
 
-    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
-        def report(task: asyncio.Task[None]) -> None:
-            if not task.cancelled() and task.exception():
-                logger.error("The library's background work stopped.", exc_info=task.exception())
+    def _in_background(self, work: Callable[[], Awaitable[None]]) -> None:
+        async def run() -> None:
+            await asyncio.sleep(_HEAD_START_SECONDS)
+            try:
+                await work()
+            except Exception:
+                logger.exception("The library's background work stopped.")
 
-        self._tasks.append(asyncio.create_task(work))
-        self._tasks[-1].add_done_callback(report)
+        self._tasks.append(asyncio.create_task(run()))
 
 
 def _position(cursor: str) -> tuple[float, str]:
