@@ -46,6 +46,8 @@ def running_server(env: Mapping[str, str] | None = None) -> Iterator[Server]:
         httpx.Client(base_url=url, timeout=900, trust_env=False) as client,
     ):
         defaults = {"FOOTNOTER_DATA_DIR": data_dir, "FOOTNOTER_PROVIDER": "extractive"}
+        # A warm start reads cached bytecode, which some containers switch off.
+        defaults["PYTHONDONTWRITEBYTECODE"] = ""
         command = [sys.executable, "-m", "footnoter.cli.main", "serve", "--port", str(port)]
         began = time.perf_counter()
         process = subprocess.Popen(
