@@ -1,0 +1,28 @@
+import type { Result } from "../api/types";
+import { Notice } from "../ui/Notice";
+
+/** Says so when a run ended without an answer. */
+export function Outcome({ result: { status, answer, error } }: { result: Result }) {
+  switch (status) {
+    case "not_found":
+      return (
+        <Notice tone="info" title="Not found in your documents">
+          {answer} Try other words, or tick the document that should hold it.
+        </Notice>
+      );
+    case "failed":
+      return (
+        <Notice tone="error" title="This question could not be answered">
+          {error?.detail}
+        </Notice>
+      );
+    case "cancelled":
+      return (
+        <Notice tone="info">
+          Stopped.{answer && " The text above is unfinished and not fully checked."}
+        </Notice>
+      );
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,23 @@
+import type { MethodResponse } from "openapi-fetch";
+import type { api } from "./client";
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Citation = Schemas["Citation"];
+export type Box = Citation["boxes"][number];
+export type Claim = Schemas["Claim"];
+export type Conversation = MethodResponse<typeof api, "get", "/conversations/{id}">;
+export type ConversationSummary = Schemas["ConversationSummary"];
+export type Coverage = Schemas["Coverage"];
+export type Document = Schemas["Document"];
+export type Evidence = Schemas["Evidence"];
+export type ModelCall = Schemas["ModelCalled"];
+export type Plan = Schemas["Plan"];
+export type Progress = Schemas["Progress"];
+export type Provider = Schemas["ProviderInfo"];
+export type Question = Schemas["Request"];
+export type Result = Turn["result"];
+export type StepResult = Schemas["StepResult"];
+export type Turn = Conversation["turns"][number];
+export type RunEvent = Extract<Schemas[keyof Schemas], { seq: number; type: string }>;

@@ -1,0 +1,26 @@
+import { ChevronDown } from "lucide-react";
+
+type Option = { value: string; label: string; note?: string };
+type Props = { label: string; value: string; options: Option[]; onChange: (value: string) => void };
+
+/** A native select, laid invisibly over a label so that it is only as wide as its value. */
+export function Picker({ label, value, options, onChange }: Props) {
+  return (
+    <div className="picker">
+      <span aria-hidden>{options.find((option) => option.value === value)?.label}</span>
+      <ChevronDown aria-hidden />
+      <select
+        aria-label={label}
+        title={label}
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+      >
+        {options.map(({ value, label, note }) => (
+          <option key={value} value={value}>
+            {note ? `${label} (${note})` : label}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowRight } from "lucide-react";
+import { useLibrary } from "../documents/LibraryProvider";
+import { Notice } from "../ui/Notice";
+import { EXAMPLE_COUNT, EXAMPLE_QUESTIONS, exampleFiles } from "./examples";
+
+export function Welcome({ busy, onAsk }: { busy: boolean; onAsk: (query: string) => void }) {
+  const { addAll } = useLibrary();
+  const examples = useMutation({
+    mutationFn: async () => {
+      const error = (await addAll(await exampleFiles())).find(Boolean);
+      if (error) throw error;
+    },
+  });
+  const waiting = busy || examples.isPending;
+
+  return (
+    <div className="welcome">
+      <h1>
+        Ask your documents.
+        <br />
+        <em>See where it says so.</em>
+        <sup aria-hidden>1</sup>
+      </h1>
+      <p className="welcome-note">
+        <sup aria-hidden>1</sup> Each footnote opens the page it came from. What your documents don't bear out
+        is marked.
+      </p>
+      <h2 className="eyebrow">Try an example</h2>
+      <ul className="examples">
+        {EXAMPLE_QUESTIONS.map((question) => (
+          <li key={question}>
+            <button
+              type="button"
+              aria-disabled={waiting}
+              onClick={() => waiting || examples.mutate(undefined, { onSuccess: () => onAsk(question) })}
+            >
+              {question} <ArrowRight aria-hidden />
+            </button>
+          </li>
+        ))}
+      </ul>
+      <p className="hint" role="status">
+        {examples.isPending && "Adding the example documents…"}
+        {examples.isSuccess && "The examples are among your documents."}
+        {(examples.isIdle || examples.isError) && (
+          <>
+            Each question first adds {EXAMPLE_COUNT} short, fictional PDFs to your documents.{" "}
+            <button type="button" className="link" onClick={() => examples.mutate()}>
+              Just add them
+            </button>
+          </>
+        )}
+      </p>
+      {examples.error && <Notice tone="error">{examples.error.message}</Notice>}
+    </div>
+  );
+}

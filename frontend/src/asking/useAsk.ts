@@ -1,0 +1,30 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { startRun } from "../api/events";
+import type { Question } from "../api/types";
+import { conversationQuery, conversationsQuery } from "../conversations/queries";
+import { useLibrary } from "../documents/LibraryProvider";
+import { currentConversationId, openConversation } from "../shell/route";
+
+/** Starts a run, and succeeds once the server holds the question. */
+export function useAsk(conversationId: string | null, options: Omit<Question, "query">) {
+  const queries = useQueryClient();
+  const { ticked } = useLibrary();
+  return useMutation({
+    mutationFn: async (query: string) => {
+      const askedFrom = currentConversationId();
+      const { conversation_id } = await startRun({
+        ...options,
+        query,
+        conversation_id: conversationId,
+        selected_documents: ticked.length > 0 ? ticked.map(({ id }) => id) : null,
+      });
+      const conversation = conversationQuery(conversation_id);
+      void queries.invalidateQueries({ queryKey: conversationsQuery.queryKey });
+      await queries.cancelQueries({ queryKey: conversation.queryKey });
+      await queries.prefetchQuery(conversation);
+      if (currentConversationId() === askedFrom) openConversation(conversation_id);
+    },
+  });
+}
+
+export type Ask = ReturnType<typeof useAsk>;

@@ -1,0 +1,53 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
+import { hasCode } from "../api/errors";
+import { Composer } from "../asking/Composer";
+import { useAsk } from "../asking/useAsk";
+import { useModelChoice } from "../asking/useModelChoice";
+import { Welcome } from "../asking/Welcome";
+import { conversationHref, useConversationId } from "../shell/route";
+import { Notice } from "../ui/Notice";
+import { conversationQuery } from "./queries";
+import { Thread } from "./Thread";
+
+export function ConversationView() {
+  const id = useConversationId();
+  const { data, error, refetch } = useQuery({ ...conversationQuery(id ?? ""), enabled: id !== null });
+  const gone = hasCode(error, "unknown_conversation");
+  const conversation = gone ? undefined : data;
+  const choice = useModelChoice();
+  const ask = useAsk(gone ? null : id, choice.request);
+  const running = conversation?.turns.findLast(({ result }) => result.status === "running")?.result.run_id;
+  const busy = ask.isPending || running !== undefined;
+
+  const title = conversation?.title;
+  useEffect(() => {
+    document.title = title ? `${title} · Footnoter` : "Footnoter";
+  }, [title]);
+
+  return (
+    <>
+      {conversation ? (
+        <Thread key={id} conversation={conversation} onRetry={busy ? undefined : ask.mutate} />
+      ) : (
+        <div className="scroller">
+          <div className="column">
+            {id === null && <Welcome busy={busy} onAsk={ask.mutate} />}
+            {error && (
+              <Notice tone="error" onRetry={gone ? undefined : refetch}>
+                {gone ? (
+                  <>
+                    This conversation no longer exists. <a href={conversationHref(null)}>Start a new one.</a>
+                  </>
+                ) : (
+                  error.message
+                )}
+              </Notice>
+            )}
+          </div>
+        </div>
+      )}
+      <Composer ask={ask} choice={choice} running={running} following={conversation !== undefined} />
+    </>
+  );
+}

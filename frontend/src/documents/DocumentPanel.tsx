@@ -1,0 +1,55 @@
+import { useQuery } from "@tanstack/react-query";
+import { Plus, Search } from "lucide-react";
+import { useState } from "react";
+import { Notice } from "../ui/Notice";
+import { AddButton } from "./AddButton";
+import { DocumentList } from "./DocumentList";
+import { useLibrary } from "./LibraryProvider";
+import { documentsQuery } from "./queries";
+
+export function DocumentPanel() {
+  const { data: documents = [], error, isSuccess } = useQuery(documentsQuery);
+  const { uploads } = useLibrary();
+  const [filter, setFilter] = useState("");
+
+  const words = filter.toLowerCase().split(/\s+/);
+  // The server lists a file while it reads it, and the upload's row already stands for that.
+  const arriving = new Set(uploads.map(({ file }) => file.name));
+  const shown = documents
+    .filter(({ status, filename }) => !(status === "reading" && arriving.has(filename)))
+    .filter(({ filename, title }) =>
+      words.every((word) => `${filename} ${title}`.toLowerCase().includes(word)),
+    );
+
+  return (
+    <section className="documents" aria-labelledby="documents-heading">
+      <div className="section-head">
+        <h2 id="documents-heading" className="eyebrow">
+          Documents{" "}
+          {documents.length > 0 && <span className="numeric">{documents.length.toLocaleString("en")}</span>}
+        </h2>
+        <AddButton className="button quiet">
+          <Plus aria-hidden /> Add PDFs
+        </AddButton>
+      </div>
+      {documents.length > 0 && (
+        <label className="filter">
+          <Search aria-hidden />
+          <input
+            type="search"
+            aria-label="Filter documents"
+            placeholder="Filter"
+            value={filter}
+            onChange={(event) => setFilter(event.target.value)}
+          />
+        </label>
+      )}
+      {error && <Notice tone="error">{error.message}</Notice>}
+      {isSuccess && documents.length + uploads.length === 0 && (
+        <AddButton className="drop-hint">Drop PDFs anywhere, or choose files</AddButton>
+      )}
+      {filter && shown.length === 0 && <p className="hint">No document matches “{filter}”.</p>}
+      <DocumentList uploads={uploads} documents={shown} />
+    </section>
+  );
+}

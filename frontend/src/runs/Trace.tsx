@@ -1,0 +1,55 @@
+import { ChevronRight } from "lucide-react";
+import { Collapsible } from "radix-ui";
+import type { Result } from "../api/types";
+import { count, duration } from "../ui/format";
+import { ProgressBar } from "../ui/ProgressBar";
+import { agentName } from "./agentNames";
+import type { RunLog } from "./log";
+import { PlanCard } from "./PlanCard";
+import { StepCard } from "./StepCard";
+import { Timeline } from "./Timeline";
+import { useClock } from "./useClock";
+
+function activity(log: RunLog): string {
+  if (log.answer) return "Writing the answer";
+  if (log.progress) return "Waiting for the model";
+  if (!log.plan) return "Planning";
+  const step = log.steps.find(({ result }) => !result);
+  return step ? `Consulting ${agentName(step.agent).toLowerCase()}` : "Putting it together";
+}
+
+type Props = { log: RunLog; result: Result; open: boolean; onOpenChange: (open: boolean) => void };
+
+export function Trace({ log, result, open, onOpenChange }: Props) {
+  const running = result.status === "running";
+  const now = useClock(log.at, running);
+  const { seconds, llm_calls } = result.usage;
+  const cost = llm_calls > 0 ? `${duration(seconds)} · ${count(llm_calls, "model call")}` : duration(seconds);
+
+  return (
+    <Collapsible.Root className="trace" open={open} onOpenChange={onOpenChange}>
+      <Collapsible.Trigger className="trace-summary">
+        <ChevronRight aria-hidden />
+        <span className={running ? "working" : undefined}>
+          {running ? activity(log) : "How this was worked out"}
+        </span>
+        <span className="numeric">{running ? `${Math.floor(now)} s` : cost}</span>
+      </Collapsible.Trigger>
+      <span role="status" className="visually-hidden">
+        {running ? activity(log) : `Finished: ${result.status.replace("_", " ")}`}
+      </span>
+      {running && log.progress && (
+        <ProgressBar label={log.progress.message} fraction={log.progress.fraction} />
+      )}
+      <Collapsible.Content>
+        <ol className="cards">
+          {log.plan && <PlanCard plan={log.plan} seconds={log.plannedAt} />}
+          {log.steps.map((step) => (
+            <StepCard key={`${step.agent} ${step.startedAt}`} step={step} now={now} running={running} />
+          ))}
+          {log.finished && <Timeline log={log} usage={result.usage} />}
+        </ol>
+      </Collapsible.Content>
+    </Collapsible.Root>
+  );
+}
