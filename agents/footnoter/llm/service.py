@@ -199,7 +199,7 @@ class LLMService:
         if name == "extractive":
             return ProviderInfo(name=name, available=True, detail="Quotes the best sentences. Uses no model.")
         if name == "local":
-            return self._describe_local()
+            return self.describe_local()
         if name != "auto":
             return await self._describe_remote(name)
         target = await self._describe(await self._automatic_provider())
@@ -216,7 +216,7 @@ class LLMService:
             download=target.download,
         )
 
-    def _describe_local(self) -> ProviderInfo:
+    def describe_local(self) -> ProviderInfo:
         status = self._local.status()
         busy = status.state in ("downloading", "converting", "loading")
         return ProviderInfo(

@@ -73,7 +73,7 @@ async def _report_download(models: LLMService) -> None:
     shown = ""
     while True:
         await asyncio.sleep(3)
-        local = models._describe_local()
+        local = models.describe_local()
         if local.download is None:
             if shown:
                 print(local.detail, file=sys.stderr)

@@ -9,7 +9,7 @@ from footnoter.core.results import Evidence
 from footnoter.core.sentences import statement_spans
 from footnoter.core.words import terms
 
-_INTRODUCTION = "No model wrote this. These are the best-matching sentences, quoted from the documents:"
+_INTRODUCTION = "The best-matching sentences, quoted from the documents without a language model:"
 _MOST_SENTENCES = 5
 _LONGEST_SENTENCE = 600
 # Below this share of the question's words, the closest sentence is about something else.
