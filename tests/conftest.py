@@ -1,4 +1,70 @@
+import os
+from contextlib import ExitStack
+
+import pytest
 from hypothesis import settings
+
+from footnoter.settings import Settings
+from tests.support.app import Script, running_app
+from tests.support.providers import Reply, chat_server, serve
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
+
+_OUTSIDE_SETTINGS = ("FOOTNOTER_", "OPENAI_", "ANTHROPIC_", "OLLAMA_", "DBOS_", "LANGFUSE_", "OTEL_")
+
+
+@pytest.fixture
+def data_dir(tmp_path, monkeypatch):
+    """Replaces the developer's settings and `.env`, here and in child processes. No model can be fetched."""
+    shared_names = {field.validation_alias for field in Settings.model_fields.values()}
+    for name in list(os.environ):
+        ours = name.upper().startswith(_OUTSIDE_SETTINGS) or name.upper() in shared_names
+        if ours and name != "FOOTNOTER_TESTS_MAY_NOT_SKIP":
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+    with serve(lambda _: Reply({"models": []})) as ollama_without_models:
+        for name, value in {
+            "FOOTNOTER_DATA_DIR": tmp_path / "data",
+            "FOOTNOTER_CACHE_DIR": tmp_path / "cache",
+            "FOOTNOTER_PROVIDER": "extractive",
+            "FOOTNOTER_EMBEDDING_MODEL": "none",
+            "FOOTNOTER_LOCAL_MODEL": tmp_path / "absent.gguf",
+            "FOOTNOTER_MAX_RETRIES": 0,
+            "OLLAMA_HOST": ollama_without_models.url,
+            "no_proxy": "127.0.0.1,localhost",
+        }.items():
+            monkeypatch.setenv(name, str(value))
+        yield tmp_path / "data"
+
+
+@pytest.fixture
+def llm(data_dir, monkeypatch):
+    """The Script behind the default provider. The test fails on an extra call or an unused reply."""
+    script = Script()
+    with chat_server(script, models=("test-model", "other-model")) as server:
+        monkeypatch.setenv("FOOTNOTER_PROVIDER", "compatible")
+        monkeypatch.setenv("FOOTNOTER_COMPATIBLE_BASE_URL", server.base_url)
+        yield script
+    assert not script.unscripted, f"unscripted calls to the model: {script.unscripted}"
+    assert not script.replies, f"unused replies: {list(script.replies)}"
+
+
+@pytest.fixture
+def open_app(llm, monkeypatch):
+    """`open_app(NAME=value)` starts the app with those variables, after stopping the one before."""
+    with ExitStack() as stack:
+
+        def opened(**variables):
+            stack.close()
+            for name, value in variables.items():
+                monkeypatch.setenv(name, str(value))
+            return stack.enter_context(running_app())
+
+        yield opened
+
+
+@pytest.fixture
+def api(open_app):
+    """An httpx client of the running app, with `upload`, `ask`, `asking` and `events`."""
+    return open_app()
