@@ -15,7 +15,14 @@ const Citations = createContext<Citation[]>([]);
 
 function Mark({ mark }: { mark: string }) {
   const citation = use(Citations).find(({ n }) => String(n) === mark);
-  if (citation) return <FootnoteMark citation={citation} />;
+  // The word joiner keeps a mark from wrapping onto a line of its own.
+  if (citation)
+    return (
+      <span className="joined">
+        {"\u2060"}
+        <FootnoteMark citation={citation} />
+      </span>
+    );
   return (
     <span className="sign" role="img" aria-label={SIGNS[mark]} title={SIGNS[mark]}>
       {mark}

@@ -4,7 +4,7 @@ import type { components } from "./schema";
 
 type Schemas = components["schemas"];
 
-export type Citation = Schemas["Citation"];
+export type Citation = Result["citations"][number];
 export type Box = Citation["boxes"][number];
 export type Claim = Schemas["Claim"];
 export type Conversation = MethodResponse<typeof api, "get", "/conversations/{id}">;

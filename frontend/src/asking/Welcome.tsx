@@ -23,7 +23,7 @@ export function Welcome({ busy, onAsk }: { busy: boolean; onAsk: (query: string)
         <sup aria-hidden>1</sup>
       </h1>
       <p className="welcome-note">
-        <sup aria-hidden>1</sup> Each footnote opens the page it came from. What your documents don't bear out
+        <sup aria-hidden>1</sup> Each footnote opens the page it came from. What your documents don’t bear out
         is marked.
       </p>
       <h2 className="eyebrow">Try an example</h2>

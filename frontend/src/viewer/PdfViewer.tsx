@@ -2,6 +2,7 @@ import { useCallback, useState } from "react";
 import { Notice } from "../ui/Notice";
 import { PageControls } from "./PageControls";
 import { PdfPage } from "./PdfPage";
+import { useBoxes } from "./useBoxes";
 import { usePdf } from "./usePdf";
 import type { Place } from "./ViewerProvider";
 
@@ -9,6 +10,7 @@ export default function PdfViewer({ place }: { place: Place }) {
   const { pdf, error } = usePdf(place.documentId);
   // Paging holds only until another footnote is opened.
   const [turned, setTurned] = useState<{ from: Place; page: number }>();
+  const boxes = useBoxes(place.citation);
   const [zoom, setZoom] = useState(1);
   const [width, setWidth] = useState(0);
   const measure = useCallback((desk: HTMLElement) => {
@@ -39,7 +41,7 @@ export default function PdfViewer({ place }: { place: Place }) {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll the page */}
       <section className="desk" ref={measure} tabIndex={0} aria-label={`Page ${page}`}>
         {width > 0 && (
-          <PdfPage key={page} pdf={pdf} number={page} width={width * zoom} boxes={citation?.boxes} />
+          <PdfPage key={page} pdf={pdf} number={page} width={width * zoom} boxes={citation && boxes} />
         )}
       </section>
       <PageControls

@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { duration, pageList } from "./format";
+
+test("pages are listed as ranges, and counted when there are many ranges", () => {
+  expect(pageList([7, 1, 2, 3])).toBe("pages 1–3, 7");
+  expect(pageList([4])).toBe("page 4");
+  expect(pageList(Array.from({ length: 20 }, (_, index) => index * 2))).toBe("20 pages");
+});
+
+test("durations pick their unit", () => {
+  expect([0.042, 3.21, 119.7].map(duration)).toEqual(["42 ms", "3.2 s", "2 min 0 s"]);
+});

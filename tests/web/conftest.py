@@ -1,0 +1,83 @@
+"""The real server and real Chromium. Only the model is scripted."""
+
+import shutil
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import async_playwright, expect
+
+from benchmarks.server import running_server
+from tests.support.needs import unavailable
+from tests.support.providers import Reply, chat_server, ollama_catalogue, serve
+from tests.web.script import Script
+from tests.web.user import LAPTOP
+
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+PATIENCE_MS = 30_000
+REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
+    reportError(new Error(`${event.violatedDirective} refused ${event.blockedURI}`)))"""
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None) or unavailable(
+        "Chromium is not on PATH"
+    )
+
+
+@pytest.fixture(scope="session")
+def script():
+    return Script()
+
+
+@pytest.fixture(scope="session")
+def model_server(script):
+    with chat_server(script.answer, models=("first-model", "second-model")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def server(chromium, model_server, tmp_path_factory):
+    # The picker asks every provider for its models, so none may point at a real one.
+    with serve(lambda request: ollama_catalogue(request, {}) or Reply({}, 404)) as empty:
+        env = {
+            **dict.fromkeys(("OLLAMA_HOST", "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"), empty.url),
+            "ANTHROPIC_API_KEY": "",
+            "FOOTNOTER_COMPATIBLE_BASE_URL": model_server.base_url,
+            "FOOTNOTER_CACHE_DIR": str(tmp_path_factory.mktemp("cache")),
+            "FOOTNOTER_EMBEDDING_MODEL": "none",
+            "FOOTNOTER_MAX_RETRIES": "0",
+        }
+        with running_server(env) as server:
+            yield server
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser(chromium):
+    expect.set_options(timeout=PATIENCE_MS)
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+        )
+        yield browser
+        await browser.close()
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def page(browser, server, script):
+    """The app, empty. Any script error, CSP violation or request to another origin fails the test."""
+    faults = []
+    context = await browser.new_context(viewport=LAPTOP, permissions=["clipboard-read", "clipboard-write"])
+    await context.add_init_script(REPORT_VIOLATIONS)
+    own = (f"{server.url}/", "blob:", "data:")
+    context.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    context.on("weberror", lambda error: faults.append(error.error))
+    page = await context.new_page()
+    await page.goto(server.url)
+    yield page
+    await context.close()
+    script.reset()
+    for path, key in (("/conversations", "conversations"), ("/api/documents", "documents")):
+        for item in server.client.get(path).json()[key]:
+            server.client.delete(f"{path}/{item['id']}")
+    assert faults == []
