@@ -1,0 +1,1 @@
+"""Simulated flights, hotels, cars and attractions."""

@@ -1,0 +1,1 @@
+"""A calculator, and the files of one folder."""

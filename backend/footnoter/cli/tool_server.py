@@ -1,0 +1,90 @@
+"""`footnoter tool-server`: one bundled MCP server in a process of its own."""
+
+import logging
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Literal
+
+import uvicorn
+from mcp.server.mcpserver import MCPServer
+
+from footnoter.core.errors import FootnoterError
+from footnoter.mcp_servers.callers import Callers
+from footnoter.mcp_servers.party import server as party
+from footnoter.mcp_servers.travel import server as travel
+from footnoter.mcp_servers.workspace import server as workspace
+from footnoter.settings import load_settings
+
+PORTS = {"travel": 8001, "party": 8002, "workspace": 8003}
+_HOST = "127.0.0.1"
+_DRAIN_SECONDS = 2
+
+
+def run_tool_server(
+    name: str, transport: Literal["stdio", "http", "sse"], port: int | None, folder: Path | None
+) -> None:
+    if name not in PORTS:
+        raise FootnoterError(
+            "unknown_tool_server", f"No bundled server is called {name!r}. Choose from {', '.join(PORTS)}."
+        )
+    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
+    with _open(name, folder) as server:
+        if transport == "stdio":
+            server.run("stdio")
+            return
+        app, path = (
+            (server.sse_app(), "/sse") if transport == "sse" else (server.streamable_http_app(), "/mcp")
+        )
+        with _listen(PORTS[name] if port is None else port) as listener:
+            print(
+                f"The {name} tools are at http://{_HOST}:{listener.getsockname()[1]}{path}", file=sys.stderr
+            )
+            config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=_DRAIN_SECONDS)
+            uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _open(name: str, folder: Path | None) -> Iterator[MCPServer]:
+    settings = load_settings()
+    callers = Callers.with_secret(settings.tool_secret)
+    if name == "workspace":
+        served = (folder or Path.cwd()).expanduser().absolute()
+        if not served.is_dir():
+            raise FootnoterError("folder_not_found", f"{served} is not a folder. Create it, or name another.")
+        yield workspace.build(lambda _: served, callers)
+        return
+
+    # Imported here because the workspace server starts faster without SQLAlchemy.
+    from footnoter.store.bookings import SqlBookingStore
+    from footnoter.store.database import Database
+
+    # A file of its own, since `footnoter serve` may hold the data folder and its database.
+    path = settings.data_dir / "tool-servers" / f"{name}.db"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FootnoterError(
+            "data_folder_unusable",
+            f"Can't write to {path.parent} ({error.strerror}). Set FOOTNOTER_DATA_DIR.",
+        ) from error
+    with closing(Database(path)) as database:
+        database.migrate()
+        build = travel.build if name == "travel" else party.build
+        yield build(SqlBookingStore(database), callers)
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((_HOST, port))
+    except (OSError, OverflowError) as error:
+        reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise FootnoterError(
+            "port_unavailable", f"Can't listen on port {port}: {reason}. Try --port."
+        ) from error
+    # Accepted sockets inherit this. Without it, each reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
