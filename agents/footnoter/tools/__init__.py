@@ -1,0 +1,1 @@
+"""Toolsets: MCP connections, and the wrappers around them."""
