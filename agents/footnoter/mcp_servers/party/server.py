@@ -38,6 +38,9 @@ Emails = Annotated[
     list[Email], Field(min_length=1, description="Guests' email addresses"), BeforeValidator(guests.split)
 ]
 HeadCount = Annotated[int, Field(ge=1, le=guests.MAX_GUESTS, description="Number of guests")]
+Size = Annotated[
+    Line, Field(description="Small, medium, large or servings"), BeforeValidator(lambda size: str(size or ""))
+]
 
 
 def build(store: BookingStore, callers: Callers) -> MCPServer:
@@ -98,9 +101,7 @@ def _add_orders(server: BundledServer, store: BookingStore) -> None:
     async def order_cake(
         flavor: Annotated[Name, Field(description="Flavor of the cake")],
         context: Context[Any, Any],
-        size: Annotated[
-            Line, Field(description="Small, medium, large or servings", coerce_numbers_to_str=True)
-        ] = "medium",
+        size: Size = "medium",
         inscription: Annotated[Line, Field(description="Words on the cake")] = "",
     ) -> Annotated[CallToolResult, CakeOrder]:
         """Order a cake."""

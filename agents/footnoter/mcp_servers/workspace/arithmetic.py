@@ -68,7 +68,7 @@ def calculate(expression: str) -> str:
         raise _refusal("That divides by zero, so it has no value.") from None
     except OverflowError:
         raise _refusal(
-            f"A number is too large: exact ones may have {MAX_DIGITS:,} digits. Use smaller ones."
+            f"A number is too large or too tiny: the limit is {MAX_DIGITS:,} digits. Scale it first."
         ) from None
     except ValueError:
         raise _refusal(
@@ -101,7 +101,8 @@ def _bits(value: Fraction) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
-def _approximate(value: Fraction) -> float:
+def _approximate(value: Fraction | Decimal) -> float:
+    """For a value that is not zero, and must not be reported as zero."""
     if not (rounded := float(value)):
         raise OverflowError
     return rounded
@@ -141,10 +142,19 @@ def _is_percentage(node: ast.expr) -> bool:
 
 
 def _power(base: Number, exponent: Number) -> Any:
-    if isinstance(base, Fraction) and (_bits(base) - 1) * abs(exponent) > _MAX_BITS:
-        # Too long to hold exactly. Floats answer or overflow at once.
-        return float(base) ** float(exponent) or _approximate(Fraction(0))
-    return base**exponent
+    if isinstance(base, float) or (_bits(base) - 1) * math.fabs(exponent) <= _MAX_BITS:
+        return base**exponent
+    # Too long to hold exactly. A float base would lose digits, as in compound interest.
+    context = Context(prec=3 * _SIGNIFICANT_DIGITS, traps=[])
+    power = context.power(_decimal(base, context), _decimal(exponent, context))
+    if power.is_nan():
+        raise ValueError
+    return _approximate(power)
+
+
+def _decimal(value: Number, context: Context) -> Decimal:
+    top, bottom = value.as_integer_ratio()
+    return context.divide(Decimal(top), Decimal(bottom))
 
 
 def _factorial(value: Number) -> int:
@@ -157,7 +167,7 @@ def _factorial(value: Number) -> int:
 
 def _round(value: Number, places: Number = 0) -> Fraction:
     """Halves go away from zero, as at school; Python's go to the even neighbour."""
-    if abs(places) > MAX_DIGITS:
+    if math.fabs(places) > MAX_DIGITS:
         raise OverflowError
     scale = Fraction(10) ** int(places)
     rounded = math.floor(abs(Fraction(value)) * scale + Fraction(1, 2)) / scale
@@ -187,7 +197,6 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 def _written(value: Number) -> str:
     if isinstance(value, Fraction) and value.denominator == 1:
         return str(value.numerator)
-    top, bottom = value.as_integer_ratio()
     context = Context(prec=_SIGNIFICANT_DIGITS)
-    rounded = context.divide(Decimal(top), Decimal(bottom)).normalize(context)
+    rounded = _decimal(value, context).normalize(context)
     return f"{rounded:f}" if abs(rounded.adjusted()) < _SIGNIFICANT_DIGITS else f"{rounded:e}"
