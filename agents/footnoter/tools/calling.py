@@ -38,7 +38,8 @@ async def call_tool(connection: Connection, owner: str, name: str, arguments: Js
         if not tool.read_only and not config.factory and not await _alive(connection, live):
             continue
         try:
-            result = await _reply(live, live.link.call(name, arguments, meta), config.timeout_seconds)
+            with live.calling():
+                result = await _reply(live, live.link.call(name, arguments, meta), config.timeout_seconds)
         except Refused as refusal:
             if tool.read_only and not config.factory and not await _alive(connection, live):
                 continue
@@ -90,7 +91,6 @@ async def _reply(live: Live, request: Coroutine[Any, Any, T], timeout: float) ->
     """Runs the request as its own task, so that one which resists cancelling cannot hold the caller."""
     task = asyncio.create_task(request)
     task.add_done_callback(lambda done: done.cancelled() or done.exception())
-    live.calls += 1
     try:
         awaited: list[asyncio.Future[Any]] = [task, live.signals.lost]
         await asyncio.wait(awaited, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
@@ -101,7 +101,6 @@ async def _reply(live: Live, request: Coroutine[Any, Any, T], timeout: float) ->
             return task.result()
         raise LinkError(live.signals.lost.result()) if live.signals.lost.done() else TimeoutError
     finally:
-        live.calls -= 1
         task.cancel()
 
 

@@ -5,8 +5,8 @@ import math
 import random
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import anyio
@@ -40,6 +40,14 @@ class Live:
     link: Link
     signals: Signals
     calls: int = 0
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        self.calls += 1
+        try:
+            yield
+        finally:
+            self.calls -= 1
 
 
 class Connection:

@@ -64,11 +64,15 @@ class _Stdio:
     def __init__(self, config: ServerConfig) -> None:
         self._config = config
         self._child = Child(config)
+        self._legacy = False
 
     @asynccontextmanager
     async def open(self, signals: Signals) -> AsyncIterator[Link]:
         self._child = Child(self._config)
-        async with connected(_watched(self._child.transport(), signals), signals) as client:
+        # Some old servers exit when asked which revision they speak, so failed attempts take turns not asking.
+        legacy, self._legacy = self._legacy, not self._legacy
+        async with connected(_watched(self._child.transport(), signals), signals, legacy=legacy) as client:
+            self._legacy = legacy
             yield SessionLink(client, "stdio")
 
     def explain(self, error: Exception) -> str:
@@ -109,7 +113,7 @@ class _Remote:
         if isinstance(root := _root(error), httpx2.ConnectError | httpx2.ConnectTimeout):
             return f"it cannot be reached: {_sentence(root, self._config)} Start it, or correct its URL."
         if self._statuses:
-            return f"it answered HTTP {self._statuses[0]}. Check that it runs, and that the URL ends as it should (often /mcp)."
+            return f"it answered HTTP {self._statuses[0]}. Check it, and its URL's path (often /mcp or /sse)."
         return _sentence(error, self._config)
 
     def _transport(self, wiring: Wiring, signals: Signals) -> Transport:

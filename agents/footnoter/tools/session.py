@@ -90,7 +90,9 @@ class SessionLink:
 
 
 @asynccontextmanager
-async def connected(target: MCPServer | Transport, signals: Signals) -> AsyncIterator[Client]:
+async def connected(
+    target: MCPServer | Transport, signals: Signals, *, legacy: bool = False
+) -> AsyncIterator[Client]:
     async def on_message(message: object) -> None:
         if isinstance(message, types.ToolListChangedNotification):
             signals.changed.set()
@@ -99,6 +101,7 @@ async def connected(target: MCPServer | Transport, signals: Signals) -> AsyncIte
         target,
         message_handler=on_message,
         middleware=[_shield_tool_list],
+        mode="legacy" if legacy else "auto",
         cache=None,
         # By then the tool has run, and a result that misses its own schema is still its result.
         validate_tool_results=False,
