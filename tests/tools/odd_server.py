@@ -46,7 +46,7 @@ def call(name):
     if name == "mute":
         return None
     if name == "fail":
-        return {"error": {"code": -32603, "message": f"bad key {os.environ.get('API_KEY')}"}}
+        return {"error": {"code": -32000, "message": f"bad key {os.environ.get('API_KEY')}"}}
     if name == "grow":
         PAGES["3"][0].append({"name": "grown"})
         send(method="notifications/tools/list_changed")

@@ -99,6 +99,8 @@ class Connection:
 
     def unanswered(self, live: Live) -> None:
         self._unanswered_calls += 1
+        # Listing again shows whether the whole server is stuck, or only that tool.
+        live.signals.changed.set()
         if self._unanswered_calls >= self.patience.failures:
             self._open_until = time.monotonic() + self.patience.cool_down
             cause = f"{self._unanswered_calls} calls in a row got no reply, so calls are paused briefly"

@@ -44,7 +44,7 @@ class SessionLink:
     async def probe(self) -> None:
         session = self._client.session
         try:
-            with _translated():
+            with _translated(self._wiring):
                 if session.discover_result:
                     await session.send_discover(self._client.protocol_version)
                 else:
@@ -55,7 +55,7 @@ class SessionLink:
                 raise LinkError(str(refusal)) from refusal
 
     async def call(self, name: str, arguments: JsonObject, meta: JsonObject) -> JsonObject:
-        with _translated():
+        with _translated(self._wiring):
             result = await self._client.call_tool(name, arguments, meta=cast(Any, meta or None))
         return result.model_dump(by_alias=True, mode="json")
 
@@ -168,16 +168,20 @@ def _header_arguments(schema: object) -> JsonObject:
 
 
 @contextmanager
-def _translated() -> Iterator[None]:
+def _translated(wiring: Wiring) -> Iterator[None]:
     try:
         yield
     except MCPError as error:
-        # The SDK's subclasses and its stand-in errors mean that the server itself did not answer.
-        unanswered = (
-            error.code in (types.CONNECTION_CLOSED, types.PARSE_ERROR) or error.message == _HTTP_ERROR
-        )
-        if unanswered or isinstance(error, ConnectionClosedError | SessionNotFoundError):
-            raise LinkError(error.message) from error
-        raise Refused(error.message) from error
+        raise (LinkError if _unanswered(error, wiring) else Refused)(error.message) from error
     except ValidationError as error:
         raise LinkError("the reply was not valid MCP") from error
+
+
+def _unanswered(error: MCPError, wiring: Wiring) -> bool:
+    """Whether the SDK made this error up in place of the server's answer."""
+    if isinstance(error, ConnectionClosedError | SessionNotFoundError):
+        return True
+    if error.code == types.CONNECTION_CLOSED:
+        # Servers use this code for ordinary failures too, but over HTTP so does the SDK, for a cut stream.
+        return wiring in ("http", "sse") or error.message == "Connection closed"
+    return error.code == types.PARSE_ERROR or error.message == _HTTP_ERROR
