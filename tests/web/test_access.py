@@ -47,7 +47,7 @@ async def test_axe_finds_nothing_serious(page, script, size, scheme):
     await check()
 
     if size is PHONE:
-        await button(page, "Open the library").click()
+        await button(page, "Library").click()
     await upload(page)
     await choose_files(page, {"empty.pdf": b""})
     await checkbox(page, "kettle.pdf").check()

@@ -122,6 +122,7 @@ async def test_stop_failure_and_retry(page, script):
     script.refusal, script.pieces = None, [VOLTAGE]
     await button(last_turn(page), "Retry").click()
     await expect(await ended(page)).to_contain_text(VOLTAGE)
+    await expect(last_turn(page).get_by_role("heading", level=2)).to_be_in_viewport()
 
 
 async def test_an_unreachable_server_keeps_the_question(page):

@@ -71,7 +71,7 @@ export function Composer({ ask, choice, running, following }: Props) {
           onKeyDown={sendOnEnter}
         />
         <div className="composer-options">
-          <ModelPickers choice={choice} />
+          <ModelPickers choice={choice} onChange={() => ask.error && ask.reset()} />
           <TickedChip />
         </div>
         <IconButton

@@ -2,7 +2,14 @@ import { Picker } from "./Picker";
 import { providerName } from "./providerNames";
 import type { ModelChoice } from "./useModelChoice";
 
-export function ModelPickers({ choice: { providers, provider, model, choose } }: { choice: ModelChoice }) {
+const withoutPublisher = (model: string) => model.slice(model.lastIndexOf("/") + 1);
+
+export function ModelPickers({ choice, onChange }: { choice: ModelChoice; onChange: () => void }) {
+  const { providers, provider, model } = choice;
+  const choose: ModelChoice["choose"] = (chosen) => {
+    choice.choose(chosen);
+    onChange();
+  };
   if (!provider) return null;
   return (
     <>
@@ -20,7 +27,10 @@ export function ModelPickers({ choice: { providers, provider, model, choose } }:
         <Picker
           label="Model"
           value={model}
-          options={[...new Set([...provider.models, model])].map((name) => ({ value: name, label: name }))}
+          options={[...new Set([...provider.models, model])].map((name) => ({
+            value: name,
+            label: provider.name === "local" || provider.name === "auto" ? withoutPublisher(name) : name,
+          }))}
           onChange={(name) => choose({ provider: provider.name, model: name })}
         />
       )}

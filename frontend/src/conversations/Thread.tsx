@@ -5,17 +5,18 @@ import { TurnView } from "./TurnView";
 type Props = { conversation: Conversation; onRetry?: (query: string) => void };
 
 export function Thread({ conversation: { title, turns }, onRetry }: Props) {
-  const column = useRef<HTMLDivElement>(null);
+  const scroller = useRef<HTMLDivElement>(null);
   const latest = turns.at(-1)?.result.run_id;
 
   // A new question moves to the top and its answer grows below it, so text never moves while it is read.
   useEffect(() => {
-    if (latest) column.current?.lastElementChild?.scrollIntoView({ block: "start" });
+    const turn = scroller.current?.querySelector<HTMLElement>(".turn:last-child");
+    if (latest && turn) scroller.current?.scrollTo({ top: turn.offsetTop + turn.clientTop });
   }, [latest]);
 
   return (
-    <div className="scroller">
-      <div className="column" ref={column}>
+    <div className="scroller" ref={scroller}>
+      <div className="column">
         <h1 className="visually-hidden">{title}</h1>
         {turns.map((turn) => (
           <TurnView key={turn.result.run_id} turn={turn} onRetry={onRetry} />

@@ -23,7 +23,13 @@ export function TurnView({ turn, onRetry }: { turn: Turn; onRetry?: (query: stri
   return (
     <article className="turn" data-status={result.status}>
       <h2 className={query.length > LONG_QUESTION ? "question long" : "question"}>{query}</h2>
-      <Trace log={log} result={result} open={open} onOpenChange={setChosen} />
+      <Trace
+        log={log}
+        result={result}
+        open={open}
+        brief={chosen === null && answer !== ""}
+        onOpenChange={setChosen}
+      />
       {reconnecting && <Notice tone="warning">The connection to the server was lost. Reconnecting…</Notice>}
       {error && (
         <Notice tone="error" onRetry={refetch}>

@@ -1,6 +1,6 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { Document } from "../api/types";
 import { FormDialog } from "../ui/FormDialog";
 import { useViewer } from "../viewer/ViewerProvider";
@@ -25,6 +25,14 @@ export function DocumentList({ uploads, documents }: { uploads: Upload[]; docume
     estimateSize: () => 52,
     overscan: 8,
   });
+
+  // New uploads appear at the top, and must not arrive unseen.
+  const newest = uploads.at(-1)?.id ?? 0;
+  const seen = useRef(newest);
+  useEffect(() => {
+    if (newest > seen.current) scroller.current?.scrollTo({ top: 0 });
+    seen.current = Math.max(seen.current, newest);
+  }, [newest]);
 
   async function remove({ id }: Document) {
     await deleteDocument(queries, id);

@@ -18,9 +18,16 @@ function activity(log: RunLog): string {
   return step ? `Consulting ${agentName(step.agent).toLowerCase()}` : "Putting it together";
 }
 
-type Props = { log: RunLog; result: Result; open: boolean; onOpenChange: (open: boolean) => void };
+/** While `brief`, finished cards show only their headings, which leaves room for the answer below. */
+type Props = {
+  log: RunLog;
+  result: Result;
+  open: boolean;
+  brief: boolean;
+  onOpenChange: (open: boolean) => void;
+};
 
-export function Trace({ log, result, open, onOpenChange }: Props) {
+export function Trace({ log, result, open, brief, onOpenChange }: Props) {
   const running = result.status === "running";
   const now = useClock(log.at, running);
   const { seconds, llm_calls } = result.usage;
@@ -42,7 +49,7 @@ export function Trace({ log, result, open, onOpenChange }: Props) {
         <ProgressBar label={log.progress.message} fraction={log.progress.fraction} />
       )}
       <Collapsible.Content>
-        <ol className="cards">
+        <ol className={brief ? "cards brief" : "cards"}>
           {log.plan && <PlanCard plan={log.plan} seconds={log.plannedAt} />}
           {log.steps.map((step) => (
             <StepCard key={`${step.agent} ${step.startedAt}`} step={step} now={now} running={running} />

@@ -49,7 +49,14 @@ export function App() {
       <main>
         {!docked && (
           <header className="top-bar">
-            <IconButton icon={PanelLeft} label="Open the library" onClick={() => setDrawerOpen(true)} />
+            <button
+              type="button"
+              className="button quiet"
+              aria-haspopup="dialog"
+              onClick={() => setDrawerOpen(true)}
+            >
+              <PanelLeft aria-hidden /> Library
+            </button>
             <Wordmark />
             <IconButton icon={SquarePen} label="New conversation" onClick={() => openConversation(null)} />
           </header>
