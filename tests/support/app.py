@@ -188,3 +188,15 @@ def footnoter(*arguments, command=COMMAND, input=""):
         text=True,
         timeout=3 * WAIT_SECONDS,
     )
+
+
+def files_holding(marker, folder):
+    """Searched by another process: closing a database file here would drop the app's locks on it."""
+    search = (
+        "import pathlib, sys\n"
+        "for path in pathlib.Path(sys.argv[2]).rglob('*'):\n"
+        "    if path.is_file() and sys.argv[1].encode() in path.read_bytes().lower(): print(path)"
+    )
+    return subprocess.check_output(
+        [sys.executable, "-c", search, marker.lower(), folder], text=True
+    ).splitlines()

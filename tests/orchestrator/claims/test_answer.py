@@ -103,6 +103,11 @@ def test_code_and_tables_keep_their_shape():
     assert checked.text.startswith(code) and "\n| --- | --- |\n| Rated power | 2200 W [1] |" in checked.text
 
 
+def test_brackets_that_are_content_stay():
+    sentence = "Use items[0] to take the first of [1, 2, 3]."
+    assert check(sentence, general_knowledge=True, sources=[]).claims[0].text == sentence
+
+
 FRAGMENTS = [
     *["The warranty lasts 24 months", "The plug is Type L", "It weighs 9 kg", "Città 😀 電圧。", "Dr", "No"],
     *[", but ", ".", ". ", "? ", ": ", " ", "\n", "\n\n", "- ", "1. ", "## ", "**", " | ", "```", "`"],

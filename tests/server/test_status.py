@@ -1,0 +1,27 @@
+from tests.support.app import ok
+
+ROUTES = """/api/upload /api/documents /api/documents/{id} /api/documents/{id}/file /api/documents/{id}/pages/{n}
+/api/search /orchestrate /orchestrate/stream /plan /runs/{id} /runs/{id}/events /runs/{id}/cancel
+/conversations /conversations/{id} /agents /providers /health"""
+
+
+def test_status_routes_describe_the_server_and_hide_its_keys(open_app):
+    api = open_app(FOOTNOTER_COMPATIBLE_API_KEY="sk-secret")
+    agents, providers, health = (ok(api.get(path)) for path in ("/agents", "/providers", "/health"))
+    assert {"internal_agent", "external_agent"} <= {agent["name"] for agent in agents["agents"]}
+    by_name = {provider["name"]: provider for provider in providers["providers"]}
+    assert by_name["compatible"]["models"] == ["test-model", "other-model"]
+    assert not by_name["openai"]["configured"] and "OPENAI_API_KEY" in by_name["openai"]["detail"]
+    assert health["model"]["present"] and health["model"]["reachable"]
+    assert "sk-secret" not in str([agents, providers, health])
+
+
+def test_health_is_degraded_when_the_provider_cannot_be_used(open_app):
+    health = ok(open_app(FOOTNOTER_PROVIDER="ollama", FOOTNOTER_MODEL="absent").get("/health"))
+    assert health["status"] == "degraded" and not health["model"]["present"]
+
+
+def test_the_app_and_the_api_description_are_served(api):
+    assert set(ROUTES.split()) <= ok(api.get("/openapi.json"))["paths"].keys()
+    for path in ("/", "/docs"):
+        assert api.get(path).raise_for_status().headers["content-type"].startswith("text/html")
