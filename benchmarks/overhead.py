@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+from pypdf import PdfReader
 
 from benchmarks.server import running_server
-from benchmarks.upload import upload
+from benchmarks.upload import ABOUT_PAGES, upload
 from tests.support.providers import chat_server
 
 TOPICS = """revenue, net income, capital expenditure, dividends, long-term debt, goodwill, income taxes, employees,
@@ -32,12 +33,14 @@ def reply(body: dict[str, Any]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a folder that holds financebench/pdfs")
-    parser.add_argument("--file", default="*.pdf", help="a filing's name; by default the first 10-K")
+    parser.add_argument(
+        "--file", default="*.pdf", help=f"a filing's name; by default the one nearest {ABOUT_PAGES} pages"
+    )
     arguments = parser.parse_args()
     filings = sorted((arguments.data / "financebench" / "pdfs").glob(arguments.file))
     if not filings:
         parser.error(f"No such filing under {arguments.data / 'financebench' / 'pdfs'}.")
-    filing = next((path for path in filings if "10K" in path.name), filings[0])
+    filing = min(filings, key=lambda path: abs(PdfReader(path).root_object["/Pages"]["/Count"] - ABOUT_PAGES))
     # No question is asked twice, since a repeat would find caches warm.
     questions = [wording.format(topic.strip()) for wording in WORDINGS for topic in TOPICS.split(",")]
 
