@@ -10,7 +10,7 @@ DATA_DIR := $(if $(FOOTNOTER_DATA_DIR)$(shell grep -sE '^(export +)?FOOTNOTER_DA
 install: .venv/.test
 
 run: .venv/.run
-	$(DATA_DIR) $(BIN)/footnoter serve $(ARGS)
+	exec env $(DATA_DIR) $(BIN)/footnoter serve $(ARGS)
 
 test: .venv/.test
 	$(BIN)/python -m pytest $(ARGS)
