@@ -1,13 +1,15 @@
 """Every setting, read from the environment or `.env`. docs/settings.md describes them."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from footnoter.core.errors import FootnoterError
+from footnoter.core.tools import Policy
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
@@ -15,6 +17,10 @@ Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute(
 def _usual(name: str) -> Any:
     """A setting that other programs share, and so has no prefix."""
     return Field(default=None, validation_alias=name, repr=False)
+
+
+def _from_json(value: object) -> object:
+    return json.loads(value) if isinstance(value, str) else value
 
 
 class Settings(BaseSettings):
@@ -41,6 +47,12 @@ class Settings(BaseSettings):
     compatible_base_url: str | None = None
     compatible_api_key: str | None = Field(default=None, repr=False)
     compatible_context_tokens: int | None = Field(default=None, ge=1024)
+
+    mcp_config: Folder | None = None
+    travel_mcp_url: str | None = _usual("TRAVEL_MCP_URL")
+    party_mcp_url: str | None = _usual("PARTY_MCP_URL")
+    tool_secret: str | None = Field(default=None, repr=False)
+    tool_policies: Annotated[dict[str, Policy], NoDecode, BeforeValidator(_from_json)] = {}
 
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     max_upload_mb: PositiveFloat = 200

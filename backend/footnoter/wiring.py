@@ -6,10 +6,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, fields
 from typing import Any
 
+from footnoter.agents.intents import Intents
 from footnoter.core.activity import Activity
 from footnoter.data_folder import owning
 from footnoter.library.service import LibraryConfig, LibraryService
 from footnoter.llm.embeddings import OnnxEmbedder
+from footnoter.llm.example_vectors import ExampleVectors
 from footnoter.llm.service import LLMConfig, LLMService
 from footnoter.orchestrator.discovery import Discovery, discover_agents
 from footnoter.orchestrator.planning.planner import Planner
@@ -19,8 +21,11 @@ from footnoter.runs.forgetting import forget_document
 from footnoter.runs.service import RunService
 from footnoter.settings import Settings
 from footnoter.store.database import Database
+from footnoter.tool_servers import build_tools
+from footnoter.tools.hub import ToolHub
 
 DATABASE_FILE = "footnoter.db"
+_EMBEDDER_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,19 @@ class Services:
     discovery: Discovery
     runs: RunService
     conversations: Conversations
+    tools: ToolHub
 
 
 def _matching(settings: Settings, config: Any) -> dict[str, Any]:
     """The settings that a component's configuration has fields for."""
     return settings.model_dump(include={field.name for field in fields(config)})
+
+
+def open_database(settings: Settings) -> Database:
+    settings.data_dir.mkdir(parents=True, exist_ok=True)
+    database = Database(settings.data_dir / DATABASE_FILE)
+    database.migrate()
+    return database
 
 
 def build_models(settings: Settings) -> LLMService:
@@ -46,6 +59,18 @@ def build_embedder(settings: Settings) -> OnnxEmbedder | None:
     return None if settings.embedding_model.lower() == "none" else OnnxEmbedder(settings.embedding_model)
 
 
+def build_intents(settings: Settings, embedder: OnnxEmbedder | None) -> Intents:
+    return Intents(embedder, ExampleVectors(embedder, settings.cache_dir) if embedder else None)
+
+
+async def wait_for_intents(settings: Settings) -> Intents:
+    """For a command that has one request to read, and no time to let the embedding model arrive."""
+    if embedder := build_embedder(settings):
+        embedder.start()
+        await asyncio.to_thread(embedder.wait, _EMBEDDER_SECONDS)
+    return build_intents(settings, embedder)
+
+
 @asynccontextmanager
 async def open_services(settings: Settings, serving: bool = False) -> AsyncIterator[Services]:
     """A server also warms the default model and resumes unfinished runs; a single command does neither."""
@@ -53,9 +78,8 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         stack.enter_context(owning(settings.data_dir))
         models = build_models(settings)
         stack.push_async_callback(models.aclose)
-        database = Database(settings.data_dir / DATABASE_FILE)
+        database = await asyncio.to_thread(open_database, settings)
         stack.callback(database.close)
-        await asyncio.to_thread(database.migrate)
 
         activity = Activity()
         embedder = build_embedder(settings)
@@ -66,11 +90,16 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         await library.start()
         stack.push_async_callback(library.aclose)
 
+        intents = build_intents(settings, embedder)
         discovery = discover_agents()
-        admission = Admission(database, library, models, discovery.agents)
-        runs = RunService(database, admission, Planner(embedder), activity)
+        tools, tool_problems = build_tools(settings, database)
+        discovery.problems += tool_problems
+        tools.start()
+        stack.push_async_callback(tools.aclose)
+        admission = Admission(database, library, models, discovery.agents, tools, intents)
+        runs = RunService(database, admission, Planner(intents), activity)
         stack.push_async_callback(runs.aclose)
         if serving:
             models.start()
             await runs.resume_unfinished()
-        yield Services(settings, library, models, discovery, runs, Conversations(database))
+        yield Services(settings, library, models, discovery, runs, Conversations(database), tools)

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 from footnoter.agents.base import Agent, Answer
+from footnoter.agents.intents import Intents
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.external import ExternalAgent
 from footnoter.agents.internal import InternalAgent
@@ -61,7 +62,7 @@ async def make_job(query, model=None, *, library=None, ticked=(), after=(), agen
 async def planned(query, model=None, **options):
     """The Planning: `.plan` and `.warnings`."""
     with model or nullcontext():
-        return await Planner(None).plan(await make_job(query, model, **options))
+        return await Planner(Intents()).plan(await make_job(query, model, **options))
 
 
 async def ask(query, model=None, *, earlier=(), **options):
@@ -69,7 +70,7 @@ async def ask(query, model=None, *, earlier=(), **options):
     events = list(earlier)
     with model or nullcontext():
         job = await make_job(query, model, emit=events.append, **options)
-        outcome = await orchestrate(job, Planner(None), list(earlier))
+        outcome = await orchestrate(job, Planner(Intents()), list(earlier))
     result = result_so_far(events)
     ending = vars(outcome) | {"warnings": result.warnings + outcome.warnings}
     return Run(query, result.model_copy(update=ending), events)

@@ -2,14 +2,14 @@
 
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from footnoter.agents.caller import ModelCaller
 from footnoter.core.documents import Document, Library
 from footnoter.core.errors import FootnoterError
-from footnoter.core.events import Emit
+from footnoter.core.events import Emit, Event
 from footnoter.core.model import Message, Prompt
 from footnoter.core.results import Coverage, Evidence, Request, StepResult, Turn
 
@@ -17,6 +17,10 @@ __all__ = ["Agent", "Answer", "Context", "Evidence", "FootnoterError", "Message"
 
 # Changing this would change every agent's id.
 _ID_NAMESPACE = uuid.UUID("6f0c1a52-7d0e-4b8e-9a43-5c2f1e7b9d10")
+
+
+async def nothing_to_commit() -> None:
+    """For a run whose log is not stored."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,14 @@ class Context:
     # Shows the answer as it is written, when this step's answer is the run's.
     write: Callable[[str], None]
     emit: Emit
+    # Which step of the plan this is, from 1.
+    position: int = 1
+    # What earlier steps read, for an agent that sees findings.
+    earlier_evidence: Sequence[Evidence] = ()
+    # This step's events from before a pause or a restart.
+    resumed: Sequence[Event] = ()
+    # Returns once every event so far is stored.
+    commit: Callable[[], Awaitable[None]] = nothing_to_commit
 
     def require_model(self) -> ModelCaller:
         if self.model is None:
@@ -52,6 +64,8 @@ class Answer:
     status: Literal["answered", "not_found", "needs_input"] = "answered"
     coverage: Sequence[Coverage] = ()
     warnings: Sequence[str] = ()
+    # True when code wrote the text from its evidence, so that what cites nothing claims nothing.
+    by_code: bool = False
 
 
 class Agent(ABC):
@@ -61,10 +75,22 @@ class Agent(ABC):
     examples: Sequence[str] = ()
     # Without this, an agent gets no library, no documents, and no earlier answer that drew on them.
     sees_documents: bool = False
+    # A middle way: earlier steps' answers and evidence, but no library.
+    sees_findings: bool = False
+    # Whether it does things, rather than answering questions. A question then needs plainer wording to reach it.
+    acts: bool = False
 
     @property
     def id(self) -> str:
         return str(uuid.uuid5(_ID_NAMESPACE, self.name))
+
+    def example_groups(self) -> list[Sequence[str]]:
+        """The phrases that routing learns from, grouped by what they ask for."""
+        return [[self.description, *self.examples]]
+
+    def claims(self, message: str) -> list[str]:
+        """The clauses of a message whose wording plainly asks for this agent. Optional, and must be quick."""
+        return []
 
     @abstractmethod
     async def run(self, task: str, context: Context) -> Answer: ...

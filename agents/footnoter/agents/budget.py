@@ -1,6 +1,7 @@
 """How much a model is given to read and to write."""
 
 from footnoter.core.model import Completion, ModelProfile
+from footnoter.core.sentences import sentence_spans
 
 # How long a person will wait for a slow model to read, and for it to write.
 READING_SECONDS = 20
@@ -9,6 +10,7 @@ WRITING_SECONDS = 25
 MOST_READING_TOKENS = 32_000
 LEAST_READING_TOKENS = 600
 _PROMPT_FRAME_TOKENS = 300
+_SLOW_TOKENS_PER_SECOND = 150
 
 
 def writing_budget(profile: ModelProfile) -> int:
@@ -18,6 +20,11 @@ def writing_budget(profile: ModelProfile) -> int:
     if profile.writing_speed:
         return min(most, max(500, int(profile.writing_speed * WRITING_SECONDS)))
     return most
+
+
+def is_slow_reader(profile: ModelProfile) -> bool:
+    """Whether each further passage adds seconds."""
+    return profile.reading_speed is not None and profile.reading_speed < _SLOW_TOKENS_PER_SECOND
 
 
 def room_in_context(profile: ModelProfile, used: int = 0) -> int:
@@ -33,6 +40,15 @@ def reading_budget(profile: ModelProfile, used: int = 0) -> int:
     return min(
         room_in_context(profile, used), max(LEAST_READING_TOKENS, worth_waiting_for), MOST_READING_TOKENS
     )
+
+
+def finished_text(completion: Completion) -> str:
+    """Without the last sentence or line, if the limit cut it: half a figure reads as a whole one."""
+    text = completion.text.strip()
+    if completion.finish != "length":
+        return text
+    last_start = max(text.rfind("\n"), *(start for start, _ in sentence_spans(text)), 0)
+    return text[:last_start].rstrip() or text
 
 
 def length_warnings(completion: Completion) -> list[str]:

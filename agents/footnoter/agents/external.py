@@ -1,7 +1,8 @@
 """Answers from the model's own knowledge."""
 
+from footnoter.agents import requirements
 from footnoter.agents.base import Agent, Answer, Context
-from footnoter.agents.budget import length_warnings, writing_budget
+from footnoter.agents.budget import finished_text, length_warnings, writing_budget
 from footnoter.agents.history import history_messages
 from footnoter.core.model import Message, Prompt
 
@@ -15,21 +16,12 @@ _BRIEFER = " Use at most four sentences."
 class ExternalAgent(Agent):
     name = "external_agent"
     description = "Answers from general knowledge: facts, rules, standards, advice. Never sees the documents."
-    examples = (
-        "What is the tallest mountain in Africa?",
-        "Explain how vaccines work",
-        "Who wrote Pride and Prejudice?",
-        "What are the labelling rules for toys in Canada?",
-        "How do I sort a list in Python?",
-        "What does amortisation mean?",
-        "Give me tips for a job interview",
-        "Write a short poem about autumn",
-        "Why is the sea salty?",
-        "What is the difference between a virus and a bacterium?",
-    )
 
     async def run(self, task: str, context: Context) -> Answer:
         model = context.require_model()
+        if model.profile.small and requirements.asks_for_requirements(task):
+            listing = Prompt([*requirements.LISTING_PROMPT, Message("user", task)], requirements.MOST_TOKENS)
+            return Answer(finished_text(await model.ask(self.name, listing, context.write)))
         messages = [
             Message("system", _INSTRUCTIONS + _BRIEFER * model.profile.small),
             *history_messages(context.history, model),
@@ -38,4 +30,4 @@ class ExternalAgent(Agent):
         completion = await model.ask(
             self.name, Prompt(messages, writing_budget(model.profile)), context.write
         )
-        return Answer(completion.text.strip(), warnings=length_warnings(completion))
+        return Answer(finished_text(completion), warnings=length_warnings(completion))

@@ -4,7 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 
 from footnoter.agents.base import Agent, Answer, Context
-from footnoter.agents.budget import length_warnings, reading_budget, writing_budget
+from footnoter.agents.budget import (
+    finished_text,
+    is_slow_reader,
+    length_warnings,
+    reading_budget,
+    writing_budget,
+)
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.documents.extract import quote_best_sentences
 from footnoter.agents.documents.selection import (
@@ -16,8 +22,10 @@ from footnoter.agents.documents.selection import (
 )
 from footnoter.agents.sources import render_sources
 from footnoter.core.documents import Library
+from footnoter.core.errors import FootnoterError
 from footnoter.core.model import Message, Prompt
 from footnoter.core.results import Coverage
+from footnoter.core.words import terms
 
 _NOT_FOUND = "NOT_FOUND"
 _INSTRUCTIONS = f"""Answer the question from the sources alone, in the language of the question.
@@ -28,14 +36,16 @@ _SMALL_MODEL_INSTRUCTIONS = (
     "Answer from the sources alone, briefly, in full sentences. Copy figures and names exactly. "
     "If the sources do not hold the answer, say that it is not stated."
 )
-_OVERVIEW_TASK = "Say what this is about and give its main facts, in at most five sentences."
+_OVERVIEW_TASK = "Say what this is about and give its main facts, in at most four sentences."
 _SAYS_NOT_FOUND = re.compile(
     r"not[_ ]found|\bnot (?:explicitly |directly )?(?:stated|mentioned|specified|provided|given)\b"
-    r"|\b(?:do(?:es)? not|don't|doesn't) (?:explicitly |directly )?"
+    r"|\b(?:sources?|documents?|text|passages?|files?|context|report|it|they|\S+\.pdf)(?: \w+){0,2} "
+    r"(?:do(?:es)? not|don't|doesn't) (?:explicitly |directly )?"
     r"(?:state|say|mention|specify|provide|hold|contain (?:any |the )?(?:information|answer))"
     r"|\bno (?:information|mention)\b|\b(?:cannot|can't|unable to) (?:be )?(?:answer|determine|find)",
     re.IGNORECASE,
 )
+_LEAST_ROOM = 150
 _QUOTED_PASSAGES = 8
 _CLOSE_IN_MEANING = 0.45
 
@@ -43,13 +53,6 @@ _CLOSE_IN_MEANING = 0.45
 class InternalAgent(Agent):
     name = "internal_agent"
     description = "Answers from the person's uploaded documents, with page citations."
-    examples = (
-        "What does my contract say about notice periods?",
-        "Summarise the report I uploaded",
-        "According to the manual, how do I reset it?",
-        "Find the total in the attached invoice",
-        "Which of my files mention the deadline?",
-    )
     sees_documents = True
 
     async def run(self, task: str, context: Context) -> Answer:
@@ -62,7 +65,13 @@ class InternalAgent(Agent):
     async def _ask(self, task: str, context: Context, library: Library, model: ModelCaller) -> Answer:
         small = model.profile.small
         budget = reading_budget(model.profile, used=model.count_tokens(task))
-        reading = await select_passages(library, context.documents, task, budget, model.count_tokens)
+        if budget < _LEAST_ROOM:
+            raise FootnoterError(
+                "context_overflow",
+                "The question leaves the model no room for the documents. Shorten it, or choose a larger model.",
+            )
+        slow = is_slow_reader(model.profile)
+        reading = await select_passages(library, context.documents, task, budget, model.count_tokens, slow)
         if not reading.passages:
             return not_found(reading.coverage)
         if small and not topic_of(task, context.documents):
@@ -75,7 +84,7 @@ class InternalAgent(Agent):
         ]
         prompt = Prompt(messages, writing_budget(model.profile))
         completion = await model.ask(self.name, prompt, _unless_not_found(context.write))
-        text = completion.text.strip()
+        text = finished_text(completion)
         if _is_refusal(text):
             return not_found(reading.coverage)
         return Answer(text, coverage=reading.coverage, warnings=length_warnings(completion))
@@ -85,8 +94,11 @@ class InternalAgent(Agent):
         coverage = reading_of(context.documents, best).coverage
         evidence = context.add_evidence(Reading(best, coverage).evidence())
         on_topic = any((passage.similarity or 0) >= _CLOSE_IN_MEANING for passage in best)
-        text = quote_best_sentences(topic_of(task, context.documents), evidence, on_topic)
-        return Answer(text, coverage=coverage) if text else not_found(coverage)
+        topic = topic_of(task, context.documents)
+        # The words of a title say which document is meant, not which sentence.
+        titles = terms(" ".join(document.title for document in context.documents))
+        text = quote_best_sentences(topic - titles or topic, evidence, on_topic)
+        return Answer(text, coverage=coverage, by_code=True) if text else not_found(coverage)
 
 
 def not_found(coverage: Sequence[Coverage]) -> Answer:

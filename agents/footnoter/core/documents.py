@@ -69,3 +69,21 @@ class Library(Protocol):
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         """One box per line of that span of the page's text; empty when it can't be placed."""
         ...
+
+
+class NoDocuments:
+    """The library of a run that has none."""
+
+    async def documents(self) -> Mapping[str, Document]:
+        return {}
+
+    async def search(
+        self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10
+    ) -> list[Passage]:
+        return []
+
+    async def passages(self, document_id: str) -> list[Passage]:
+        return []
+
+    async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
+        return []

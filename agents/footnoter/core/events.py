@@ -1,11 +1,21 @@
 """What happens during a run, as one tagged union."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from footnoter.core.results import Citation, Coverage, Evidence, Plan, Result, StepResult
+from footnoter.core.results import (
+    Approval,
+    Citation,
+    Coverage,
+    Decision,
+    Evidence,
+    Plan,
+    Result,
+    StepResult,
+    ToolCall,
+)
 from footnoter.core.schema import Schema
 
 
@@ -62,6 +72,42 @@ class ModelCalled(BaseEvent):
     seconds: float
 
 
+class Thought(BaseEvent):
+    type: Literal["thought"] = "thought"
+    text: str
+    note: dict[str, Any] = Field(default={}, description="What the agent needs to carry on after a pause.")
+
+
+class ToolCalled(BaseEvent):
+    """Stored before a call with side effects is sent, so that no restart sends it again."""
+
+    type: Literal["tool_call"] = "tool_call"
+    id: str
+    name: str
+    server: str
+    arguments: dict[str, Any]
+
+
+class ToolReturned(BaseEvent, ToolCall):
+    type: Literal["tool_result"] = "tool_result"
+
+    def call(self) -> ToolCall:
+        return ToolCall(**{name: getattr(self, name) for name in ToolCall.model_fields})
+
+
+class ApprovalNeeded(BaseEvent):
+    type: Literal["approval_needed"] = "approval_needed"
+    approval: Approval
+    call_id: str
+
+
+class ApprovalDecided(BaseEvent, Decision):
+    """Takes the place of the `run_finished` that marked the pause, so a log never holds two."""
+
+    type: Literal["approval_decided"] = "approval_decided"
+    approval_id: str
+
+
 class StepFinished(BaseEvent):
     type: Literal["step_finished"] = "step_finished"
     step: StepResult
@@ -93,6 +139,11 @@ Event = Annotated[
     | StepStarted
     | EvidenceFound
     | ModelCalled
+    | Thought
+    | ToolCalled
+    | ToolReturned
+    | ApprovalNeeded
+    | ApprovalDecided
     | StepFinished
     | AnswerDelta
     | AnswerReset

@@ -27,6 +27,7 @@ _UNITS = {
 }  # fmt: skip
 _UNIT_BY_NAME = {name.lower(): unit for unit, names in _UNITS.items() for name in names.split("|")}
 _SMALL_NUMBERS = "two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_SMALL_NUMBERS += [f"{start}teen" for start in ("thir", "four", "fif", "six", "seven", "eigh", "nine")]
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
 _SPELT = {word: n + 2 for n, word in enumerate(_SMALL_NUMBERS)} | {
     w: 20 + 10 * n for n, w in enumerate(_TENS)
@@ -34,6 +35,7 @@ _SPELT = {word: n + 2 for n, word in enumerate(_SMALL_NUMBERS)} | {
 _SPELT |= {
     f"{ten}-{w}": _SPELT[ten] + n + 1 for ten in _TENS for n, w in enumerate(["one", *_SMALL_NUMBERS[:8]])
 }
+_SPELT |= {"zero": 0, "dozen": 12, "hundred": 100}
 
 
 def _any_of(options: Iterable[str]) -> str:
@@ -44,7 +46,7 @@ _FIGURE = re.compile(
     rf"""(?:(?P<currency>[$€£¥]|\b(?:USD|EUR|GBP|JPY|AUD))\ ?\(?)?
     (?P<minus>(?<![\w)%°])(?<!\d\ )[-−](?=\d))?
     (?P<number>\d{{1,3}}(?:,\d{{3}}){{1,8}}(?:\.\d{{1,12}})?(?!\d)|\d{{1,24}}(?:\.\d{{1,12}}|,\d{{1,2}}(?![\d,]))?
-        |(?<![\w.])\.\d{{1,12}}|\b(?i:{_any_of(_SPELT)}|one(?=[ -](?:year|month|week|day|hour)))\b)
+        |(?<![\w.])\.\d{{1,12}}|\b(?i:{_any_of(_SPELT)}|one(?=[ -](?:{_any_of([*_UNIT_BY_NAME, *_SCALES])})\b))\b)
     (?:st|nd|rd|th)?
     (?:\ ?(?P<scale>(?i:{_any_of(_SCALES)})|(?(currency)[kKmMbB]|(?!)))\b)?
     (?:\)?[\ -]?(?:(?P<name>(?i:{_any_of(_UNIT_BY_NAME)}))s?|(?P<symbol>{_any_of(_UNITS)}))(?!\w))?""",

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field
 
 from footnoter.core.documents import Box, Problem
 from footnoter.core.schema import Schema
+from footnoter.core.tools import Wiring
 
 MAX_QUERY_CHARACTERS = 20_000
 MAX_SELECTED_DOCUMENTS = 10_000
@@ -13,21 +14,23 @@ MAX_SELECTED_DOCUMENTS = 10_000
 RunStatus = Literal[
     "answered", "not_found", "needs_approval", "needs_input", "running", "failed", "cancelled"
 ]
+Strategy = Literal["auto", "skill", "react", "rewoo"]
+PlanSource = Literal["llm", "fallback", "direct"]
 ClaimSource = Literal["document", "tool", "model", "unsupported"]
 
 
 def _has_words(text: str) -> str:
-    if not text.strip():
+    if not (text := text.replace("\x00", " ").strip()):
         raise ValueError("must not be blank")
-    return text.replace("\x00", " ").strip()
+    return text
 
 
-Query = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS), AfterValidator(_has_words)]
+Text = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS)]
+Query = Annotated[Text, AfterValidator(_has_words)]
 Name = Annotated[str, Field(max_length=1024, pattern=r"^[^\x00]*$")]
 
 
-class Request(Schema):
-    query: Query
+class Options(Schema):
     selected_documents: list[Name] | None = Field(
         default=None, max_length=MAX_SELECTED_DOCUMENTS, description="Ids or file names."
     )
@@ -35,6 +38,19 @@ class Request(Schema):
     model: Name | None = None
     conversation_id: Name | None = None
     temperature: float | None = Field(default=None, ge=0, le=2)
+    domain: Name | None = Field(default=None, description="A tool server to use, instead of planning.")
+    tools: list[Name] | None = Field(
+        default=None, max_length=1000, description="Only these servers and tools are loaded."
+    )
+    strategy: Strategy | None = None
+    max_steps: int | None = Field(
+        default=None, ge=1, le=100, description="Tool calls per agent; 10 if unset."
+    )
+    refine: bool | None = Field(default=None, description="Polish a tool agent's answer in one more call.")
+
+
+class Request(Options):
+    query: Query
 
 
 class PlannedDocument(Schema):
@@ -52,7 +68,7 @@ class Plan(Schema):
     question: str = Field(description="The question, rewritten to stand alone if it was a follow-up.")
     documents: list[PlannedDocument] = []
     steps: list[PlannedStep] = []
-    source: Literal["llm", "fallback", "direct"]
+    source: PlanSource
 
 
 class StepResult(Schema):
@@ -62,6 +78,7 @@ class StepResult(Schema):
     answer: str
     seconds: float
     error: Problem | None = None
+    by_code: bool = Field(default=False, description="Whether code, not the model, wrote the answer.")
 
 
 class Evidence(Schema):
@@ -105,12 +122,28 @@ class ToolCall(Schema):
     is_error: bool
     server: str
     milliseconds: float
+    id: str = ""
+    wiring: Wiring | None = Field(
+        default=None, description="None when the call was refused before it was sent."
+    )
+    data: Any = Field(default=None, description="The tool's structured result.")
+    outcome_unknown: bool = False
 
 
 class Approval(Schema):
     id: str
     tool: str
     arguments: dict[str, Any]
+    server: str = ""
+    description: str = ""
+    parameters: dict[str, Any] = Field(
+        default={}, description="The JSON schema that edited arguments must fit."
+    )
+
+
+class Decision(Schema):
+    decision: Literal["approve", "deny"]
+    arguments: dict[str, Any] | None = Field(default=None, description="Replaces the proposed arguments.")
 
 
 class Coverage(Schema):
@@ -151,6 +184,12 @@ class Result(Schema):
     provider: str
     model: str | None
     error: Problem | None = None
+
+    def is_continued_by(self, question: str) -> bool:
+        """Whether this run asked for a value, and `question` is its request again with the reply added."""
+        return (
+            self.status == "needs_input" and self.plan is not None and question.startswith(self.plan.question)
+        )
 
 
 class Turn(Schema):

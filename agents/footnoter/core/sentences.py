@@ -14,7 +14,11 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|No|Nos|Fig|Figs|Eq|Inc|Corp|Co|Ltd|vs|approx|al|pp?|Art|Sec|ca|cf|[Mm]ax|[Mm]in"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|\b[A-Za-z]\.[A-Za-z]|^\W*\d{1,2}(?:\.\d{1,2})*)$"
 )
-_INITIAL = re.compile(r"\b[A-Z][a-z]+ [A-Z]$")
+# Words after which a lone letter names a kind, as in "Type L", and is nobody's initial.
+KINDS = (
+    "type|class|grade|category|zone|tier|level|series|phase|part|annex|appendix|plan|form|group|model|exhibit"
+)
+_INITIAL = re.compile(rf"\b(?!(?i:{KINDS})\b)[A-Z][a-z]+ [A-Z]$")
 _SENTENCE_OPENER = re.compile(r"\s+(?:The|This|That|It|Its|In|A|An|You|They|There|For|If|However)\b")
 _UNFINISHED_LINE = re.compile(r"(?:[,(&]|\b(?:the|a|an|of|and|or|to|in|for|with|by|from|at|on|is|was))$")
 _STARTS_AN_ITEM = re.compile(r"[•▪◦●*–-]\s|\(?\w{1,2}[.)]\s|[A-Z][\w /()-]{1,40}:\s")

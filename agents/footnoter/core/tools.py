@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from pydantic import Field
+
 from footnoter.core.model import JsonObject
 from footnoter.core.schema import Schema
 
@@ -21,6 +23,8 @@ class Tool(Schema):
     returns: JsonObject | None = None
     # Words with which people ask for this tool, beyond those in its name.
     keywords: list[str] = []
+    # Phrases that ask for it, from which routing learns.
+    examples: list[str] = Field(default=[], exclude=True)
     # Safe to repeat and to run in parallel. Never taken on a third party's word.
     read_only: bool = False
     policy: Policy = "ask"

@@ -8,6 +8,7 @@ import snowballstemmer
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]+|[^\W\d_{_CJK}]+|\d+")
+_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _CJK_RUN = re.compile(rf"[{_CJK}]")
 
 STOP_WORDS = frozenset(
@@ -38,6 +39,8 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Folded runs of letters or of digits. Scripts written without spaces give pairs of characters."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
     for word in _WORD.findall(fold(text)):
         if len(word) > 2 and _CJK_RUN.match(word):
@@ -55,7 +58,7 @@ def stem(word: str) -> str:
 
 def terms(text: str) -> set[str]:
     """The stems of the content words and numbers."""
-    return {stem(word) for word in words(text) if word not in STOP_WORDS}
+    return set(map(stem, set(words(text)) - STOP_WORDS))
 
 
 def subject_terms(question: str) -> set[str]:

@@ -16,6 +16,7 @@ from footnoter.core.schema import Schema
 from footnoter.mcp_servers.callers import Callers
 
 KEYWORDS_KEY = "footnoter/keywords"
+EXAMPLES_KEY = "footnoter/examples"
 _MAX_FAULTS = 5
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,16 +29,17 @@ class BundledServer(MCPServer):
         # With a log level, the SDK would configure logging for the whole process.
         super().__init__(name, instructions=instructions, log_level=None)
         self._callers = callers
+        package = files("footnoter.mcp_servers") / name
+        self._examples: dict[str, list[str]] = json.loads((package / "examples.json").read_bytes())
 
         @self.resource("skills://list", mime_type="application/json")
         def skills() -> str:
             """Tool sequences for common requests, and examples of what to ask this server."""
-            package = files("footnoter.mcp_servers") / name
             folder = package / "skills"
             found = sorted(folder.iterdir(), key=lambda file: file.name) if folder.is_dir() else []
             listing = {
                 "skills": [json.loads(file.read_bytes()) for file in found if file.name.endswith(".json")],
-                "examples": json.loads((package / "examples.json").read_bytes()),
+                "examples": [phrases[0] for phrases in self._examples.values()],
             }
             return json.dumps(listing)
 
@@ -46,7 +48,15 @@ class BundledServer(MCPServer):
     ) -> Callable[[Function], Function]:
         """Registers a tool. `keywords` are the comma-separated phrases with which people ask for it."""
         hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=destructive, open_world_hint=False)
-        return self.tool(annotations=hints, meta={KEYWORDS_KEY: keywords.split(", ")})
+
+        def register(function: Function) -> Function:
+            meta = {
+                KEYWORDS_KEY: keywords.split(", "),
+                EXAMPLES_KEY: self._examples.get(function.__name__, []),
+            }
+            return self.tool(annotations=hints, meta=meta)(function)
+
+        return register
 
     def owner(self, context: Context[Any, Any]) -> str:
         return self._callers.owner(context.request_context.meta)

@@ -71,6 +71,7 @@ def _tool(
         parameters=parameters,
         returns=object_schema(returns) if returns and returns.get("type", "object") == "object" else None,
         keywords=_texts(meta.get("footnoter/keywords")),
+        examples=_texts(meta.get("footnoter/examples")),
         read_only=name in config.read_only or (config.trusted and claims_read_only),
         policy=_policy(config, overrides, name, asks=meta.get("footnoter/policy") == "ask"),
         wiring=wiring,

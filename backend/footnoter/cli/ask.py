@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from footnoter.cli.approval import ask_for_decision
 from footnoter.cli.client import Client, connect
 from footnoter.cli.display import Display
 from footnoter.core.documents import Document
@@ -30,14 +31,22 @@ def ask_once(
             return await follow_to_the_end(client, request, display)
 
     result = asyncio.run(ask())
+    report(result, display, as_json)
+    if result.provider == "extractive" and (provider or settings.provider) == "auto":
+        display.note("Add --provider local to wait for the model.")
+
+
+def report(result: Result, display: Display, as_json: bool) -> None:
     if as_json:
         print(result.model_dump_json(indent=2))
-    if result.error:
-        raise FootnoterError(result.error.code, result.error.detail)
+    raise_failure(result)
     if not as_json:
         display.result(result)
-        if result.provider == "extractive" and (provider or settings.provider) == "auto":
-            display.note("Add --provider local to wait for the model.")
+
+
+def raise_failure(result: Result) -> None:
+    if result.error:
+        raise FootnoterError(result.error.code, result.error.detail)
 
 
 def make_request(**fields: object) -> Request:
@@ -49,13 +58,17 @@ def make_request(**fields: object) -> Request:
 
 
 async def follow_to_the_end(client: Client, request: Request, display: Display) -> Result:
+    """Asks the person about each approval on the way."""
     run_id = ""
+    events = client.ask(request)
     try:
-        async for event in client.ask(request):
+        while event := await anext(events, None):
             run_id = event.run_id
             display.event(event)
             if isinstance(event, RunFinished):
-                return event.result
+                if not event.result.approvals:
+                    return event.result
+                events = client.decide(event, await ask_for_decision(event.result.approvals[0], display))
     except asyncio.CancelledError:
         if run_id:
             await client.cancel(run_id)

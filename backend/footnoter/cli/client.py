@@ -4,14 +4,14 @@ import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import BinaryIO, Protocol
+from typing import Any, BinaryIO, Protocol
 
 import httpx
 
 from footnoter.core.documents import Document
 from footnoter.core.errors import FootnoterError
-from footnoter.core.events import Event
-from footnoter.core.results import Request
+from footnoter.core.events import Event, RunFinished
+from footnoter.core.results import Decision, Request
 from footnoter.data_folder import server_address
 from footnoter.runs.replay import read_event
 from footnoter.settings import Settings
@@ -23,6 +23,10 @@ class Client(Protocol):
     async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document: ...
 
     def ask(self, request: Request) -> AsyncIterator[Event]: ...
+
+    def decide(self, pause: RunFinished, decision: Decision) -> AsyncIterator[Event]:
+        """Settles the approval that the run paused for, and gives the events that follow."""
+        ...
 
     async def cancel(self, run_id: str) -> None: ...
 
@@ -37,6 +41,11 @@ class _Embedded:
     async def ask(self, request: Request) -> AsyncIterator[Event]:
         runs = self._services.runs
         async for event in await runs.follow(LOCAL_OWNER, await runs.start(LOCAL_OWNER, request)):
+            yield event
+
+    async def decide(self, pause: RunFinished, decision: Decision) -> AsyncIterator[Event]:
+        await self._services.runs.decide(LOCAL_OWNER, pause.run_id, pause.result.approvals[0].id, decision)
+        async for event in await self._services.runs.follow(LOCAL_OWNER, pause.run_id, pause.seq):
             yield event
 
     async def cancel(self, run_id: str) -> None:
@@ -55,8 +64,19 @@ class _Remote:
         await _raise_problem(response)
         return Document.model_validate_json(response.content)
 
-    async def ask(self, request: Request) -> AsyncIterator[Event]:
-        async with self._http.stream("POST", "/orchestrate/stream", json=request.model_dump()) as response:
+    def ask(self, request: Request) -> AsyncIterator[Event]:
+        return self._events("POST", "/orchestrate/stream", json=request.model_dump())
+
+    async def decide(self, pause: RunFinished, decision: Decision) -> AsyncIterator[Event]:
+        path = f"/runs/{pause.run_id}/approvals/{pause.result.approvals[0].id}?wait=false"
+        await _raise_problem(await self._http.post(path, json=decision.model_dump()))
+        async for event in self._events(
+            "GET", f"/runs/{pause.run_id}/events", headers={"Last-Event-ID": str(pause.seq)}
+        ):
+            yield event
+
+    async def _events(self, method: str, path: str, **options: Any) -> AsyncIterator[Event]:
+        async with self._http.stream(method, path, **options) as response:
             await _raise_problem(response)
             # `aiter_lines` would also split at separators that JSON leaves unescaped.
             pending = b""

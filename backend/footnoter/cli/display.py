@@ -6,10 +6,18 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from footnoter.core import events as ev
+from footnoter.core.arguments import compact
 from footnoter.core.results import Citation, Coverage, Result
 
 # Escape sequences in a document or a model's reply must not reach the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_WIRINGS = {
+    "direct": "direct call",
+    "in-process": "MCP in-process",
+    "stdio": "MCP over stdio",
+    "http": "MCP over HTTP",
+    "sse": "MCP over SSE",
+}
 
 
 def printable(text: str) -> str:
@@ -58,7 +66,7 @@ def _footnote(citation: Citation) -> str:
 
 
 def _partial_reading(coverage: Coverage) -> str:
-    if coverage.complete:
+    if not coverage.left_out:
         return ""
     return f"Read passages from {len(coverage.read)} of the {coverage.pages} pages of {coverage.document}."
 
@@ -83,6 +91,14 @@ def _describe(event: ev.Event) -> str:
         case ev.ModelCalled():
             tokens = f"{event.input_tokens} tokens in, {event.output_tokens} out"
             return f"model call ({event.purpose}): {tokens}, {event.seconds:.1f} s"
+        case ev.Thought():
+            return f"Thought: {one_line(event.text, 400)}"
+        case ev.ToolCalled():
+            return f"Action: {event.name} {one_line(compact(event.arguments), 400)}"
+        case ev.ToolReturned():
+            served = f"{event.server}, {_WIRINGS[event.wiring]}" if event.wiring else "not sent"
+            label = "Observation (error)" if event.is_error else "Observation"
+            return f"{label}: {one_line(event.result, 400)} [{event.milliseconds:.1f} ms, {served}]"
         case ev.StepFinished(step=step):
             return f"{step.agent} {step.status} in {step.seconds:.1f} s"
     return ""

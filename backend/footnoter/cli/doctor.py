@@ -15,10 +15,13 @@ from rich.text import Text
 
 from footnoter.orchestrator.discovery import discover_agents
 from footnoter.settings import Settings, load_settings
+from footnoter.store.database import Database
+from footnoter.tool_servers import build_tools
 from footnoter.wiring import DATABASE_FILE, build_embedder, build_models
 
 _LEAST_FREE_GIGABYTES = 1
 _EMBEDDER_SECONDS = 60
+_TOOL_SERVER_SECONDS = 60
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
 
@@ -33,7 +36,13 @@ class Finding:
 def examine() -> bool:
     """Prints the findings. False if any is a problem."""
     settings = load_settings()
-    findings = [*_storage(settings), *asyncio.run(_models(settings)), _embeddings(settings), *_agents()]
+    findings = [
+        *_storage(settings),
+        *asyncio.run(_models(settings)),
+        _embeddings(settings),
+        *_agents(),
+        *asyncio.run(_tool_servers(settings)),
+    ]
     table = Table(box=None, show_header=False)
     for finding in findings:
         table.add_row(
@@ -120,3 +129,25 @@ def _agents() -> Iterator[Finding]:
     yield Finding("agents", "ok", ", ".join(discovery.agents))
     for problem in discovery.problems:
         yield Finding("agents", "problem", f"{problem}. Fix or remove it.")
+
+
+async def _tool_servers(settings: Settings) -> list[Finding]:
+    # Listing tools makes no booking, so the database is never opened.
+    hub, problems = build_tools(settings, Database(settings.data_dir / DATABASE_FILE))
+    hub.start()
+    try:
+        await hub.settled(_TOOL_SERVER_SECONDS)
+        servers = hub.servers()
+    finally:
+        await hub.aclose()
+    findings = [Finding("tools", "problem", problem) for problem in problems]
+    for server in servers:
+        if server.state == "ready":
+            findings.append(
+                Finding(f"tools {server.name}", "ok", f"{len(server.tools)} tools, {server.wiring}.")
+            )
+        else:
+            findings.append(
+                Finding(f"tools {server.name}", "problem", server.detail or "It has not answered yet.")
+            )
+    return findings

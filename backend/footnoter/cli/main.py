@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -50,8 +50,62 @@ def ask(
 
 
 @app.command()
+def run(
+    task: str,
+    trace: Trace = False,
+    max_steps: Annotated[int, typer.Option(help="The most tool calls to make.")] = 10,
+    mcp: Annotated[
+        bool, typer.Option("--mcp", help="Reach the same tools through a stdio MCP server.")
+    ] = False,
+    strategy: Annotated[str, typer.Option(help="auto, skill, react or rewoo.")] = "auto",
+    refine: Annotated[bool, typer.Option("--refine", help="Polish the answer in one more call.")] = False,
+    provider: Provider = None,
+    model: Model = None,
+    log: Annotated[
+        Path | None, typer.Option(help="Append the run's events to this file, as JSON lines.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Do a task with tools, in the current folder."""
+    from footnoter.cli.ask import make_request, report
+    from footnoter.cli.display import Display
+    from footnoter.cli.run import run_task
+
+    request = make_request(
+        query=task, max_steps=max_steps, strategy=strategy, refine=refine, provider=provider, model=model
+    )
+    display = Display(trace)
+    report(run_task(request, mcp, log, display), display, json)
+
+
+@app.command()
+def chat(provider: Provider = None, model: Model = None, trace: Trace = False) -> None:
+    """Hold a conversation in the terminal."""
+    from footnoter.cli.chat import converse
+
+    converse(provider, model, trace)
+
+
+@app.command()
+def tool_server(
+    name: Annotated[str, typer.Argument(help="travel, party or workspace.")],
+    transport: Literal["stdio", "http", "sse"] = "http",
+    port: Annotated[
+        int | None, typer.Option(help="8001 for travel, 8002 for party, 8003 for workspace.")
+    ] = None,
+    folder: Annotated[
+        Path | None, typer.Option(help="The workspace's folder; the current one if unset.")
+    ] = None,
+) -> None:
+    """Serve a bundled MCP server on its own."""
+    from footnoter.cli.tool_server import run_tool_server
+
+    run_tool_server(name, transport, port, folder)
+
+
+@app.command()
 def doctor() -> None:
-    """Check the models, agents and storage, and say how to fix each."""
+    """Check the models, agents, tool servers and storage, and say how to fix each."""
     from footnoter.cli.doctor import examine
 
     raise typer.Exit(0 if examine() else 1)

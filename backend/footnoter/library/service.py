@@ -54,7 +54,7 @@ class LibraryService:
         database: Database,
         embedder: LoadingEmbedder | None,
         activity: Activity,
-        on_delete: Callable[[Connection, str], None],
+        on_delete: Callable[[Connection, str], object],
     ) -> None:
         self._config = config
         self._database = database

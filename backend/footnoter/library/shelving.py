@@ -40,7 +40,7 @@ class Shelver:
     files: FileStore
     catalog: Catalog
     parsers: WorkerPool
-    on_delete: Callable[[Connection, str], None]
+    on_delete: Callable[[Connection, str], object]
     _interest: dict[str, _Interest] = field(default_factory=dict)
     _lock: threading.RLock = field(default_factory=threading.RLock)
 

@@ -1,12 +1,13 @@
 """Resolves what a request names, or refuses it before anything is stored."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from footnoter.agents.base import Agent
+from footnoter.agents.base import Agent, nothing_to_commit
 from footnoter.agents.caller import ModelCaller
+from footnoter.agents.intents import Intents
 from footnoter.core.documents import Document, Library
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Emit, Progress
@@ -15,8 +16,10 @@ from footnoter.library.service import LibraryService
 from footnoter.llm.service import Choice, LLMService
 from footnoter.orchestrator.job import Job
 from footnoter.runs.conversations import turns_of, unknown_conversation
+from footnoter.runs.tool_access import agents_of, pinned_agent, toolset_for
 from footnoter.store import runs as store
 from footnoter.store.database import Database
+from footnoter.tools.hub import ToolHub
 
 _TURNS_REMEMBERED = 8
 
@@ -30,8 +33,9 @@ class Admitted:
     ticked: list[Document]
     history: list[Turn]
     warnings: list[str]
+    pinned: str | None
 
-    async def job(self, emit: Emit) -> Job:
+    async def job(self, emit: Emit, commit: Callable[[], Awaitable[None]] = nothing_to_commit) -> Job:
         """Waits for the model, if it is on its way."""
         model = await self.choice.load(lambda message, done: emit(Progress(message=message, fraction=done)))
         return Job(
@@ -43,6 +47,8 @@ class Admitted:
             ticked=self.ticked,
             history=self.history,
             emit=emit,
+            pinned=self.pinned,
+            commit=commit,
         )
 
 
@@ -52,9 +58,12 @@ class Admission:
     library: LibraryService
     models: LLMService
     agents: Mapping[str, Agent]
+    tools: ToolHub
+    intents: Intents
 
     async def admit(self, owner: str, request: Request) -> Admitted:
         choice = await self.models.choose(request.provider or None, request.model or None)
+        tool_agents = agents_of(await toolset_for(self.tools, owner, request.tools), self.intents)
         library = self.library.view(owner)
         documents = await library.documents()
         names = dict.fromkeys(request.selected_documents or ())
@@ -65,7 +74,11 @@ class Admission:
         return Admitted(
             request=request,
             choice=choice,
-            agents=self.agents,
+            agents={
+                **self.agents,
+                **{name: agent for name, agent in tool_agents.items() if name not in self.agents},
+            },
+            pinned=pinned_agent(request.domain, tool_agents),
             library=library,
             ticked=[document for document in ticked if document not in unusable],
             history=await self._history(owner, request.conversation_id) if request.conversation_id else [],

@@ -1,16 +1,21 @@
 """Lists, reads, renames and deletes conversations."""
 
 import asyncio
+import uuid
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
 from footnoter.core.errors import FootnoterError
-from footnoter.core.results import Request, Turn
+from footnoter.core.events import RunFinished
+from footnoter.core.results import Plan, Request, Result, Turn
 from footnoter.core.schema import Schema
 from footnoter.runs.replay import stored_result
 from footnoter.store import runs as store
 from footnoter.store.database import Database
+
+_TITLE_CHARACTERS = 80
 
 
 class ConversationSummary(Schema):
@@ -33,6 +38,11 @@ def unknown_conversation(id: str) -> FootnoterError:
     return FootnoterError(
         "unknown_conversation", f"There is no conversation {id!r}. Leave the id out to start a new one."
     )
+
+
+def title_from(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _TITLE_CHARACTERS else text[: _TITLE_CHARACTERS - 1].rstrip() + "…"
 
 
 def turns_of(db: Connection, conversation_id: str, latest: int | None = None) -> list[Turn]:
@@ -63,6 +73,35 @@ class Conversations:
             return Conversation(**dict(_summary(row)), turns=turns_of(db, id))
 
         return await self._database.read(read)
+
+    async def open(self, owner: str, id: str, title: str, exchanges: Sequence[tuple[str, str]]) -> None:
+        """Makes the conversation if it is new, starting from the questions and answers that a client kept."""
+
+        def create(db: Connection) -> None:
+            if store.find_conversation(db, owner, id):
+                return
+            store.add_conversation(db, owner, id, title_from(title))
+            for query, answer in exchanges:
+                run_id, plan = str(uuid.uuid4()), Plan(question=query, source="direct")
+                result = Result(
+                    run_id=run_id,
+                    conversation_id=id,
+                    status="answered",
+                    answer=answer,
+                    plan=plan,
+                    provider="client",
+                    model=None,
+                )
+                store.add_run(db, owner, run_id, id, Request(query=query).model_dump_json())
+                store.add_events(
+                    db,
+                    owner,
+                    run_id,
+                    [(1, RunFinished(run_id=run_id, seq=1, result=result).model_dump_json())],
+                )
+                store.update_run(db, run_id, status=result.status, result=result.model_dump_json())
+
+        await self._database.write(create)
 
     async def rename(self, owner: str, id: str, title: str) -> Conversation:
         await self._database.write(lambda db: store.update_conversation(db, owner, id, title=title))

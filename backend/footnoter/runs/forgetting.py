@@ -1,5 +1,6 @@
 """Removes a deleted document's words from the runs that quoted it."""
 
+import re
 from collections.abc import Sequence
 
 from sqlalchemy import Connection
@@ -13,16 +14,25 @@ from footnoter.runs.replay import result_so_far, stored_events
 from footnoter.store import runs as store
 
 REMOVED = "(quotation removed with its document)"
+_COPIED_WORDS = 5
+_CODE = re.compile(
+    r"\b(?=\w*\d)(?=\w*[^\W\d])\w{5,}|\b\w+(?:[-_]\w+){2,}|\b[A-Z]{2,}[-_]\w+|\b[^\W\d]{16,}|\b[A-Z]{7,}"
+)
 
 
-def forget_document(db: Connection, document_id: str) -> None:
-    """Evidence, quotes and sentences copied word for word go. What the model put in its own words stays."""
-    for run in store.unlink_document(db, document_id):
+def forget_document(db: Connection, document_id: str) -> bool:
+    """Evidence, quotes and sentences that copy from the document go. What the model put in its own words stays.
+
+    Returns whether any run had quoted it.
+    """
+    quoting = store.unlink_document(db, document_id)
+    for run in quoting:
         events = _Forgetting(document_id, stored_events(db, run.id)).cleaned()
         store.delete_events(db, run.id)
         store.add_events(db, run.owner, run.id, [(event.seq, event.model_dump_json()) for event in events])
         if run.result:
             store.update_run(db, run.id, result=result_so_far(events).model_dump_json())
+    return bool(quoting)
 
 
 class _Forgetting:
@@ -48,8 +58,13 @@ class _Forgetting:
         return [e for e in self._events if e.seq not in dropped and not isinstance(e, ev.AnswerReset)]
 
     def _is_copied(self, sentence: str) -> bool:
-        said = " ".join(words(without_marks(sentence)))
-        return bool(said) and f" {said} " in f" {self._words} "
+        """A run of the document's words, or one of its codes, which nobody can put in other words."""
+        plain = without_marks(sentence)
+        said = words(plain)
+        size = min(_COPIED_WORDS, len(said))
+        runs = [said[start : start + size] for start in range(len(said) - size + 1)] if said else []
+        runs += [words(code) for code in _CODE.findall(plain)]
+        return any(f" {' '.join(run)} " in f" {self._words} " for run in runs)
 
     def _without_copies(self, text: str) -> str:
         lines = []

@@ -56,6 +56,15 @@ class RunLog:
         self.events.append(event)
         self._unsaved.set()
 
+    async def commit(self) -> None:
+        """Returns once every event so far is stored."""
+        wanted = len(self.events)
+        self._hurry.set()
+        async with self._changed:
+            await self._changed.wait_for(lambda: self._stored >= wanted or self._closed)
+        if self._failure:
+            raise self._failure
+
     async def close(self) -> None:
         self._closing = True
         self._unsaved.set()

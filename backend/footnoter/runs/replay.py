@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from footnoter.core import events as ev
 from footnoter.core.results import Result
+from footnoter.orchestrator.orchestrator import Outcome
 from footnoter.store import runs as store
 
 _EVENT: TypeAdapter[ev.Event] = TypeAdapter(ev.Event)
@@ -44,6 +45,12 @@ def result_so_far(events: Iterable[ev.Event]) -> Result:
                 result.steps.append(event.step)
                 result.coverage += event.coverage
                 result.warnings += event.warnings
+            case ev.ToolReturned():
+                result.tool_calls.append(event.call())
+            case ev.ApprovalNeeded():
+                result.approvals.append(event.approval)
+            case ev.ApprovalDecided():
+                result.approvals = [item for item in result.approvals if item.id != event.approval_id]
             case ev.AnswerDelta():
                 result.answer += event.text
                 result.citations += event.citations
@@ -52,3 +59,8 @@ def result_so_far(events: Iterable[ev.Event]) -> Result:
             case ev.RunFinished():
                 return event.result
     return result
+
+
+def with_outcome(result: Result, outcome: Outcome) -> Result:
+    warnings = list(dict.fromkeys(result.warnings + outcome.warnings))
+    return result.model_copy(update=vars(outcome) | {"warnings": warnings})

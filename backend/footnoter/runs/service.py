@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import textwrap
 import time
 import uuid
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -14,14 +13,16 @@ from footnoter.core.activity import Activity
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Event, Planned, RunFinished, RunStarted
-from footnoter.core.results import Plan, Request, Result
+from footnoter.core.results import Decision, Plan, Request, Result
 from footnoter.llm.service import Choice
 from footnoter.orchestrator.orchestrator import Outcome, orchestrate
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.runs.admission import Admission, Admitted
-from footnoter.runs.conversations import unknown_conversation
+from footnoter.runs.approvals import cancel_paused, record_decision
+from footnoter.runs.conversations import title_from, unknown_conversation
+from footnoter.runs.forgetting import forget_document
 from footnoter.runs.log import RunLog, quoted_documents
-from footnoter.runs.replay import result_so_far, stored_events, stored_result
+from footnoter.runs.replay import result_so_far, stored_events, stored_result, with_outcome
 from footnoter.store import runs as store
 from footnoter.store.database import Database
 
@@ -91,7 +92,23 @@ class RunService:
 
     async def cancel(self, owner: str, run_id: str) -> Result:
         await self._cancel_where(owner, lambda live: live.log.events[0].run_id == run_id)
+        await self._database.write(lambda db: cancel_paused(db, _find(db, owner, run_id)))
         return await self.result(owner, run_id)
+
+    async def decide(self, owner: str, run_id: str, approval_id: str, decision: Decision) -> None:
+        """Records the decision and resumes the run."""
+        if (live := self._live.get(run_id)) and result_so_far(live.log.events).approvals:
+            # The approval was announced a moment before the pause is stored.
+            await asyncio.wait([self._supervisors[run_id]])
+
+        async def record_and_resume() -> None:
+            request, events = await self._database.write(
+                lambda db: record_decision(db, _find(db, owner, run_id), approval_id, decision)
+            )
+            log = RunLog(self._database, owner, run_id, events)
+            self._launch(owner, request, log, self._resume(owner, request, log, restarts=0))
+
+        await asyncio.shield(record_and_resume())
 
     async def cancel_conversation(self, owner: str, conversation_id: str) -> None:
         await self._cancel_where(owner, lambda live: live.request.conversation_id == conversation_id)
@@ -105,6 +122,12 @@ class RunService:
             return document_id in planned | quoted_documents(live.log.events)
 
         await self._cancel_where(owner, reads)
+
+    async def forget_late_readers(self, owner: str, document_id: str) -> None:
+        """For a run that took up the document while its delete was under way."""
+        await self.cancel_readers(owner, document_id)
+        if await self._database.write(lambda db: forget_document(db, document_id)):
+            await asyncio.to_thread(self._database.erase_deleted)
 
     async def resume_unfinished(self) -> None:
         """Takes up the runs that the last process left under way."""
@@ -149,11 +172,7 @@ class RunService:
 
         def create(db: Connection) -> None:
             if not admitted.request.conversation_id:
-                title = (
-                    textwrap.shorten(request.query[:400], 80, placeholder="…").strip("…")
-                    or request.query[:80]
-                )
-                store.add_conversation(db, owner, conversation_id, title)
+                store.add_conversation(db, owner, conversation_id, title_from(request.query))
             elif not store.update_conversation(db, owner, conversation_id, updated_at=time.time()):
                 raise unknown_conversation(conversation_id)
             store.add_run(db, owner, run_id, conversation_id, request.model_dump_json())
@@ -173,7 +192,7 @@ class RunService:
 
     async def _work(self, admitted: Admitted, log: RunLog) -> _Ending:
         earlier = list(log.events)
-        job = await admitted.job(log.emit)
+        job = await admitted.job(log.emit, log.commit)
         with self._activity.foreground():
             return _Ending(await orchestrate(job, self._planner, earlier), admitted.choice)
 
@@ -205,7 +224,7 @@ def _final_result(live: _Live) -> Result:
     result = result_so_far(live.log.events)
     result.usage.seconds = live.log.elapsed
     if live.work.cancelled():
-        return result.model_copy(update={"status": "cancelled"})
+        return result.model_copy(update={"status": "cancelled", "approvals": []})
     if (error := live.work.exception()) is None:
         outcome, choice = live.work.result().outcome, live.work.result().choice
         result.provider, result.model = choice.provider, choice.model_name
@@ -216,8 +235,7 @@ def _final_result(live: _Live) -> Result:
         logger.error("Run %s failed", result.run_id, exc_info=error)
         detail = f"The run hit an unexpected {type(error).__name__}. The server's log has the details."
         outcome = Outcome("failed", error=Problem(code="internal_error", detail=detail))
-    warnings = list(dict.fromkeys(result.warnings + outcome.warnings))
-    return result.model_copy(update=vars(outcome) | {"warnings": warnings})
+    return with_outcome(result, outcome)
 
 
 def _find(db: Connection, owner: str, run_id: str) -> store.AnyRow:

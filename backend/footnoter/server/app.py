@@ -6,10 +6,12 @@ from importlib.metadata import version
 from typing import TypedDict
 
 from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from footnoter.server.guard import BrowserGuard
 from footnoter.server.problems import PROBLEM_RESPONSES, install_problem_handlers
-from footnoter.server.routes import conversations, documents, questions, status
+from footnoter.server.routes import chat, conversations, documents, questions, status, tools
+from footnoter.server.size_limits import ExplainSizeLimits
 from footnoter.server.web import serve_web_app
 from footnoter.settings import Settings, load_settings
 from footnoter.wiring import Services, open_services
@@ -20,6 +22,11 @@ _MOST_JSON_MEGABYTES = 2
 
 class State(TypedDict):
     services: Services
+
+
+class _App(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        return ExplainSizeLimits(super().build_middleware_stack(), self.state.size_limits)
 
 
 def create_app(settings: Settings | None = None, services: Services | None = None) -> FastAPI:
@@ -34,7 +41,7 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
         async with open_services(settings, serving=True) as opened:
             yield {"services": opened}
 
-    app = FastAPI(
+    app = _App(
         title="Footnoter",
         summary="Answers questions from your documents, and shows where every statement came from.",
         version=version("footnoter"),
@@ -51,7 +58,7 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
     )
     # One more megabyte leaves room for the multipart framing; the library holds the file to the exact limit.
     app.include_router(documents.upload_router, max_body_size=int((settings.max_upload_mb + 1) * _MEGABYTE))
-    for routes in (documents, questions, conversations, status):
+    for routes in (documents, questions, conversations, chat, tools, status):
         app.include_router(routes.router)
     serve_web_app(app)
     install_problem_handlers(app)

@@ -12,15 +12,18 @@ from footnoter.core.errors import FootnoterError
 from footnoter.core.schema import Schema
 
 _CODES_BY_STATUS = {
-    400: "unknown_provider unknown_model provider_not_configured invalid_cursor context_overflow model_required",
+    400: "unknown_provider unknown_model provider_not_configured model_required context_overflow "
+    "invalid_cursor unknown_domain unknown_tool",
     403: "foreign_host foreign_origin",
-    404: "unknown_document unknown_page unknown_run unknown_conversation",
-    409: "ambiguous_document document_not_ready",
+    404: "unknown_document unknown_page unknown_run unknown_conversation unknown_approval unknown_attachment",
+    409: "ambiguous_document document_not_ready already_decided",
     413: "too_large",
     415: "unsupported_type",
     429: "rate_limited",
     500: "internal_error agent_failed",
-    503: "provider_unavailable interrupted",
+    502: "provider_error",
+    503: "provider_unavailable tool_server_unavailable interrupted shutting_down empty_reply",
+    504: "provider_timeout",
     507: "storage_failed",
 }
 _STATUS = {code: status for status, codes in _CODES_BY_STATUS.items() for code in codes.split()}

@@ -11,6 +11,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import URL, Connection, MetaData, create_engine, event
+from sqlalchemy.exc import DatabaseError
 
 from footnoter.core.errors import FootnoterError
 
@@ -31,28 +32,42 @@ def _configure_sqlite(connection: Any, _: object) -> None:
     connection.execute("PRAGMA secure_delete=ON")
 
 
+def _begin(connection: Connection) -> None:
+    # A writer takes its lock up front. One that read first would fail at once if another process wrote meanwhile.
+    connection.exec_driver_sql(
+        "BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN"
+    )
+
+
 class Database:
     def __init__(self, path: Path) -> None:
         url = URL.create("sqlite", database=str(path))
         self.engine = create_engine(url, connect_args={"timeout": 60}, pool_size=8, max_overflow=32)
         event.listen(self.engine, "connect", _configure_sqlite)
-        event.listen(self.engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+        event.listen(self.engine, "begin", _begin)
         # SQLite has one writer, and its own waiting is a slow poll.
         self._writer = threading.Lock()
+        self._writing_engine = self.engine.execution_options(writes=True)
 
     def migrate(self) -> None:
         config = Config()
         location = str(Path(__file__).with_name("migrations"))
         config.set_main_option("script_location", location.replace("%", "%%"))
-        with self.writing() as connection:
-            config.attributes["connection"] = connection
-            try:
+        try:
+            with self.writing() as connection:
+                config.attributes["connection"] = connection
                 command.upgrade(config, "head")
-            except CommandError as error:
-                raise FootnoterError(
-                    "unknown_data_format",
-                    f"This data was written by a newer Footnoter ({error}). Upgrade Footnoter to open it.",
-                ) from error
+        except CommandError as error:
+            raise FootnoterError(
+                "unknown_data_format",
+                f"This data was written by a newer Footnoter ({error}). Upgrade Footnoter to open it.",
+            ) from error
+        except DatabaseError as error:
+            raise FootnoterError(
+                "storage_failed",
+                f"{self.engine.url.database} can't be opened ({error.orig}). "
+                "Restore it from a copy, or set FOOTNOTER_DATA_DIR.",
+            ) from error
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -61,7 +76,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        with self._writer, self.engine.begin() as connection:
+        with self._writer, self._writing_engine.begin() as connection:
             yield connection
 
     async def read(self, work: Callable[[Connection], T]) -> T:

@@ -126,6 +126,10 @@ def events_of(db: Connection, run_id: str, after: int = 0) -> Sequence[str]:
     return db.scalars(query.order_by(run_events.c.seq)).all()
 
 
+def delete_event(db: Connection, run_id: str, seq: int) -> None:
+    db.execute(run_events.delete().filter_by(run_id=run_id, seq=seq))
+
+
 def delete_events(db: Connection, run_id: str) -> None:
     db.execute(run_events.delete().filter_by(run_id=run_id))
 

@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from footnoter.agents.base import Answer, Context
+from footnoter.agents.base import Agent, Answer, Context
 from footnoter.agents.internal import not_found
+from footnoter.agents.tooling.session import AwaitingApproval
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
-from footnoter.core.events import StepFinished, StepStarted
+from footnoter.core.events import Event, StepFinished, StepStarted
 from footnoter.core.results import Plan, PlannedStep, StepResult, Turn
 from footnoter.orchestrator.claims.answer import CheckedText
 from footnoter.orchestrator.claims.ledger import Ledger
@@ -25,10 +26,12 @@ async def run_step(
     earlier: Sequence[StepResult],
     ledger: Ledger,
     write: Callable[[str], None],
+    resumed: Sequence[Event] = (),
 ) -> StepResult:
-    job.emit(StepStarted(agent=step.agent, task=step.task))
+    """`resumed` holds this step's events from before a pause or a restart."""
+    if not resumed:
+        job.emit(StepStarted(agent=step.agent, task=step.task))
     started = time.perf_counter()
-    agent = job.agents[step.agent]
     context = Context(
         request=job.request,
         question=plan.question,
@@ -40,22 +43,30 @@ async def run_step(
         add_evidence=ledger.add,
         write=write,
         emit=job.emit,
+        position=len(earlier) + 1,
+        earlier_evidence=[source.evidence for source in ledger.sources],
+        resumed=resumed,
+        commit=job.commit,
     )
     error = None
     known = len(ledger.sources)
     try:
-        answer = await agent.run(
-            step.task, context if agent.sees_documents else _without_documents(context, job)
-        )
+        if (agent := job.agents.get(step.agent)) is None:
+            raise FootnoterError("unknown_agent", "It is no longer installed. Ask again.")
+        answer = await agent.run(step.task, _as_seen_by(agent, context, job))
+        if not answer.text.strip():
+            raise FootnoterError("empty_reply", "The model wrote nothing. Ask again, or try another model.")
         if _is_a_guess(answer, job, ledger, known):
             answer = not_found(answer.coverage)
+    except AwaitingApproval:
+        raise
     except FootnoterError as failure:
         error = Problem(code=failure.code, detail=failure.detail)
     except Exception as failure:
-        logger.exception("%s failed", agent.name)
+        logger.exception("%s failed", step.agent)
         error = Problem(code="agent_failed", detail=f"{type(failure).__name__}: {failure}")
     if error:
-        answer = Answer("", warnings=[f"{agent.name} failed: {error.detail}"])
+        answer = Answer("", warnings=[f"{step.agent} failed: {error.detail}"])
     result = StepResult(
         agent=step.agent,
         task=step.task,
@@ -63,18 +74,22 @@ async def run_step(
         answer=answer.text,
         seconds=round(time.perf_counter() - started, 3),
         error=error,
+        by_code=answer.by_code,
     )
     job.emit(StepFinished(step=result, coverage=list(answer.coverage), warnings=list(answer.warnings)))
     return result
 
 
-def _without_documents(context: Context, job: Job) -> Context:
+def _as_seen_by(agent: Agent, context: Context, job: Job) -> Context:
+    if agent.sees_documents:
+        return context
+    context = replace(context, library=None, documents=())
+    if agent.sees_findings:
+        return context
+    private = {name for name, other in job.agents.items() if other.sees_documents or other.sees_findings}
+    steps = tuple(step for step in context.earlier_steps if step.agent not in private)
     return replace(
-        context,
-        library=None,
-        documents=(),
-        history=turns_without_documents(job.history),
-        earlier_steps=tuple(s for s in context.earlier_steps if not job.agents[s.agent].sees_documents),
+        context, history=turns_without_documents(job.history), earlier_steps=steps, earlier_evidence=()
     )
 
 

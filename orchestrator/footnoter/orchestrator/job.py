@@ -1,9 +1,9 @@
 """What the orchestrator is handed for one run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from footnoter.agents.base import Agent
+from footnoter.agents.base import Agent, nothing_to_commit
 from footnoter.agents.caller import ModelCaller
 from footnoter.core.documents import Document, Library
 from footnoter.core.events import Emit
@@ -20,3 +20,6 @@ class Job:
     ticked: Sequence[Document]
     history: Sequence[Turn]
     emit: Emit
+    # The agent that the request's `domain` names.
+    pinned: str | None = None
+    commit: Callable[[], Awaitable[None]] = nothing_to_commit

@@ -2,21 +2,24 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from footnoter.agents.budget import length_warnings
+from footnoter.agents.budget import finished_text, length_warnings
+from footnoter.agents.requirements import read_requirements
+from footnoter.agents.tooling.session import AwaitingApproval
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
-from footnoter.core.events import AnswerDelta, AnswerReset, Event, Planned, StepFinished
+from footnoter.core.events import AnswerDelta, AnswerReset, Event, Planned, StepFinished, StepStarted
 from footnoter.core.results import Citation, Claim, Plan, RunStatus, StepResult
 from footnoter.orchestrator import small_talk
 from footnoter.orchestrator.claims.answer import AnswerStream, CheckedText
 from footnoter.orchestrator.claims.ledger import Ledger
+from footnoter.orchestrator.contrast import pair_up, write_contrast
 from footnoter.orchestrator.execution import run_step
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning.planner import Planner
-from footnoter.orchestrator.planning.routing import EXTERNAL
-from footnoter.orchestrator.synthesis import side_by_side, synthesize
+from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
+from footnoter.orchestrator.synthesis import heading, synthesize
 
 
 @dataclass
@@ -40,7 +43,15 @@ async def orchestrate(job: Job, planner: Planner, earlier: Sequence[Event] = ())
         job.emit(Planned(plan=plan, warnings=planning.warnings))
     if any(isinstance(event, AnswerDelta) for event in earlier):
         job.emit(AnswerReset())
-    return await _Pass(job, plan, earlier).run()
+    try:
+        return await _Pass(job, plan, earlier).run()
+    except AwaitingApproval:
+        return Outcome("needs_approval")
+
+
+def _unfinished_step(events: Sequence[Event]) -> Sequence[Event]:
+    bounds = [index for index, event in enumerate(events) if isinstance(event, StepStarted | StepFinished)]
+    return events[bounds[-1] :] if bounds and isinstance(events[bounds[-1]], StepStarted) else ()
 
 
 class _Pass:
@@ -48,9 +59,10 @@ class _Pass:
         self._job = job
         self._plan = plan
         self._finished = [event.step for event in earlier if isinstance(event, StepFinished)]
+        self._unfinished = _unfinished_step(earlier)
         self._ledger = Ledger(job.documents, job.emit, earlier)
         self._stream = AnswerStream(job.emit)
-        self._restart(general_knowledge=None)
+        self._restart(general_knowledge=False)
 
     async def run(self) -> Outcome:
         outcome = await (self._answer() if self._plan.steps else self._chat())
@@ -74,9 +86,10 @@ class _Pass:
         results = list(self._finished)
         write = self._write if len(self._plan.steps) == 1 else lambda _: None
         for step in self._plan.steps[len(results) :]:
-            results.append(await run_step(self._job, self._plan, step, results, self._ledger, write))
+            resumed, self._unfinished = self._unfinished, ()
+            results.append(await run_step(self._job, self._plan, step, results, self._ledger, write, resumed))
             if results[-1].status == "needs_input":
-                return Outcome("needs_input", results[-1].answer)
+                return self._ask_back(results)
 
         answered = [result for result in results if result.status == "answered"]
         missing = [result.answer for result in results if result.status == "not_found"]
@@ -84,33 +97,75 @@ class _Pass:
             if missing:
                 return Outcome("not_found", "\n\n".join(missing))
             return Outcome("failed", error=results[0].error)
-        if len(results) > 1:
-            self._restart(general_knowledge=True if any(r.agent == EXTERNAL for r in answered) else None)
-        outcome = await self._combine(answered) if len(answered) > 1 else self._checked(answered[0].answer)
+        if len(results) > 1 or answered[0].by_code:
+            self._restart(general_knowledge=any(result.agent == EXTERNAL for result in answered))
+            outcome = await self._combine(answered)
+        else:
+            outcome = self._checked(answered[0].answer)
         outcome.warnings += missing
         return outcome
 
+    def _ask_back(self, results: Sequence[StepResult]) -> Outcome:
+        """The question, after whatever has been done already."""
+        done = [r for r in results[:-1] if r.status == "answered" and r.agent != INTERNAL]
+        self._write_findings([*done, results[-1].model_copy(update={"by_code": True})])
+        return replace(self._closed(), status="needs_input")
+
     async def _combine(self, answered: Sequence[StepResult]) -> Outcome:
         model = self._job.model
-        findings = side_by_side(answered)
-        if model is None:
-            return self._checked(findings)
-        # A small model drops facts when it retells them, so the findings stand and it only adds to them.
-        opening = f"{findings}\n\n**Taken together**\n\n" if model.profile.small else ""
-        self._write(opening)
+        if model is None or len(answered) == 1:
+            return self._side_by_side(answered)
+        if model.profile.small and (outcome := await self._contrast(answered)):
+            return outcome
+        if model.profile.small:
+            # A small model drops facts when it retells them, so the findings stand and it only adds to them.
+            self._write_findings(answered)
+            if {result.agent for result in answered} != {INTERNAL, EXTERNAL}:
+                return self._closed()
+            self._text.put("\n\n**Taken together**\n\n")
         try:
             completion = await synthesize(self._plan.question, answered, model, self._write)
         except FootnoterError as error:
-            outcome = self._checked(findings)
+            outcome = self._side_by_side(answered)
             outcome.warnings.append(
                 f"The findings could not be combined, so they stand apart: {error.detail}"
             )
             return outcome
-        outcome = self._checked(opening + completion.text if completion.text.strip() else findings)
+        if not completion.text.strip():
+            return self._side_by_side(answered)
+        outcome = self._closed() if model.profile.small else self._checked(finished_text(completion))
         outcome.warnings += length_warnings(completion)
         return outcome
 
-    def _restart(self, general_knowledge: bool | None) -> None:
+    async def _contrast(self, answered: Sequence[StepResult]) -> Outcome | None:
+        """A list of requirements is compared with the documents by code."""
+        answers = {result.agent: result.answer for result in answered}
+        if set(answers) != {INTERNAL, EXTERNAL} or not (requirements := read_requirements(answers[EXTERNAL])):
+            return None
+        ids = [document.id for document in self._plan.documents]
+        pairs = await pair_up(requirements, self._ledger, self._job.library, ids)
+        self._restart(general_knowledge=False)
+        self._text.feed(answers[INTERNAL])
+        write_contrast(pairs, self._text)
+        return self._closed()
+
+    def _side_by_side(self, answered: Sequence[StepResult]) -> Outcome:
+        self._write_findings(answered)
+        return self._closed()
+
+    def _write_findings(self, answered: Sequence[StepResult]) -> None:
+        self._restart(self._general_knowledge)
+        for position, result in enumerate(answered):
+            if len(answered) > 1:
+                self._text.put("\n\n" * bool(position), f"**{heading(result)}**\n\n")
+            if result.by_code:
+                self._text.feed_as(result.answer, "quotation")
+            else:
+                self._text.feed_as(
+                    result.answer, "general knowledge" if result.agent == EXTERNAL else "finding"
+                )
+
+    def _restart(self, general_knowledge: bool) -> None:
         self._general_knowledge = general_knowledge
         self._text = CheckedText(self._ledger.sources, general_knowledge)
         self._written = ""
@@ -124,6 +179,9 @@ class _Pass:
         if text.strip() != self._written.strip():
             self._restart(self._general_knowledge)
             self._text.feed(text)
+        return self._closed()
+
+    def _closed(self) -> Outcome:
         checked = self._text.close()
         return Outcome("answered", checked.text, checked.citations, checked.claims)
 

@@ -25,10 +25,6 @@ def heading(step: StepResult) -> str:
     return known.get(step.agent) or f"From the {step.agent.removesuffix('_agent').replace('_', ' ')} agent"
 
 
-def side_by_side(steps: Sequence[StepResult]) -> str:
-    return "\n\n".join(f"**{heading(step)}**\n\n{step.answer}" for step in steps)
-
-
 async def synthesize(
     question: str, steps: Sequence[StepResult], model: ModelCaller, write: Callable[[str], None]
 ) -> Completion:

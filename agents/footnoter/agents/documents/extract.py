@@ -14,6 +14,7 @@ _MOST_SENTENCES = 5
 _LONGEST_SENTENCE = 600
 # Below this share of the question's words, the closest sentence is about something else.
 _LEAST_SHARE_FOUND = 1 / 3
+_HEADING = re.compile(r"\d+(?:\.\d+)*\.? [^\d.:]{1,40}")
 _MARKUP = re.compile(r"[\\`*_\[\]<>#]")
 
 
@@ -23,7 +24,7 @@ def quote_best_sentences(topic: set[str], evidence: Sequence[Evidence], on_topic
         (" ".join(item.text[start:end].split()), item, rank)
         for rank, item in enumerate(evidence)
         for start, end in statement_spans(item.text)
-        if end - start <= _LONGEST_SENTENCE
+        if end - start <= _LONGEST_SENTENCE and not _HEADING.fullmatch(item.text, start, end)
     ]
     matches = [terms(text) & topic for text, _, _ in sentences]
     frequency = Counter(term for found in matches for term in found)
@@ -31,10 +32,9 @@ def quote_best_sentences(topic: set[str], evidence: Sequence[Evidence], on_topic
         return None
 
     def score(index: int) -> float:
-        text, _, rank = sentences[index]
+        rank = sentences[index][2]
         rarity = sum(math.log(1 + len(sentences) / frequency[term]) for term in matches[index])
-        is_heading = len(text.split()) < 4 and not any(map(str.isdigit, text))
-        return (rarity + 0.1) / (1 + 0.1 * rank) / (3 if is_heading else 1)
+        return (rarity + 0.1) / (1 + 0.1 * rank)
 
     ranked = sorted(range(len(sentences)), key=score, reverse=True)
     best = {sentences[i][0]: sentences[i][1] for i in ranked if score(i) >= score(ranked[0]) / 2}

@@ -10,11 +10,12 @@ from footnoter.core.words import DOCUMENT_WORDS, subject_terms, terms, words
 
 _OVERVIEW_TERMS = terms(
     "summary summarise summarize overview describe explain say says contain contents main key points gist "
-    "information info details brief briefly short quick tldr cover topic topics compare differ difference"
+    "information info details brief briefly short quick tldr cover topic topics compare differ difference vs versus"
 )
 _MOST_PASSAGES = 40
 _SEARCHED_ONE_BY_ONE = 8
 _LABEL_TOKENS = 8
+_PLAIN_SHARE = 0.6
 # No tokenizer packs more characters than this into a token, so longer documents need not be loaded.
 _MOST_CHARACTERS_PER_TOKEN = 6
 
@@ -50,8 +51,12 @@ async def select_passages(
     question: str,
     budget: int,
     count_tokens: Callable[[str], int],
+    frugal: bool = False,
 ) -> Reading:
-    """All of the text when it fits, otherwise the best passages; either way in reading order."""
+    """All of the text when it fits, otherwise the best passages; either way in reading order.
+
+    A `frugal` reader leaves the rest of the budget unspent when the best passages plainly cover the question.
+    """
 
     def cost(passage: Passage) -> int:
         return count_tokens(passage.context + passage.text) + _LABEL_TOKENS
@@ -61,12 +66,24 @@ async def select_passages(
         if sum(map(cost, everything)) <= budget:
             return Reading(everything, _coverage(documents, everything, whole=True))
 
+    ranked = await ranked_passages(library, documents, question)
+    if frugal and len(documents) == 1:
+        ranked = _plainly_enough(ranked, topic_of(question, documents) - terms(documents[0].title)) or ranked
     chosen: list[Passage] = []
-    for passage in await ranked_passages(library, documents, question):
+    for passage in ranked:
         if (size := cost(passage)) <= budget:
             chosen.append(passage)
             budget -= size
     return reading_of(documents, chosen)
+
+
+def _plainly_enough(ranked: Sequence[Passage], topic: set[str]) -> list[Passage]:
+    """The passages that hold the most of the question's words, if they are few and search agrees."""
+    held = [len(topic & terms(f"{passage.context} {passage.text}")) for passage in ranked]
+    if not topic or not ranked or max(held) < _PLAIN_SHARE * len(topic):
+        return []
+    best = [rank for rank, count in enumerate(held) if count == max(held)]
+    return [ranked[rank] for rank in sorted({0, *best})] if len(best) <= 2 else []
 
 
 def reading_of(documents: Sequence[Document], passages: Iterable[Passage]) -> Reading:

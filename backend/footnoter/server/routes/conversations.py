@@ -1,5 +1,7 @@
 """List, read, rename and delete conversations."""
 
+from typing import Annotated
+
 from fastapi import APIRouter
 from pydantic import Field
 
@@ -12,7 +14,7 @@ router = APIRouter(prefix="/conversations", tags=["conversations"])
 
 
 class Rename(Schema):
-    title: Query = Field(max_length=200)
+    title: Annotated[Query, Field(max_length=200)]
 
 
 @router.get("")

@@ -75,6 +75,7 @@ async def delete_document(app: App, owner: Owner, id: str) -> Document:
     document = await app.library.resolve(owner, id)
     await app.runs.cancel_readers(owner, document.id)
     await app.library.delete(owner, document.id)
+    await app.runs.forget_late_readers(owner, document.id)
     return document
 
 

@@ -1,11 +1,13 @@
 """Ask, plan, and follow or stop a run."""
 
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Header, Response
 from fastapi.responses import StreamingResponse
 
-from footnoter.core.results import Plan, Request, Result
+from footnoter.core.results import Decision, Plan, Request, Result
+from footnoter.runs.attachments import find_attachment
 from footnoter.server.dependencies import App, Owner
 from footnoter.server.problems import problem
 from footnoter.server.sse import EVENT_RESPONSES, event_stream
@@ -16,7 +18,10 @@ router = APIRouter(tags=["questions"])
 @router.post("/orchestrate", response_model=Result)
 async def orchestrate(app: App, owner: Owner, request: Request) -> Result | Response:
     """Answers a question. A run that fails outright is an error, with its `run_id`."""
-    result = await app.runs.wait(owner, await app.runs.start(owner, request))
+    return _result_or_problem(await app.runs.wait(owner, await app.runs.start(owner, request)))
+
+
+def _result_or_problem(result: Result) -> Result | Response:
     if result.error:
         ids = {"run_id": result.run_id, "conversation_id": result.conversation_id}
         return problem(result.error.code, result.error.detail, None, **ids)
@@ -52,3 +57,20 @@ async def get_events(
 async def cancel_run(app: App, owner: Owner, id: str) -> Result:
     """Stops the run. One that has ended is returned as it is."""
     return await app.runs.cancel(owner, id)
+
+
+@router.post("/runs/{id}/approvals/{approval_id}", response_model=Result)
+async def decide(
+    app: App, owner: Owner, id: str, approval_id: str, decision: Decision, wait: bool = True
+) -> Result | Response:
+    """Approves, edits or denies a call. Returns when the run ends or pauses again, or at once without `wait`."""
+    await app.runs.decide(owner, id, approval_id, decision)
+    return _result_or_problem(await (app.runs.wait if wait else app.runs.result)(owner, id))
+
+
+@router.get("/runs/{id}/attachments/{filename}", response_class=Response)
+async def get_attachment(app: App, owner: Owner, id: str, filename: str) -> Response:
+    """A file that one of the run's tool results carries, such as `itinerary.ics`."""
+    media_type, text = find_attachment(await app.runs.result(owner, id), filename)
+    disposition = f"attachment; filename*=utf-8''{quote(filename, safe='')}"
+    return Response(text, media_type=media_type, headers={"Content-Disposition": disposition})

@@ -6,7 +6,8 @@ from fastapi import APIRouter
 
 from footnoter.core.schema import Schema
 from footnoter.llm.service import ModelHealth, ProviderInfo
-from footnoter.server.dependencies import App
+from footnoter.runs.tool_access import agents_of, toolset_for
+from footnoter.server.dependencies import App, Owner
 
 router = APIRouter(tags=["status"])
 
@@ -27,17 +28,25 @@ class Providers(Schema):
     providers: list[ProviderInfo]
 
 
+class ToolServerHealth(Schema):
+    name: str
+    state: str
+    detail: str
+    wiring: str
+    tools: list[str]
+
+
 class Health(Schema):
     status: Literal["ok", "degraded"]
     model: ModelHealth
+    tool_servers: list[ToolServerHealth]
 
 
 @router.get("/agents")
-async def list_agents(app: App) -> Agents:
+async def list_agents(app: App, owner: Owner) -> Agents:
     """The discovered agents. `problems` names those that failed to load."""
-    agents = [
-        AgentInfo.model_validate(agent, from_attributes=True) for agent in app.discovery.agents.values()
-    ]
+    found = agents_of(await toolset_for(app.tools, owner)) | app.discovery.agents
+    agents = [AgentInfo.model_validate(found[name], from_attributes=True) for name in sorted(found)]
     return Agents(agents=agents, problems=app.discovery.problems)
 
 
@@ -49,4 +58,9 @@ async def list_providers(app: App) -> Providers:
 @router.get("/health")
 async def health(app: App) -> Health:
     model = await app.models.health()
-    return Health(status="ok" if model.reachable else "degraded", model=model)
+    servers = [
+        ToolServerHealth(**server.model_dump(exclude={"tools"}), tools=[tool.name for tool in server.tools])
+        for server in app.tools.servers()
+    ]
+    healthy = model.reachable and all(server.state != "down" for server in servers)
+    return Health(status="ok" if healthy else "degraded", model=model, tool_servers=servers)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 from footnoter.core.events import AnswerDelta, AnswerReset, Emit
 from footnoter.core.results import Citation, Claim
@@ -19,16 +20,21 @@ _LEGENDS = {
 _ALL_GENERAL = "*General knowledge from the model, not verified.*"
 
 
+# A finding must rest on evidence, and mixed text may. General knowledge comes from an agent that saw none, so
+# any likeness to the documents is chance. A quotation is evidence that code copied, with code's own remarks.
+Kind = Literal["finding", "mixed", "general knowledge", "quotation"]
+
+
 class CheckedText:
     """The model's own marks are removed. Each finished sentence gets the ones that code can stand behind."""
 
-    def __init__(self, sources: Sequence[Source], general_knowledge: bool | None = False) -> None:
-        """With `general_knowledge` None, text is general knowledge only if there is no evidence."""
+    def __init__(self, sources: Sequence[Source], general_knowledge: bool = False) -> None:
+        """Text that no evidence bears out is general knowledge if that is allowed, or there is no evidence."""
         self.text = ""
         self.claims: list[Claim] = []
         self.citations: list[Citation] = []
         self._sources = sources
-        self._general_knowledge = general_knowledge
+        self._kind: Kind = "mixed" if general_knowledge else "finding"
         self._numbers: dict[tuple[int, int], int] = {}
         self._pending = ""
         self._at_line_start = True
@@ -37,7 +43,9 @@ class CheckedText:
     @property
     def draft(self) -> str:
         """The checked text, and as much of the sentence being written as will stay."""
-        return (self.text + without_marks(_UNFINISHED_MARK.sub("", self._pending))).rstrip()
+        return (
+            self.text + without_marks(_UNFINISHED_MARK.sub("", self._pending), bool(self._sources))
+        ).rstrip()
 
     def feed(self, piece: str) -> None:
         self._pending += piece if self.text or self._pending else piece.lstrip()
@@ -52,14 +60,31 @@ class CheckedText:
                 finished, self._pending = self._pending[: spans[-1][0]], self._pending[spans[-1][0] :]
                 self._take(finished)
 
-    def close(self, legend: bool = True) -> "CheckedText":
+    def put(self, *parts: str | Labelled) -> None:
+        """Adds what code wrote: plain text that claims nothing, or statements whose source it knows."""
         self._take(self._pending)
         self._pending = ""
+        for part in parts:
+            if isinstance(part, str):
+                self.text += part
+            else:
+                self._add_claim(part)
+        self._at_line_start = self.text.endswith("\n") or not self.text
+
+    def feed_as(self, text: str, kind: Kind) -> None:
+        """One agent's whole answer."""
+        usual, self._kind = self._kind, kind
+        self.feed(text)
+        self.put()
+        self._kind = usual
+
+    def close(self) -> "CheckedText":
+        self.put()
         self.text = self.text.rstrip()
         used = {claim.source for claim in self.claims}
-        if legend and self._sources:
+        if self._sources:
             self.text += "".join(f"\n\n{line}" for source, line in _LEGENDS.items() if source in used)
-        elif legend and used:
+        elif used:
             self.text += f"\n\n{_ALL_GENERAL}"
         return self
 
@@ -74,9 +99,10 @@ class CheckedText:
             return
         prefix = match.group() if at_line_start and (match := _LINE_PREFIX.match(text)) else ""
         body = text[len(prefix) :]
+        is_table_header = body.startswith("|") and not self.text[:-1].rpartition("\n")[2].startswith("|")
         self.text += prefix
         is_heading = "#" in prefix or re.fullmatch(r"\*\*[^*.]+\*\*\s*", body)
-        if is_heading and not any(map(str.isdigit, without_marks(body))):
+        if (is_heading or is_table_header) and not any(map(str.isdigit, without_marks(body))):
             self.text += without_marks(body)
         elif body.startswith("|"):
             # Marks belong inside the last cell, or the table would break.
@@ -91,8 +117,11 @@ class CheckedText:
             self.text += body[position:]
 
     def _add_sentence(self, sentence: str) -> None:
-        general = not self._sources if self._general_knowledge is None else self._general_knowledge
-        for index, part in enumerate(label_sentence(sentence, self._sources, general)):
+        sources = () if self._kind == "general knowledge" else self._sources
+        parts = label_sentence(sentence, sources, self._kind == "mixed" or not sources)
+        if self._kind == "quotation" and not all(part.quotes for part in parts):
+            parts = [Labelled(without_marks(sentence), None)]
+        for index, part in enumerate(parts):
             self.text += " " * bool(index)
             self._add_claim(part)
 
@@ -101,7 +130,8 @@ class CheckedText:
         self.text += part.text
         if part.source is None:
             return
-        numbers = sorted({self._number(quote) for quote in part.quotes})
+        in_reading_order = sorted(part.quotes, key=lambda quote: (quote.source.evidence.n, quote.start))
+        numbers = sorted({self._number(quote) for quote in in_reading_order})
         end = len(self.text)
         self.claims.append(Claim(text=part.text, start=start, end=end, source=part.source, citations=numbers))
         if numbers:

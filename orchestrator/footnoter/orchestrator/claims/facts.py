@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from footnoter.core.quantities import Figure, figures_in
+from footnoter.core.sentences import KINDS
 from footnoter.core.words import DOCUMENT_WORDS, STOP_WORDS, stem, terms, words
 
 # Letters and digits run together (IPX4, K2-1700), or a lone letter that names a kind (Type L, Class II).
 _MIXED_CODE = re.compile(r"(?<![\w.,])(?:[A-Za-z]+\d|[A-Z]+-\d)(?:\w|[-/.](?=\w))*")
-_KIND_CODE = re.compile(
-    r"\b(?i:type|class|grade|category|zone|tier|level|series|phase|part|annex|appendix|plan|form|group|model)"
-    r" ([A-Z]|[IVX]{2,4})\b(?!['’-]\w)"
-)
+_KIND_CODE = re.compile(rf"\b(?i:{KINDS}) ([A-Z]|[IVX]{{2,4}})\b(?!['’-]\w)")
 _FISCAL_YEAR = re.compile(r"\bFY ?(?=\d)")
 _CAPITALISED = re.compile(r"(?<![\w'’])[A-ZÀ-Þ][^\W\d_]+")
 _NEGATION = re.compile(

@@ -10,7 +10,7 @@ from footnoter.orchestrator.claims.facts import facts_of
 from footnoter.orchestrator.claims.support import Quote, Source, find_support
 
 # Code in backticks is matched only so that `items[0]` is left alone.
-_MARK = re.compile(r"(`[^`]*`)|\s*(?<!\\)\[\^?(\d{1,4}(?:\s*[,–-]\s*\d{1,4})*)\](?!\()|\s*[†‡]")
+_MARK = re.compile(r"(`[^`]*`)|\s*(?<!\\)\[\^?([1-9]\d{0,3}(?:\s*[,–-]\s*\d{1,4})*)\](?!\()|\s*[†‡]")
 _CONTRAST = re.compile(r"(?:[,;] (?=(?:but|while|whereas|so|however|which means)\b)|; )")
 _PAGE_REFERENCE = re.compile(r"\(?\b(?:on |see )?(?:pages?|p\.) ?(\d+)\)?", re.IGNORECASE)
 _LEANS_ON_SOURCES = re.compile(
@@ -29,8 +29,11 @@ class Labelled:
     quotes: Sequence[Quote] = field(default=())
 
 
-def without_marks(text: str) -> str:
-    return _MARK.sub(lambda match: match[1] or "", text)
+def without_marks(text: str, had_sources: bool = True) -> str:
+    """A model that was shown no sources means `[1, 2, 3]` as a list."""
+    return _MARK.sub(
+        lambda m: m[0] if m[1] or (not had_sources and m[2] and not m[2].isdigit()) else "", text
+    )
 
 
 def label_sentence(sentence: str, sources: Sequence[Source], general_knowledge: bool) -> list[Labelled]:
@@ -51,27 +54,35 @@ def label_sentence(sentence: str, sources: Sequence[Source], general_knowledge: 
 
 def _label(sentence: str, sources: Sequence[Source], general_knowledge: bool) -> Labelled:
     cited = {int(n) for match in _MARK.finditer(sentence) for n in re.findall(r"\d+", match[2] or "")}
-    text = without_marks(sentence).strip()
-    statement = _bare_statement(text, sources)
+    text = without_marks(sentence, bool(sources)).strip()
+    statement, named = _bare_statement(text, sources)
     facts = facts_of(statement)
     exact = facts.figures or facts.codes
     if not exact and (not facts.terms or text.rstrip("*_").endswith((":", "?"))) and not cited:
         return Labelled(text, None)
-    if quotes := find_support(statement, sources, cited):
+    if quotes := find_support(
+        statement, [s for s in sources if s.evidence.document in named] or sources, cited
+    ):
         from_document = any(quote.source.evidence.document_id for quote in quotes)
         return Labelled(text, "document" if from_document else "tool", quotes)
     leans = bool(sources) and bool(cited or _LEANS_ON_SOURCES.search(text))
     return Labelled(text, "model" if general_knowledge and not leans else "unsupported")
 
 
-def _bare_statement(text: str, sources: Sequence[Source]) -> str:
-    """Without Markdown, and without file names and page numbers, whose digits are not facts."""
+def _bare_statement(text: str, sources: Sequence[Source]) -> tuple[str, set[str]]:
+    """Without Markdown, and without file names and page numbers, whose digits are not facts.
+
+    Also gives the files that it named.
+    """
+    named = set()
     text = re.sub(r"\\(.)|\*\*|`", lambda match: match[1] or "", text)
     for name in {source.evidence.document for source in sources if source.evidence.document}:
         stem = name.rpartition(".")[0] or name
         spelling = (
             re.escape(name) if stem.isalpha() or stem.isdigit() else rf"{re.escape(stem)}(?:\.\w{{2,4}})?"
         )
-        text = re.sub(rf"(?<!\w){spelling}(?!\w)", "the document", text, flags=re.IGNORECASE)
+        text, count = re.subn(rf"(?<!\w){spelling}(?!\w)", "the document", text, flags=re.IGNORECASE)
+        if count:
+            named.add(name)
     pages = {str(source.evidence.page) for source in sources}
-    return _PAGE_REFERENCE.sub(lambda match: "" if match[1] in pages else match[0], text)
+    return _PAGE_REFERENCE.sub(lambda match: "" if match[1] in pages else match[0], text), named

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nlargest
 from itertools import pairwise
 
 from footnoter.core.quantities import Figure
 from footnoter.core.results import Evidence
 from footnoter.core.sentences import statement_spans
-from footnoter.core.words import terms, words
+from footnoter.core.words import fold, terms, words
 from footnoter.orchestrator.claims.facts import Facts, facts_of, opposed
 
 # The share of a claim's terms that must stand in the quoted passages. A matching figure is itself
@@ -17,6 +18,8 @@ from footnoter.orchestrator.claims.facts import Facts, facts_of, opposed
 _SHARE_OF_TERMS = 0.7
 _SHARE_OF_TERMS_BESIDE_FIGURES = 0.5
 _MOST_QUOTES = 3
+_SOURCES_EXAMINED = 8
+_QUOTES_EXAMINED = 20
 _TABLE_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 
@@ -33,6 +36,10 @@ class Quote:
         return self.source.evidence.text[self.start : self.end]
 
     @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
     def facts(self) -> Facts:
         return facts_of(self.text)
 
@@ -46,6 +53,10 @@ class Source:
     def __init__(self, evidence: Evidence, title: str = "") -> None:
         self.evidence = evidence
         self.label = f"{evidence.document or evidence.tool or ''}\n{title}\n{evidence.context}"
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.evidence.text)
 
     @cached_property
     def quotes(self) -> list[Quote]:
@@ -70,11 +81,17 @@ class Source:
 def find_support(claim: str, sources: Sequence[Source], cited: Collection[int] = ()) -> list[Quote]:
     """Empty when the evidence does not bear the claim out. The model's own citations are tried first."""
     facts = facts_of(claim)
-    wanted = terms(claim)
+    starts = {term[:5] for term in terms(claim)}
+
+    def likelihood(item: Source | Quote) -> int:
+        """A cheap first cut, since taking statements apart is most of the check's cost."""
+        return sum(start in item.folded for start in starts)
+
     preferred = [source for source in sources if source.evidence.n in cited]
-    nearest = sorted(sources, key=lambda source: len(source.terms & wanted), reverse=True)[:12]
-    for candidates in (preferred, nearest):
-        quotes = [quote for source in candidates for quote in source.quotes]
+    for candidates in (preferred, nlargest(_SOURCES_EXAMINED, sources, key=likelihood)):
+        quotes = nlargest(
+            _QUOTES_EXAMINED, (q for source in candidates for q in source.quotes), key=likelihood
+        )
         said = words(claim)
         if same := next(
             (quote for quote in quotes if words(quote.text) == said and quote.facts == facts), None
@@ -112,9 +129,11 @@ def _choose(claim: Facts, quotes: Sequence[Quote]) -> list[Quote]:
 
 def _bears_out(claim: Facts, quotes: Sequence[Quote], sources: Sequence[Source]) -> bool:
     own = {quote.source for quote in quotes}
-    origins = {source.evidence.document_id for source in own}
+    holders = [quote for quote in quotes if any(map(quote.states, claim.figures))]
+    # A figure belongs to the document that states it, and another's names don't lend it a subject.
+    origins = {quote.source.evidence.document_id for quote in holders or quotes}
     related = [source for source in sources if source.evidence.document_id in origins]
-    nearby = set().union(*(source.terms for source in own))
+    nearby = set().union(*(source.terms for source in own if source.evidence.document_id in origins))
     # A document names its subject once; its other passages then say "it" or nothing at all.
     known = nearby.union(*(source.terms for source in related))
     if not claim.names <= known or not all(any(c in source.codes for source in related) for c in claim.codes):
@@ -131,10 +150,29 @@ def _bears_out(claim: Facts, quotes: Sequence[Quote], sources: Sequence[Source])
         if not exact and len(claim.terms & quoted) < len(claim.terms - claim.names) / 2:
             return False
 
+    if not all(_stands_by_its_subject(figure, claim, quotes) for figure in claim.figures):
+        return False
+
     directions = frozenset().union(*(quote.facts.directions for quote in quotes))
     if opposed(claim.directions, directions) or not _same_polarity(claim, quotes):
         return False
     return not any(_from_another_row(claim, quote, quotes) for quote in quotes)
+
+
+def _stands_by_its_subject(figure: Figure, claim: Facts, quotes: Sequence[Quote]) -> bool:
+    """The same number somewhere else, such as inside a standard's name, proves nothing."""
+    return (
+        figure.is_year
+        or not claim.terms
+        or any(
+            claim.terms & quote.facts.terms
+            or claim.codes & quote.facts.codes
+            or any(figure.unit and own == figure for own in quote.facts.figures)
+            or (not quote.facts.terms and claim.terms & quote.source.terms)
+            for quote in quotes
+            if quote.states(figure)
+        )
+    )
 
 
 def _same_polarity(claim: Facts, quotes: Sequence[Quote]) -> bool:

@@ -1,23 +1,27 @@
 """The LLM analysis pass: its prompt, its schema, and the reading of its reply."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import json_repair
-
+from footnoter.agents import requirements
 from footnoter.agents.base import Agent
+from footnoter.agents.budget import writing_budget
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.history import without_labels
+from footnoter.core.arguments import compact
 from footnoter.core.documents import Document
 from footnoter.core.model import JsonObject, Message, Prompt
+from footnoter.core.replies import object_schema, read_json
 from footnoter.core.results import PlannedStep, Turn
+from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
 
 MOST_STEPS = 4
 _LONGEST_REPLY = 20_000
+# Code finds each requirement in the documents, so a small model need not recite them.
+_PRODUCT_TASK = "In one sentence, what is it and which market is it made for?"
 
 _INSTRUCTIONS = """Plan which agents handle the message, in order. Reply in JSON.
 Use as few as will do, and none for small talk. With one agent, leave its task empty. With several, give each
@@ -38,10 +42,7 @@ _EXAMPLES: list[tuple[str, JsonObject]] = [
         {
             "steps": [
                 {"agent": INTERNAL, "task": "What are the car seat's ratings, standards and markings?"},
-                {
-                    "agent": EXTERNAL,
-                    "task": "What ratings, standards and markings does Brazil require of a child car seat?",
-                },
+                {"agent": EXTERNAL, "task": "What does Brazil require of a child car seat?"},
             ]
         },
     ),
@@ -60,6 +61,8 @@ class Briefing:
     likely: Sequence[str]
     chosen: Sequence[Document]
     candidates: Sequence[Document]
+    # Whether the message sets the documents against outside knowledge.
+    compares: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,10 +77,12 @@ async def analyse(briefing: Briefing, model: ModelCaller) -> Analysis | None:
     agents = "\n".join(f"{agent.name}: {agent.description}" for agent in briefing.agents)
     messages = [Message("system", _INSTRUCTIONS.format(agents=agents))]
     for asked, reply in _EXAMPLES:
-        messages += [Message("user", asked), Message("assistant", json.dumps(reply, separators=(",", ":")))]
+        messages += [Message("user", asked), Message("assistant", compact(reply))]
     messages.append(Message("user", _describe(briefing, model)))
     small = model.profile.small
-    prompt = Prompt(messages, max_tokens=250 if small else 800, schema=_schema(briefing, small))
+    prompt = Prompt(
+        messages, max_tokens=min(800, writing_budget(model.profile)), schema=_schema(briefing, small)
+    )
     return read_analysis((await model.ask("plan", prompt)).text, [agent.name for agent in briefing.agents])
 
 
@@ -97,7 +102,9 @@ def _describe(briefing: Briefing, model: ModelCaller) -> str:
             lines.append(f"Answered: {model.clip(' '.join(without_labels(turn.result.answer).split()), 120)}")
     if briefing.likely and not small:
         lines.append(f"Keyword matching suggests: {', '.join(briefing.likely)}")
-    lines.append(f"Message: {model.clip(briefing.message, 300 if small else 1500)}")
+    lines.append(
+        f"Message: {model.clip(briefing.message, 300 if small else min(1500, model.profile.context_tokens // 8))}"
+    )
     return "\n".join(lines)
 
 
@@ -113,34 +120,30 @@ def _schema(briefing: Briefing, small: bool) -> JsonObject:
             "items": {"type": "string", "enum": names},
             "maxItems": len(names),
         }
-    one_step = small and len(briefing.likely) < 2
-    step = _object(
-        agent={"type": "string", "enum": list(briefing.shortlist)},
-        task={"type": "string", "maxLength": 0 if one_step else 200 if small else 1000},
-    )
+    step = _step({"type": "string", "enum": list(briefing.shortlist)}, {"maxLength": 0 if small else 1000})
     properties["steps"] = {"type": "array", "items": step, "maxItems": MOST_STEPS}
-    if small:
-        count = min(max(1, len(briefing.likely)), MOST_STEPS)
+    if small and briefing.compares:
+        required = cues.asks_what_is_required(briefing.message)
+        reading = _step({"const": INTERNAL}, {"const": _PRODUCT_TASK} if required else {"maxLength": 200})
+        knowing = _step(
+            {"const": EXTERNAL}, {"pattern": requirements.TASK_PATTERN} if required else {"maxLength": 200}
+        )
+        properties["steps"] = {"type": "array", "prefixItems": [reading, knowing]}
+    elif small and briefing.likely:
+        # It would lose values in retelling a task, so code splits the message instead.
+        count = min(len(briefing.likely), MOST_STEPS)
         properties["steps"] |= {"minItems": count, "maxItems": count}
-    return _object(**properties)
+    return object_schema(properties)
 
 
-def _object(**properties: JsonObject) -> JsonObject:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+def _step(agent: JsonObject, task: JsonObject) -> JsonObject:
+    return object_schema({"agent": agent, "task": {"type": "string"} | task})
 
 
 def read_analysis(reply: str, agents: Sequence[str]) -> Analysis | None:
     """Reads JSON, repairs it if need be, and failing that salvages the agents' names from the text."""
     reply = reply[:_LONGEST_REPLY]
-    try:
-        parsed: Any = json_repair.loads(reply)
-    except (ValueError, RecursionError):
-        parsed = None
+    parsed = read_json(reply)
     if isinstance(parsed, list):
         parsed = next((p for p in parsed if isinstance(p, dict) and "steps" in p), {"steps": parsed or None})
     fields = parsed if isinstance(parsed, dict) else {}
@@ -170,5 +173,4 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _text(value: Any) -> str:
-    # JSON can spell half of a surrogate pair, which no later encoder would accept.
-    return value.encode(errors="ignore").decode().strip() if isinstance(value, str) else ""
+    return value.strip() if isinstance(value, str) else ""

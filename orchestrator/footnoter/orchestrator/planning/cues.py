@@ -2,6 +2,8 @@
 
 import re
 
+from footnoter.agents.tooling.wording import ARITHMETIC, FILE_NAME
+from footnoter.core.clauses import asks_to_know
 from footnoter.core.words import subject_terms, words
 
 _PLEASANTRY = (
@@ -35,6 +37,23 @@ _REFERS_BACK = re.compile(
 )
 
 
+_WORKING_FILE = re.compile(
+    rf"(?:\b(?:the|a|my) )?(?:\b(?:text )?file (?:called |named )?)?{FILE_NAME.pattern}", re.I
+)
+_SUM_IN_WORDS = re.compile(r"\d (?:times|plus|minus|divided by) \d")
+_AGAIN = re.compile(
+    r"(?:(?:please|now|ok|and) )*(?:(?:do|run|try) (?:it|that|this|the same) |same |try )?"
+    r"(?:again|once more|one more time|repeat(?: it| that)?)(?: please)?"
+)
+_POINTS_AT_A_RESULT = re.compile(
+    r"(?:\w+ ){1,3}(?:it|that|this|(?:that|this|the \w+(?: \w+)?) one"
+    r"|the (?:first|second|third|last|cheapest))(?: please)?"
+)
+_ASKS_WHAT_IS_REQUIRED = re.compile(
+    r"\b(?:chang|adapt|alter|modif|compl[iy]|conform|meet|requir|sell|sold|legal|work)"
+)
+
+
 def _plain(message: str) -> str:
     return " ".join(words(message))
 
@@ -49,6 +68,36 @@ def points_at_documents(message: str) -> bool:
 
 def may_need_outside_knowledge(message: str) -> bool:
     return bool(_ASKS_BEYOND_DOCUMENTS.search(_plain(message)))
+
+
+def asks_what_is_required(message: str) -> bool:
+    return bool(_ASKS_WHAT_IS_REQUIRED.search(_plain(message)))
+
+
+def without_working_files(message: str) -> str:
+    """ "The file notes.txt" is a tool's business, not the library's."""
+    return _WORKING_FILE.sub(" ", message)
+
+
+def is_a_sum(message: str) -> bool:
+    return bool(ARITHMETIC.search(message) or _SUM_IN_WORDS.search(message))
+
+
+def asks_to_repeat(message: str) -> bool:
+    return bool(_AGAIN.fullmatch(_plain(message)))
+
+
+def changes_the_subject(reply: str) -> bool:
+    """Whether a message after an agent's question is something other than its answer."""
+    gives_up = re.match(r"(?:no|nope|cancel|stop|never ?mind|forget)\b", _plain(reply))
+    is_a_new_order = re.match(
+        r"(?:please )?(?:book|order|invite|find|search|hire|rent|buy|send|write|read) ", _plain(reply)
+    )
+    return bool(gives_up or is_a_new_order) or asks_to_know(reply) or is_small_talk(reply)
+
+
+def points_at_a_result(message: str) -> bool:
+    return bool(_POINTS_AT_A_RESULT.fullmatch(_plain(message))) and not asks_to_know(message)
 
 
 def looks_like_follow_up(message: str) -> bool:

@@ -1,4 +1,4 @@
-"""What code can tell about a request. The hints guide the model, check it, and stand in when it fails."""
+"""What code can tell about the documents that a request needs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,8 +11,12 @@ from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.matching import NameIndex
 
 _HITS = 12
+# The share of the question's words that a passage must hold; with vectors, that plus closeness and leaning.
+_SHARE_ALONE = 0.6
+_EVIDENCE_NEEDED = 0.9
 _MOST_DOCUMENTS_BY_CONTENT = 4
 _MOST_CANDIDATES = 8
+_LEANING_FOR_A_TITLE = -0.2
 
 
 @dataclass
@@ -32,21 +36,33 @@ def planned(document: Document, reason: str) -> PlannedDocument:
 
 
 async def gather_document_hints(
-    message: str, ticked: Sequence[Document], previous: Turn | None, names: NameIndex, library: Library
+    message: str,
+    ticked: Sequence[Document],
+    previous: Turn | None,
+    names: NameIndex,
+    library: Library,
+    leaning: float = 0,
 ) -> DocumentHints:
-    """`previous` is the turn that the message follows up, if it looks like a follow-up."""
+    """`previous` is the turn that the message follows up, if it looks like a follow-up.
+
+    `leaning` is above 0 when it sounds more like a question for documents than one of general knowledge.
+    """
     documents = names.documents
     hints = DocumentHints({document.id: planned(document, "ticked") for document in ticked})
     hints.wanted = bool(ticked) or cues.points_at_documents(message)
     if not documents:
         return hints
     for match in names.match(message):
-        group = hints.chosen if match.certain else hints.candidates
+        group = (
+            hints.chosen
+            if match.certain or (match.definite and leaning > _LEANING_FOR_A_TITLE)
+            else hints.candidates
+        )
         group.setdefault(match.document.id, planned(match.document, match.reason))
 
     hits: list[Passage] = []
     if not hints.chosen:
-        hits = await _choose_by_content(message, previous, hints, documents, library)
+        hits = await _choose_by_content(message, previous, hints, documents, library, leaning)
     hints.wanted = hints.wanted or bool(hints.chosen)
     if hints.chosen and cues.may_need_outside_knowledge(message):
         chosen = [documents[id] for id in hints.chosen if id in documents]
@@ -68,6 +84,7 @@ async def _choose_by_content(
     hints: DocumentHints,
     documents: Mapping[str, Document],
     library: Library,
+    leaning: float,
 ) -> list[Passage]:
     mentioned = list(hints.candidates)
     for id in mentioned:
@@ -84,30 +101,29 @@ async def _choose_by_content(
         return []
 
     hits = await library.search(message, mentioned, _HITS) if mentioned else []
-    strong = _strong(message, hits, documents)
+    strong = _strong(topic_of(message, [documents[id] for id in mentioned]), hits, documents, leaning)
     if not strong:
         hits += await library.search(message, None, _HITS)
-        strong = _strong(message, hits, documents)
+        strong = _strong(subject_terms(message), hits, documents, leaning)
     for id in strong[:_MOST_DOCUMENTS_BY_CONTENT]:
         hints.chosen[id] = hints.candidates.get(id) or planned(documents[id], "its text matches the question")
     return hits
 
 
-def _strong(message: str, hits: Sequence[Passage], documents: Mapping[str, Document]) -> list[str]:
+def _strong(
+    asked: set[str], hits: Sequence[Passage], documents: Mapping[str, Document], leaning: float
+) -> list[str]:
     """Documents with a passage that is about the question, not merely the nearest there is."""
-    asked = subject_terms(message)
     shares: dict[str, float] = {}
     for hit in hits:
         if not asked or not (document := documents.get(hit.document_id)):
             continue
         share = len(asked & terms(f"{hit.document} {document.title} {hit.context} {hit.text}")) / len(asked)
         if hit.similarity is None:
-            is_strong = share >= 0.6
+            is_strong = share >= _SHARE_ALONE
         else:
-            is_strong = (
-                share == 1
-                or (share >= 0.6 and hit.similarity >= 0.25)
-                or (share >= 0.4 and hit.similarity >= 0.5)
+            is_strong = share == 1 or (
+                share > 0 and share + hit.similarity + max(0, leaning) >= _EVIDENCE_NEEDED
             )
         if is_strong:
             shares[document.id] = max(share, shares.get(document.id, 0))

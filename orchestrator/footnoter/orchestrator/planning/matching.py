@@ -23,6 +23,8 @@ class NameMatch:
     reason: str
     # False when the question only shares a word with the name, as "the capital of Italy" does.
     certain: bool
+    # Whether it says "the kettle", as one does of something that both sides know.
+    definite: bool = False
 
 
 def _name_words(filename: str) -> list[str]:
@@ -51,21 +53,25 @@ class NameIndex:
                 self._by_name[word].add(id)
             for word in filter(_is_telling, words(document.title)):
                 self._by_title[word].add(id)
-        self._vocabulary = [word for word in self._by_name if word.isalpha() and len(word) >= 4]
+        self._vocabulary = [
+            word for word in {*self._by_name, *self._by_title} if word.isalpha() and len(word) >= 4
+        ]
 
     def match(self, question: str) -> list[NameMatch]:
         asked = words(question)
         spelt_out, used = self._spelt_out(asked, fold(question))
         cues = [i for i, word in enumerate(asked) if word in DOCUMENT_WORDS]
+        # "The conference" and "my lease" can only mean something that both sides know of.
+        definite = {i + 1 for i, word in enumerate(asked) if word in ("the", "my", "our")}
         hits: dict[str, set[int]] = defaultdict(set)
         title_hits: dict[str, set[int]] = defaultdict(set)
         for position, word in enumerate(asked):
             if position in used or not _is_telling(word):
                 continue
-            for id in self._by_name.get(word) or self._near(word, position):
+            for id in self._by_name.get(word) or self._near(word, position, self._by_name):
                 hits[id].add(position)
-            if any(0 < cue - position <= 2 for cue in cues):
-                for id in self._by_title.get(word, ()):
+            if position in definite or any(0 < cue - position <= 2 for cue in cues):
+                for id in self._by_title.get(word) or self._near(word, position, self._by_title):
                     title_hits[id].add(position)
         hits = {id: found for id, found in hits.items() if any(not asked[i].isdigit() for i in found)}
         loose = []
@@ -73,8 +79,10 @@ class NameIndex:
             if id not in spelt_out:
                 phrase = " ".join(dict.fromkeys(asked[i] for i in sorted(positions)))
                 certain = any(abs(cue - i) <= _CUE_DISTANCE for cue in cues for i in positions)
+                if not certain and positions & definite:
+                    certain = bool(hits) and sum(map(str.isalpha, self._names[id])) == 1
                 reason = f'its {"name" if hits else "title"} matches "{phrase}"'
-                loose.append(NameMatch(self.documents[id], reason, certain))
+                loose.append(NameMatch(self.documents[id], reason, certain, bool(positions & definite)))
         named = [NameMatch(self.documents[id], "named in the question", True) for id in spelt_out]
         return named + loose
 
@@ -91,7 +99,7 @@ class NameIndex:
                     used.update(range(start, end))
         return list(found), used
 
-    def _near(self, word: str, position: int) -> set[str]:
+    def _near(self, word: str, position: int, index: Mapping[str, set[str]]) -> set[str]:
         """Misspellings ("itlay") and derived forms ("italian", "japanese")."""
         if len(word) < 5 or not word.isalpha() or position > _MOST_CORRECTED_WORDS:
             return set()
@@ -99,7 +107,7 @@ class NameIndex:
         forms = [stem(word), root, root + "y", root + "a", root + "ia", root + "o"] if len(root) >= 4 else []
         typos = process.extract(word, self._vocabulary, scorer=OSA.distance, score_cutoff=1 + len(word) // 9)
         forms += [typo for typo, _, _ in typos if typo[0] == word[0]]
-        return {id for form in forms for id in self._by_name.get(form, ())}
+        return {id for form in forms for id in index.get(form, ())}
 
 
 def _best(hits: Mapping[str, set[int]]) -> dict[str, set[int]]:

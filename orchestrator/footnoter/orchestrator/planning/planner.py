@@ -5,17 +5,19 @@ from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from footnoter.agents.documents.selection import topic_of
+from footnoter.agents.intents import Intents
 from footnoter.core.documents import Document
 from footnoter.core.errors import FootnoterError
-from footnoter.core.model import Embedder
-from footnoter.core.results import Plan, PlannedDocument, PlannedStep, Turn
+from footnoter.core.results import Plan, PlannedDocument, PlannedStep, PlanSource, Turn
 from footnoter.core.words import subject_terms, terms
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.analysis import MOST_STEPS, Analysis, Briefing, analyse
-from footnoter.orchestrator.planning.hints import DocumentHints, gather_document_hints, planned
+from footnoter.orchestrator.planning.hints import DocumentHints, planned
 from footnoter.orchestrator.planning.matching import NameIndex
-from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL, Nearest, Router
+from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
+from footnoter.orchestrator.planning.suggestion import Suggestion, suggest
 
 _TURNS_SHOWN = 3
 _SHORTLISTED_SPECIALISTS = 12
@@ -29,54 +31,34 @@ class Planning:
     warnings: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Hints:
-    documents: DocumentHints
-    nearest: Nearest
-    previous: Turn | None
-    agents: list[str]
-
-
 class Planner:
-    def __init__(self, embedder: Embedder | None) -> None:
-        self._router = Router(embedder)
+    def __init__(self, intents: Intents) -> None:
+        self._intents = intents
         self._indexes: OrderedDict[int, NameIndex] = OrderedDict()
 
     async def plan(self, job: Job) -> Planning:
-        message = job.request.query
-        if cues.is_small_talk(message):
-            return Planning(Plan(question=message, source="direct"))
-        hints = await self._gather(job)
-        if job.model is None:
-            return Planning(_assemble(job, hints, None))
+        if plan := _without_analysis(job):
+            return Planning(plan)
+        suggestion = await suggest(job, self._intents, await self._names(job.documents))
+        if job.pinned:
+            reading = (
+                {INTERNAL: suggestion.tasks[INTERNAL]}
+                if len(suggestion.tasks) > 1 and INTERNAL in suggestion.tasks
+                else {}
+            )
+            suggestion.tasks = reading | {job.pinned: [job.request.query]}
+            suggestion.previous = None
+        if job.model is None or job.pinned:
+            return Planning(_assemble(job, suggestion, None, "direct"))
         try:
-            analysis = await analyse(_briefing(job, hints, job.model.profile.small), job.model)
+            analysis = await analyse(_briefing(job, suggestion, job.model.profile.small), job.model)
             problem = "its reply could not be read"
         except FootnoterError as error:
             analysis, problem = None, error.detail.rstrip(".")
-        warnings = (
-            [] if analysis else [f"Planned by keyword matching, as the model's plan failed: {problem}."]
-        )
-        return Planning(_assemble(job, hints, analysis), warnings)
-
-    async def _gather(self, job: Job) -> _Hints:
-        message = job.request.query
-        earlier = [turn for turn in job.history if turn.result.plan and turn.result.plan.steps]
-        previous = earlier[-1] if earlier and cues.looks_like_follow_up(message) else None
-        names = await self._names(job.documents)
-        documents = await gather_document_hints(message, job.ticked, previous, names, job.library)
-        nearest = await self._router.nearest(message, list(job.agents.values()))
-
-        if nearest.called_for:
-            uses_documents = cues.points_at_documents(message) or any(m.certain for m in names.match(message))
-            agents = [INTERNAL] * uses_documents + nearest.called_for
-        elif documents.wanted or (job.model is None and job.documents):
-            agents = [INTERNAL] + [EXTERNAL] * documents.reaches_beyond
-        elif previous and previous.result.plan:
-            agents = [step.agent for step in previous.result.plan.steps]
-        else:
-            agents = [EXTERNAL if job.model else INTERNAL]
-        return _Hints(documents, nearest, previous, [name for name in agents if name in job.agents])
+        if analysis:
+            return Planning(_assemble(job, suggestion, analysis, "llm"))
+        warning = f"Planned by keyword matching, as the model's plan failed: {problem}."
+        return Planning(_assemble(job, suggestion, None, "fallback"), [warning])
 
     async def _names(self, documents: Mapping[str, Document]) -> NameIndex:
         # The library hands out the same mapping until something changes. The index keeps it alive,
@@ -88,19 +70,43 @@ class Planner:
         return index
 
 
-def _briefing(job: Job, hints: _Hints, small: bool) -> Briefing:
-    general = [name for name in (INTERNAL, EXTERNAL) if name in job.agents]
-    offered = {*general, *hints.nearest.ranked[:_SHORTLISTED_SPECIALISTS], *hints.agents}
+def _without_analysis(job: Job) -> Plan | None:
+    """Small talk, "do it again", and the reply to a question that an agent asked."""
+    message = job.request.query
+    last = job.history[-1].result if job.history else None
+    if last and last.plan and all(step.agent in job.agents for step in last.plan.steps):
+        if last.plan.steps and cues.asks_to_repeat(message):
+            return last.plan.model_copy(update={"source": "direct"})
+        if last.status == "needs_input" and not cues.changes_the_subject(message):
+            question = f"{last.plan.question}\n{message}"
+            # Steps before the one that asked have acted already. Only reading is worth doing again.
+            asker = len(last.steps) - 1
+            steps = [
+                PlannedStep(agent=step.agent, task=question if step.task == last.plan.question else step.task)
+                for position, step in enumerate(last.plan.steps)
+                if position >= asker or step.agent == INTERNAL
+            ]
+            return Plan(question=question, documents=last.plan.documents, steps=steps, source="direct")
+    return Plan(question=message, source="direct") if cues.is_small_talk(message) else None
+
+
+def _briefing(job: Job, suggestion: Suggestion, small: bool) -> Briefing:
+    likely = list(suggestion.tasks)
+    offered = {INTERNAL, EXTERNAL, *suggestion.ranked[:_SHORTLISTED_SPECIALISTS], *likely}
     agents = [agent for agent in job.agents.values() if agent.name in offered]
+    previous = (
+        [suggestion.previous] if suggestion.previous and not suggestion.previous.result.tool_calls else []
+    )
     # A small model picks files and rewrites self-contained questions worse than code does.
     return Briefing(
         message=job.request.query,
-        history=([hints.previous] if hints.previous else []) if small else job.history[-_TURNS_SHOWN:],
+        history=previous if small else job.history[-_TURNS_SHOWN:],
         agents=agents,
-        shortlist=hints.agents if small and hints.agents else [agent.name for agent in agents],
-        likely=hints.agents,
-        chosen=[job.documents[id] for id in hints.documents.chosen if id in job.documents],
-        candidates=[] if small else _candidates(job, hints.documents),
+        shortlist=[*likely, *suggestion.rivals] if small and likely else [agent.name for agent in agents],
+        likely=likely,
+        chosen=[job.documents[id] for id in suggestion.documents.chosen if id in job.documents],
+        candidates=[] if small else _candidates(job, suggestion.documents),
+        compares=suggestion.documents.reaches_beyond and likely == [INTERNAL, EXTERNAL],
     )
 
 
@@ -111,38 +117,56 @@ def _candidates(job: Job, hints: DocumentHints) -> list[Document]:
     ]
 
 
-def _assemble(job: Job, hints: _Hints, analysis: Analysis | None) -> Plan:
+def _assemble(job: Job, suggestion: Suggestion, analysis: Analysis | None, source: PlanSource) -> Plan:
     small = bool(job.model and job.model.profile.small)
-    question = _standalone(job, hints.previous, analysis, small)
     proposed = analysis.steps if analysis else []
-    names = [step.agent for step in proposed] if analysis and not small else list(hints.agents)
-    if hints.documents.chosen and set(names) <= {EXTERNAL} and INTERNAL in job.agents:
+    names = [step.agent for step in proposed]
+    # A small model only breaks a tie between two readings of a single request.
+    settles_a_tie = len(suggestion.tasks) == len(names) == 1 and names[0] in suggestion.rivals
+    if analysis is None or (small and not settles_a_tie):
+        names = list(suggestion.tasks)
+    if INTERNAL in suggestion.tasks and suggestion.documents.chosen and set(names) <= {EXTERNAL}:
         names.insert(0, INTERNAL)
     names = list(dict.fromkeys(names))[:MOST_STEPS]
-    tasks = {
-        name: " ".join(dict.fromkeys(s.task for s in proposed if s.agent == name)).strip() for name in names
-    }
-    steps = [PlannedStep(agent=name, task=tasks[name] or question) for name in names]
     reads = any(job.agents[name].sees_documents for name in names)
-    return Plan(
-        question=question,
-        documents=_documents(job, hints.documents, analysis.documents if analysis else []) if reads else [],
-        steps=steps,
-        source="llm" if analysis else "fallback" if job.model else "direct",
+    documents = _documents(job, suggestion.documents, analysis.documents if analysis else []) if reads else []
+    question = _standalone(
+        job,
+        suggestion.previous,
+        analysis,
+        names,
+        [job.documents[d.id] for d in documents if d.id in job.documents],
     )
 
+    def task(name: str) -> str:
+        written = " ".join(dict.fromkeys(step.task for step in proposed if step.agent == name)).strip()
+        own_parts = ". ".join(suggestion.tasks.get(name, ())) if len(names) > 1 else ""
+        return written or own_parts or question
 
-def _standalone(job: Job, previous: Turn | None, analysis: Analysis | None, small: bool) -> str:
+    steps = [PlannedStep(agent=name, task=task(name)) for name in names]
+    return Plan(question=question, documents=documents, steps=steps, source=source)
+
+
+def _standalone(
+    job: Job,
+    previous: Turn | None,
+    analysis: Analysis | None,
+    agents: Sequence[str],
+    documents: Sequence[Document],
+) -> str:
     message = job.request.query
+    # A tool takes its values from the person's own words, and resolves "that one" against earlier results.
+    if any(job.agents[name].acts for name in agents):
+        return message
     rewritten = analysis.question if analysis and job.history else ""
-    if rewritten and not small:
+    if rewritten and job.model and not job.model.profile.small:
         return rewritten
     if previous is None or previous.result.plan is None:
         return message
     earlier = previous.result.plan.question
-    if rewritten and subject_terms(message) <= terms(rewritten) <= terms(f"{message} {earlier}"):
+    if rewritten and subject_terms(message) < terms(rewritten) <= terms(f"{message} {earlier}"):
         return rewritten
-    if previous.result.plan.documents and subject_terms(message):
+    if previous.result.plan.documents and topic_of(message, documents):
         # The documents carry the subject, and the old question's words would pull in the old passages.
         return message
     return f"{message} (following on from: {previous.query[:300]})"

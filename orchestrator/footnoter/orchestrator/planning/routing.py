@@ -1,73 +1,168 @@
-"""Finds the agents nearest to a message, by meaning when there are embeddings and by words otherwise."""
+"""Splits a message into its requests, and finds the specialist agent for each, if there is one."""
 
 import asyncio
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from footnoter.agents.base import Agent
-from footnoter.core.model import Embedder, Vectors
+from footnoter.agents.intents import (
+    BACKGROUND,
+    DOCUMENTS,
+    GENERAL,
+    QUESTION_MARGIN,
+    REMARK,
+    SMALL_TALK,
+    Intents,
+    Scores,
+)
+from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses
 from footnoter.core.words import terms
 
 INTERNAL = "internal_agent"
 EXTERNAL = "external_agent"
 
-_CLAUSE_BREAK = re.compile(r"[.;?!]\s+|,? (?:and then|and also|then|also|and|plus) ", re.IGNORECASE)
-_MOST_CLAUSES = 8
-_CLEAR_MATCH = 0.45
+_MOST_CLAUSES = 16
+_LEAST_SCORE = 0.25
+_SURE = 0.55
+_CLAIM_BONUS = 0.45
+# A clause is read in the light of the whole message, since "for 45 people" could belong to anything.
+_WEIGHT_OF_THE_WHOLE = 0.4
+_CLOSE_CALL = 0.04
+_FEWEST_WORDS = 3
 
 
 @dataclass(frozen=True)
-class Nearest:
-    """Agents other than the two general ones."""
+class Part:
+    text: str
+    # None when it is for the documents or general knowledge.
+    specialist: str | None = None
+    # Whether the specialist claimed it by its words, not just by its meaning.
+    claimed: bool = False
+    # When it is a close call: the other reading, with EXTERNAL standing for both general agents.
+    rival: str | None = None
+    # How much more it sounds like a question for someone's documents than one of general knowledge.
+    leaning: float = 0.0
+    score: float = 0.0
 
-    # Those that some part of the message clearly calls for, in the order of those parts.
-    called_for: list[str]
-    # All of them, nearest first.
+
+@dataclass(frozen=True)
+class Routing:
+    # Empty for small talk.
+    parts: list[Part]
+    # Every specialist, nearest first.
     ranked: list[str]
 
 
-class Router:
-    def __init__(self, embedder: Embedder | None) -> None:
-        self._embedder = embedder
-        self._vectors: dict[str, Vectors] = {}
+async def route(message: str, agents: Sequence[Agent], intents: Intents) -> Routing:
+    return await asyncio.to_thread(lambda: _Reading(message, agents, intents).routing())
 
-    async def nearest(self, message: str, agents: Sequence[Agent]) -> Nearest:
-        specialists = [agent for agent in agents if agent.name not in (INTERNAL, EXTERNAL)]
-        if not specialists:
-            return Nearest([], [])
-        clauses = [clause for clause in _CLAUSE_BREAK.split(message) if terms(clause)][:_MOST_CLAUSES]
-        scores = await asyncio.to_thread(self._score, clauses or [message], agents)
-        winners = [agents[int(row.argmax())] for row in scores if row.max() >= _CLEAR_MATCH]
-        best = dict(zip((agent.name for agent in agents), scores.max(axis=0), strict=True))
-        return Nearest(
-            called_for=list(dict.fromkeys(agent.name for agent in winners if agent in specialists)),
-            ranked=sorted((agent.name for agent in specialists), key=lambda name: -best[name]),
+
+class _Reading:
+    def __init__(self, message: str, agents: Sequence[Agent], intents: Intents) -> None:
+        self._message = message
+        self._intents = intents
+        self._specialists = [agent for agent in agents if agent.name not in (INTERNAL, EXTERNAL)]
+        self._claims = {agent.name: set(agent.claims(message)) for agent in self._specialists}
+        self._examples = {
+            f"{agent.name}/{position}": group
+            for agent in self._specialists
+            for position, group in enumerate(agent.example_groups())
+        }
+        self._whole = self._meaning(message)
+
+    def routing(self) -> Routing:
+        parts: list[Part] = []
+        remarks: list[str] = []
+        for clause in clauses(self._message)[:_MOST_CLAUSES]:
+            part = self._read(clause)
+            if part and not (parts and part.specialist and part.specialist == parts[-1].specialist):
+                parts.append(replace(part, text=", ".join([*remarks, clause])))
+                remarks = []
+            elif parts:
+                parts[-1] = replace(parts[-1], text=f"{parts[-1].text}, {clause}")
+            else:
+                remarks.append(clause)
+        parts = self._without_strays(parts)
+        if not any(part.specialist for part in parts):
+            whole = self._decide(self._message, self._whole, claimants=set())
+            if whole.specialist or len(parts) < 2:
+                parts = [] if not whole.specialist and self._is_small_talk() else [whole]
+        return Routing(parts, sorted(self._claims, key=lambda name: -self._whole[name]))
+
+    def _without_strays(self, parts: list[Part]) -> list[Part]:
+        """A second specialist needs more than a passing likeness, as it would act unasked."""
+        chosen = {part.specialist for part in parts if part.specialist}
+        if len(chosen) < 2:
+            return parts
+        main = max(
+            chosen,
+            key=lambda name: (any(p.claimed for p in parts if p.specialist == name), self._whole[name]),
+        )
+        return [
+            part
+            if part.specialist is None or part.claimed or part.score >= _SURE
+            else replace(part, specialist=main)
+            for part in parts
+        ]
+
+    def _read(self, clause: str) -> Part | None:
+        """None for a clause that only adds to its neighbours."""
+        claimants = {name for name, claimed in self._claims.items() if clause in claimed}
+        own = self._meaning(clause)
+        scores = {name: own[name] + _WEIGHT_OF_THE_WHOLE * (self._whole[name] - own[name]) for name in own}
+        part = self._decide(clause, scores, claimants)
+        if part.specialist:
+            return part if part.claimed or len(clause.split()) >= _FEWEST_WORDS else None
+        # After "split 90 euros three ways", the question "how much is that?" is no request of its own.
+        acting = any(
+            self._whole[agent.name] > max(self._whole[GENERAL], _SURE - 0.15) for agent in self._specialists
+        )
+        if acting and max(own[GENERAL], own[DOCUMENTS]) < _SURE - 0.1:
+            return None
+        stands_alone = own[GENERAL] > max(own[REMARK], own[SMALL_TALK], 2 * _LEAST_SCORE)
+        return (
+            replace(part, leaning=own[DOCUMENTS] - own[GENERAL])
+            if asks_to_know(clause) or stands_alone
+            else None
         )
 
-    def _score(self, clauses: Sequence[str], agents: Sequence[Agent]) -> Vectors:
-        """One row per clause, one column per agent."""
-        scores = np.array(
-            [[_word_score(clause, agent) for agent in agents] for clause in clauses], np.float32
+    def _decide(self, text: str, meaning: Scores, claimants: set[str]) -> Part:
+        scores = {EXTERNAL: max(_LEAST_SCORE, *(meaning[label] for label in BACKGROUND))}
+        for agent in self._specialists:
+            named = _is_named(agent, text)
+            scores[agent.name] = meaning[agent.name] + _CLAIM_BONUS * (agent.name in claimants) + named
+            scores[agent.name] -= QUESTION_MARGIN * (agent.acts and asks_for_advice(text))
+        first, *others = sorted(scores, key=lambda name: -scores[name])
+        rival = others[0] if others and scores[first] - scores[others[0]] < _CLOSE_CALL else None
+        specialist = None if first == EXTERNAL else first
+        return Part(
+            text, specialist, first in claimants, rival, meaning[DOCUMENTS] - meaning[GENERAL], scores[first]
         )
-        if self._embedder is None or not self._embedder.ready:
-            return scores
-        asked = self._embedder.embed_queries(clauses)
-        for column, agent in enumerate(agents):
-            texts = [agent.description, *agent.examples]
-            if new := [text for text in texts if text not in self._vectors]:
-                self._vectors.update(zip(new, self._embedder.embed_queries(new), strict=True))
-            closeness = (asked @ np.stack([self._vectors[text] for text in texts]).T).max(axis=1)
-            scores[:, column] = np.maximum(scores[:, column], closeness)
-        return scores
+
+    def _meaning(self, text: str) -> Scores:
+        """A score for each specialist and background class."""
+        scores = self._intents.scores(text, self._examples)
+        meaning = {label: scores.get(label, 0.0) for label in BACKGROUND}
+        for agent in self._specialists:
+            own = sorted(score for label, score in scores.items() if label.startswith(f"{agent.name}/"))
+            # Two of an agent's tools may share the credit, as searching and booking do.
+            meaning[agent.name] = own[-1] + max([0, *own[-2:-1]]) / 2 if own else _shared_words(text, agent)
+        return meaning
+
+    def _is_small_talk(self) -> bool:
+        others = max(score for label, score in self._whole.items() if label not in (SMALL_TALK, REMARK))
+        return self._whole[SMALL_TALK] > max(2 * _LEAST_SCORE, 2 * others) and "?" not in self._message
 
 
-def _word_score(clause: str, agent: Agent) -> float:
-    asked = terms(clause)
-    if not asked:
-        return 0.0
-    if agent.name not in (INTERNAL, EXTERNAL) and (name := terms(agent.name) - {"agent"}) and name <= asked:
-        return 1.0
-    return max(len(asked & terms(text)) for text in (agent.description, *agent.examples)) / (len(asked) + 1)
+def _is_named(agent: Agent, text: str) -> bool:
+    """As in "ask the weather agent" or "use the travel tools"."""
+    said = terms(text)
+    name = terms(agent.name) - {"agent"}
+    return bool(name) and name <= said and (not agent.acts or bool(said & {"agent", "tool", "server"}))
+
+
+def _shared_words(text: str, agent: Agent) -> float:
+    """Stands in for meaning when there are no embeddings. One shared word is chance."""
+    asked = terms(text)
+    shared = max(len(asked & terms(example)) for example in (agent.description, *agent.examples))
+    return max(0, shared - 1) / (len(asked) + 1)

@@ -1,0 +1,1 @@
+"""Agents that act through tools, and their three strategies."""

@@ -1,0 +1,107 @@
+"""The agent that stands for a tool server."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from footnoter.agents.base import Agent, Answer, Context
+from footnoter.agents.intents import Intents
+from footnoter.agents.tooling.answer import write_answer
+from footnoter.agents.tooling.matching import Matcher, Wording, examples_of
+from footnoter.agents.tooling.react import react
+from footnoter.agents.tooling.rewoo import rewoo
+from footnoter.agents.tooling.session import ToolSession
+from footnoter.agents.tooling.skill import follow_skill
+from footnoter.agents.tooling.steps import asked_steps, settle_doubts
+from footnoter.agents.tooling.task import DEFAULT_MAX_STEPS, ToolTask
+from footnoter.core.errors import FootnoterError
+from footnoter.core.results import ToolCall
+from footnoter.core.tools import ToolServer, Toolset
+
+_STRATEGIES = {"skill": follow_skill, "react": react, "rewoo": rewoo}
+
+
+class ToolAgent(Agent):
+    sees_findings = True
+    acts = True
+
+    def __init__(self, name: str, toolset: Toolset, servers: Sequence[ToolServer], intents: Intents) -> None:
+        self.name = f"{name}_agent"
+        self.description = " ".join(server.description for server in servers)
+        self.examples = [example for server in servers for example in server.examples]
+        self._toolset = toolset
+        self._servers = servers
+        self._intents = intents
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        tools = {tool.name: tool for server in self._servers for tool in server.tools}
+        return Matcher(tools, [skill for server in self._servers for skill in server.skills], Intents())
+
+    def example_groups(self) -> list[Sequence[str]]:
+        tools = [tool for server in self._servers for tool in server.tools]
+        own = [] if any(tool.examples for tool in tools) else super().example_groups()
+        return [*own, *map(examples_of, tools)]
+
+    def claims(self, message: str) -> list[str]:
+        return self._matcher.read(message).plain_clauses
+
+    async def run(self, task: str, context: Context) -> Answer:
+        servers = [await self._toolset.ready(server.name) for server in self._servers]
+        working = [server for server in servers if server.state == "ready"]
+        down = [
+            f"The {server.name} tool server is unavailable. {server.detail}"
+            for server in servers
+            if server not in working
+        ]
+        if not working and not context.resumed:
+            raise FootnoterError("tool_server_unavailable", " ".join(down) or "No tool server is set up.")
+        session = ToolSession(self._toolset, [tool for server in working for tool in server.tools], context)
+        matcher = Matcher(
+            session.tools, [skill for server in working for skill in server.skills], self._intents
+        )
+        work = _prepare(
+            task, context, session, working, await asyncio.to_thread(matcher.read, context.question)
+        )
+        await session.resume()
+        await settle_doubts(work)
+        if "strategy" not in session.notes:
+            chosen = _choose_strategy(work, context.request.strategy)
+            session.think(f"Strategy: {chosen}", strategy=chosen)
+        answer = await write_answer(work, await _STRATEGIES[session.notes["strategy"]](work), context)
+        return replace(answer, warnings=[*answer.warnings, *down])
+
+
+def _prepare(
+    task: str, context: Context, session: ToolSession, servers: Sequence[ToolServer], wording: Wording
+) -> ToolTask:
+    names = {server.name for server in servers}
+    turns = list(context.history)
+    done_before: list[ToolCall] = []
+    replied = False
+    while turns and turns[-1].result.is_continued_by(context.question):
+        replied = True
+        done_before[:0] = [call for call in turns.pop().result.tool_calls if not call.is_error]
+    findings = [step.answer for step in context.earlier_steps if step.status == "answered"]
+    return ToolTask(
+        request=context.question,
+        part="" if task == context.question else task,
+        session=session,
+        wording=wording,
+        model=context.require_model(),
+        skills=[skill for server in servers for skill in server.skills],
+        max_steps=context.request.max_steps or DEFAULT_MAX_STEPS,
+        notes="\n".join([*findings, *(item.text for item in context.earlier_evidence if item.document_id)]),
+        earlier_calls=[call for turn in turns for call in turn.result.tool_calls if call.server in names],
+        reply=context.request.query if replied else "",
+        done_before=[call for call in done_before if call.server in names],
+    )
+
+
+def _choose_strategy(task: ToolTask, requested: str | None) -> str:
+    if requested in _STRATEGIES:
+        return requested
+    steps = asked_steps(task)
+    covered = {name for skill in task.skills for name in skill.sequence}
+    return "skill" if steps and set(steps) <= covered else "react"

@@ -1,0 +1,67 @@
+"""Narrows a small model's choices in a ReAct loop to those that move the task on."""
+
+from footnoter.agents.tooling.filling import Slots, question_for, slots_of, verified
+from footnoter.agents.tooling.results import lookups, offered
+from footnoter.agents.tooling.steps import asked_steps
+from footnoter.agents.tooling.task import ToolTask
+from footnoter.core.arguments import parameters_of, required_of
+from footnoter.core.model import JsonObject
+from footnoter.core.replies import object_schema
+
+_MOST_FAILURES = 3
+
+
+class Guide:
+    """A capable model is left free: every tool, and the right to finish at any time."""
+
+    def __init__(self, task: ToolTask) -> None:
+        self._task = task
+        self._session = task.session
+        self._asked = [name for name in asked_steps(task) if self._session.tools[name].policy != "deny"]
+
+    def choices(self) -> JsonObject:
+        """Argument schemas by tool. Empty when there is nothing left to do."""
+        return {name: self._schema(name) for name in self._names()}
+
+    def may_finish(self) -> bool:
+        return not (self._task.small and self._asked)
+
+    def checked(self, name: str, arguments: JsonObject) -> tuple[JsonObject, str]:
+        """The arguments without invented values, and a question if that leaves one missing."""
+        if name not in self._session.tools or not self._is_grounded(name):
+            return arguments, ""
+        tool = self._session.tools[name]
+        kept = verified(tool, self._slots(name), arguments, self._task.material(name))
+        missing = [parameter for parameter in required_of(tool) if parameter not in kept]
+        return kept, question_for(tool, missing) if missing else ""
+
+    def _names(self) -> list[str]:
+        task, calls, tools = self._task, self._session.calls, self._session.tools
+        if not task.small:
+            return task.offered_tools
+        failures = [(call.name, call.arguments) for call in calls if call.is_error]
+        if len(failures) >= _MOST_FAILURES or any(failures.count(failure) > 1 for failure in failures):
+            return []
+        succeeded = {self._session.name_of(call) for call in [*task.done_before, *calls] if not call.is_error}
+        if not self._asked:
+            return [] if succeeded else task.related_tools
+        left = [name for name in self._asked if name not in succeeded]
+        if left and calls and calls[-1].is_error and (failed := tools.get(self._session.name_of(calls[-1]))):
+            searches = [search for name, search in lookups(failed, tools).items() if not offered(name, calls)]
+            return [search for search in searches if search not in succeeded] or left[:1]
+        return left[:1]
+
+    def _is_grounded(self, name: str) -> bool:
+        """Tools that a skill covers take the person's values. Others take what the model works out."""
+        return self._task.small and any(name in skill.sequence for skill in self._task.skills)
+
+    def _slots(self, name: str) -> Slots:
+        return slots_of(self._session.tools[name], self._session.tools, self._task.material(name), small=True)
+
+    def _schema(self, name: str) -> JsonObject:
+        tool = self._session.tools[name]
+        if self._is_grounded(name):
+            slots = self._slots(name)
+            fixed = {parameter: {"const": value} for parameter, value in slots.settled.items()} | slots.open
+            return object_schema({p: fixed[p] for p in parameters_of(tool) if p in fixed})
+        return object_schema(parameters_of(tool), required_of(tool))

@@ -1,0 +1,190 @@
+"""Finds the tools that a request asks for, clause by clause, by its words and by its meaning."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from footnoter.agents.intents import GENERAL, QUESTION_MARGIN, REMARK, SMALL_TALK, Intents
+from footnoter.agents.tooling import wording as wd
+from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses
+from footnoter.core.tools import Skill, Tool
+from footnoter.core.words import stem, words
+
+_NEGATED = re.compile(
+    r"(?i)\b(?:don['’]?t|do not|no need|without|skip|never|not|no)\b(?! (?:more|later|less|forget|available))"
+)
+_TAKEN_CARE_OF = re.compile(
+    r"(?i)\b(?:already|myself|ourselves|not needed|(?:is|are) (?:sorted|booked|done))\b"
+)
+_ON_A_RESULT = re.compile(
+    r"\b(?:book|reserve|buy|order|take|grab|get) (?:me )?"
+    r"(?:it|that|this|them|the(?: \w+){1,2} one|the (?:cheapest|first|second|third|last))\b"
+)
+
+# What a mention adds to the score that a tool gets for the clause's meaning.
+_NOUN_BONUS, _PLAIN_BONUS, _CERTAIN_BONUS = 0.15, 0.5, 1.0
+_VERB_BONUS = 0.1
+_NEAR_TIE = 0.08
+_SURE = 0.4
+_MOST_DOUBTS = 4
+_LEAST_SCORE = 0.25
+_LEAST_FOR_THE_WHOLE = 0.15
+
+
+@dataclass
+class Wording:
+    # The parts of the request that speak of each tool, by the tool's name.
+    asks: dict[str, list[str]] = field(default_factory=dict)
+    skills: list[Skill] = field(default_factory=list)
+    refused: set[str] = field(default_factory=set)
+    # A clause such as "book that one", which acts on whatever was last found.
+    acts_on_result: str | None = None
+    # The clauses that name a tool outright.
+    plain_clauses: list[str] = field(default_factory=list)
+    # When the one tool in `asks` is little more than a guess: the candidates.
+    doubts: list[str] = field(default_factory=list)
+
+
+def examples_of(tool: Tool) -> list[str]:
+    return [*tool.examples, f"{' '.join(wd.name_words(tool.name))}: {tool.description[:200]}"]
+
+
+class Matcher:
+    def __init__(self, tools: Mapping[str, Tool], skills: Sequence[Skill], intents: Intents) -> None:
+        self._patterns = [wd.Pattern(name, tool) for name, tool in tools.items()]
+        self._skills = skills
+        self._speller = wd.Speller(tools, [keyword for skill in skills for keyword in skill.keywords])
+        self._intents = intents
+        # Prefixed, so that no tool's name can clash with a background class.
+        self._examples = {f"/{name}": examples_of(tool) for name, tool in tools.items()}
+
+    def read(self, request: str) -> Wording:
+        """Blocks while it embeds the clauses."""
+        wording = Wording()
+        verbs: set[str] = set()
+        latest: list[wd.Pattern] = []
+        wanted = self._without_refusals(clauses(request), wording)
+        for clause, kept in wanted:
+            spoken = self._speller.spoken(kept)
+            said = wd.topics(spoken)
+            # "Book a flight and a hotel": the second clause borrows the first one's verb.
+            verbs = said & wd.VERBS or (set() if asks_to_know(kept) else verbs)
+            mentions = self._mentions(kept, said, verbs, latest)
+            skills = [s for s in self._skills if any(set(map(stem, words(k))) <= said for k in s.keywords)]
+            if asks_for_advice(kept):
+                # "When should I book flights?" names a tool but wants none.
+                skills, mentions = [], {p: s for p, s in mentions.items() if s >= wd.CERTAIN}
+            wording.skills += skills
+            if skills or any(strength >= wd.PLAIN for strength in mentions.values()):
+                wording.plain_clauses.append(clause)
+            if _ON_A_RESULT.search(" ".join(spoken)) and not mentions and not skills:
+                wording.acts_on_result, latest = clause, []
+            elif chosen := self._choose(
+                kept, mentions, said & wd.ACTING, 2 * _LEAST_SCORE if skills else _LEAST_SCORE
+            ):
+                latest = chosen
+            elif asks_to_know(kept):
+                latest = []
+            for pattern in latest:
+                wording.asks.setdefault(pattern.name, []).append(clause)
+        if wanted and not (wording.asks or wording.skills or wording.acts_on_result):
+            whole = ", ".join(kept for _, kept in wanted)
+            wording.asks = {p.name: [request] for p in self._choose(whole, {}, set(), _LEAST_FOR_THE_WHOLE)}
+        for name in wording.refused:
+            wording.asks.pop(name, None)
+        if len(wording.asks) == 1 and not wording.plain_clauses and not wording.acts_on_result:
+            wording.doubts = [name for name in self._doubts(request) if name not in wording.refused]
+        return wording
+
+    def _without_refusals(self, pieces: Sequence[str], wording: Wording) -> list[tuple[str, str]]:
+        """Each clause with the part of it that is wanted, noting the tools that the rest turns down."""
+        wanted: list[tuple[str, str]] = []
+        for clause in pieces:
+            unquoted = wd.QUOTED.sub(lambda match: " " * len(match[0]), clause)
+            if negation := _NEGATED.search(unquoted):
+                said = wd.topics(self._speller.spoken(clause[negation.end() :]))
+                named = self._mentions(clause[negation.end() :], said, said & wd.VERBS, [])
+                # "Don't book the flight" turns down booking. Searching may still be wanted.
+                wording.refused |= {p.name for p in named if p.verb not in wd.LOOKING or not said & wd.ACTING}
+                if wd.topics(words(clause[: negation.start()])) & wd.VERBS:
+                    wanted.append((clause, clause[: negation.start()]))
+            elif _TAKEN_CARE_OF.search(unquoted):
+                # In "flights and hotel are already booked", that holds for the flights too.
+                while (
+                    wanted
+                    and len(wanted[-1][0].split()) <= 2
+                    and not wd.topics(words(wanted[-1][0])) & wd.VERBS
+                ):
+                    wanted.pop()
+            else:
+                wanted.append((clause, clause))
+        return wanted
+
+    def _mentions(
+        self, clause: str, said: set[str], verbs: set[str], before: Sequence[wd.Pattern]
+    ) -> dict[wd.Pattern, float]:
+        found = {
+            p: strength for p in self._patterns if said and (strength := p.strength(clause, said, verbs))
+        }
+        return {
+            p: s
+            for p, s in found.items()
+            if not any(p.is_only_a_value_of(other, said) for other in [*found, *before])
+        }
+
+    def _choose(
+        self, clause: str, mentions: Mapping[wd.Pattern, float], orders: set[str], least: float
+    ) -> list[wd.Pattern]:
+        """Every tool that is named outright, or else the one nearest in meaning. `orders` are its verbs."""
+        meaning = self._intents.scores(clause, self._examples)
+        scores = {}
+        for pattern in self._patterns:
+            score = meaning.get(f"/{pattern.name}", 0) + _bonus(mentions.get(pattern, 0))
+            score += _VERB_BONUS * (pattern.verb in orders)
+            scores[pattern] = score
+        if not meaning:
+            scores = {p: scores[p] + least for p in mentions}
+        # The request has come to a tool agent, so sounding like a question about documents says little.
+        rivals = [GENERAL, SMALL_TALK] + [REMARK] * (not orders and least >= _LEAST_SCORE)
+        bar = max([least, *(meaning.get(label, 0) for label in rivals)]) + QUESTION_MARGIN * asks_for_advice(
+            clause
+        )
+        passing = sorted((p for p in scores if scores[p] > bar), key=lambda p: -scores[p])
+        chosen: list[wd.Pattern] = []
+        for pattern in passing:
+            if (not chosen or mentions.get(pattern, 0) >= wd.PLAIN) and not any(
+                map(pattern.is_rival_of, chosen)
+            ):
+                # Between searching and booking, or reading and writing, a near tie goes to the harmless one.
+                close = [
+                    p for p in passing if p.is_rival_of(pattern) and scores[pattern] - scores[p] < _NEAR_TIE
+                ]
+                chosen.append(next((p for p in close if p.tool.read_only and not orders), pattern))
+        return chosen
+
+    def _doubts(self, request: str) -> list[str]:
+        """The likeliest tools for a request that names none and is not clearly like any."""
+        meaning = self._intents.scores(request, self._examples)
+        ranked = sorted(self._examples, key=lambda label: -meaning.get(label, 0))
+        return (
+            [label[1:] for label in ranked[:_MOST_DOUBTS]] if meaning and meaning[ranked[0]] < _SURE else []
+        )
+
+
+def _bonus(strength: float) -> float:
+    if strength >= wd.CERTAIN:
+        return _CERTAIN_BONUS + (strength - wd.CERTAIN) / 2
+    return _PLAIN_BONUS if strength >= wd.PLAIN else _NOUN_BONUS * bool(strength)
+
+
+def shortlist(request: str, tools: Mapping[str, Tool], asked: Sequence[str], most: int) -> list[str]:
+    """In the servers' own order, so that the prompt's start stays the same from one request to the next."""
+    servers = {tools[name].server for name in asked}
+
+    def promise(name: str) -> tuple[bool, bool, int]:
+        return name in asked, tools[name].server in servers, wd.shared_terms(request, tools[name])
+
+    best = sorted(tools, key=promise, reverse=True)
+    if len(tools) > most and servers:
+        best = [name for name in best if any(promise(name))]
+    return [name for name in tools if name in best[:most]]

@@ -1,0 +1,134 @@
+"""How plainly a clause's words name each tool, from its name and keywords alone."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from footnoter.core.arguments import parameters_of
+from footnoter.core.tools import Tool
+from footnoter.core.words import STOP_WORDS, stem, terms, words
+
+LOOKING = frozenset(
+    map(stem, words("search find look show list check browse see view available options any"))
+)
+ACTING = frozenset(
+    map(
+        stem,
+        words("book reserve buy purchase order rent hire arrange take grab secure send make create generate"),
+    )
+)
+# The last ones go with looking as well as with acting.
+VERBS = (
+    LOOKING
+    | ACTING
+    | frozenset(map(stem, words("get need want give sort organise organize plan set add like")))
+)
+
+# How plain a mention is: a bare noun, a noun with a fitting verb or a whole phrase, and a sum or a file name.
+NOUN, PLAIN, CERTAIN = 1, 3, 4
+
+_SCENE_SETTING = frozenset(
+    {"at", "near", "about", "to", "from", "with", "of", "for", "in", "on", "after", "before"}
+)
+_DETERMINERS = frozenset({"the", "my", "our", "that", "this"})
+QUOTED = re.compile(r""""[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
+ARITHMETIC = re.compile(
+    r"[\d)] ?(?:[*×÷^+]|x(?= ?\d)|\*\*| [-/] ) ?[\d(]|\d ?% of |^[\d\s.,()/-]*\d[=?]*$(?<!-\d\d-\d\d)"
+)
+FILE_NAME = re.compile(
+    r"(?<![\w@.-])[\w/-]+\.(?:txt|md|csv|tsv|json|log|ics|ya?ml|toml|ini|py|js|html|xml)\b", re.I
+)
+
+
+def name_words(name: str) -> list[str]:
+    return words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+
+
+def shared_terms(request: str, tool: Tool) -> int:
+    return len(terms(request) & terms(" ".join([*name_words(tool.name), tool.description])) - VERBS)
+
+
+class Pattern:
+    """The ways in which people name one tool."""
+
+    def __init__(self, name: str, tool: Tool) -> None:
+        self.name = name
+        self.tool = tool
+        parts = [stem(word) for word in name_words(tool.name)] or [name]
+        self.verb = parts[0] if parts[0] in VERBS and len(parts) > 1 else None
+        self.head = parts[-1] if self.verb else parts[0]
+        self.whole = set(parts)
+        self.phrases = [self.whole, *(set(map(stem, words(k))) for k in tool.keywords if words(k))]
+        self.parameters = {stem(word) for parameter in parameters_of(tool) for word in name_words(parameter)}
+
+    def strength(self, clause: str, said: set[str], verbs: set[str]) -> float:
+        longest = max((len(phrase) for phrase in self.phrases if phrase <= said | verbs), default=0)
+        mentioned = self.head in said or longest > 0
+        if "expression" in self.parameters and ARITHMETIC.search(clause):
+            return CERTAIN
+        if "path" in self.parameters:
+            if FILE_NAME.search(clause):
+                return CERTAIN + 0.5 * mentioned
+            mentioned = mentioned and "file" in said
+        looks, acts = bool(verbs & LOOKING), bool(verbs & ACTING)
+        wrong_verb = (self.verb in LOOKING and acts and not looks) or (
+            self.verb in ACTING and looks and not acts and not self.tool.read_only
+        )
+        if not mentioned or wrong_verb:
+            return 0
+        plain = longest > 1 or (verbs and self.verb) or (not self.verb and self.head in said)
+        return (PLAIN if plain else NOUN) + 0.1 * longest + 0.15 * (self.verb in LOOKING and not acts)
+
+    def is_rival_of(self, other: "Pattern") -> bool:
+        """Searching and booking the same thing, or reading and writing a file: a clause means one of them."""
+        return other is not self and (self.head == other.head or "path" in self.parameters & other.parameters)
+
+    def is_only_a_value_of(self, other: "Pattern", said: set[str]) -> bool:
+        """As "budget" is in "a hotel, budget 200"."""
+        named_fully = any(len(phrase) > 1 and phrase <= said for phrase in self.phrases)
+        is_parameter = self.head in other.parameters and self.head not in other.whole
+        return is_parameter and not named_fully and not (self.verb and said & ACTING)
+
+
+class Speller:
+    """Mends slips in the words that name tools."""
+
+    def __init__(self, tools: Mapping[str, Tool], extra_phrases: Sequence[str]) -> None:
+        phrases = [text for tool in tools.values() for text in (*name_words(tool.name), *tool.keywords)]
+        self._vocabulary = sorted(
+            {word for text in [*phrases, *extra_phrases] for word in words(text) if len(word) > 3}
+        )
+        self._stems = set(map(stem, self._vocabulary)) | VERBS
+
+    def spoken(self, clause: str) -> list[str]:
+        """The clause's words, without what it quotes or calls a file."""
+        return [self._mended(word) for word in words(FILE_NAME.sub(" file ", QUOTED.sub(" ", clause)))]
+
+    def _mended(self, word: str) -> str:
+        if len(word) < 3 or word in STOP_WORDS or stem(word) in self._stems or not word.isalpha():
+            return word
+        for known, _, _ in process.extract(
+            word, self._vocabulary, scorer=OSA.distance, score_cutoff=1 + len(word) // 8
+        ):
+            # A changed letter in a short word is usually another word: "care" is no misspelt "cake".
+            if known[0] == word[0] and (
+                len(word) > 5 or set(word) == set(known) or len(known) > len(word) > 3
+            ):
+                return known
+        return word
+
+
+def topics(spoken: Sequence[str]) -> set[str]:
+    """The stems, less nouns that only set the scene, as "hotel" does in "a car near the hotel"."""
+
+    def sets_the_scene(i: int) -> bool:
+        return (
+            i >= 3
+            and spoken[i - 1] in _DETERMINERS
+            and spoken[i - 2] in _SCENE_SETTING
+            and stem(spoken[i - 3]) not in VERBS
+        )
+
+    return {stem(word) for i, word in enumerate(spoken) if not sets_the_scene(i)}

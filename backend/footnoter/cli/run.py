@@ -1,0 +1,101 @@
+"""`footnoter run`. It uses no library and starts no job, so it works beside a server."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import AsyncExitStack, closing
+from pathlib import Path
+
+from footnoter.agents.caller import ModelCaller
+from footnoter.agents.intents import Intents
+from footnoter.agents.tooling.agent import ToolAgent
+from footnoter.cli.approval import ask_for_decision
+from footnoter.cli.display import Display
+from footnoter.core import events as ev
+from footnoter.core.documents import NoDocuments
+from footnoter.core.errors import FootnoterError
+from footnoter.core.results import Request, Result
+from footnoter.orchestrator.job import Job
+from footnoter.orchestrator.orchestrator import orchestrate
+from footnoter.orchestrator.planning.planner import Planner
+from footnoter.runs.replay import result_so_far, with_outcome
+from footnoter.runs.tool_access import toolset_for
+from footnoter.settings import load_settings
+from footnoter.store.database import LOCAL_OWNER
+from footnoter.tool_servers import build_tools, local_workspace, workspace_over_stdio
+from footnoter.wiring import build_models, open_database, wait_for_intents
+
+
+class _Log:
+    """The run's events, kept in memory and passed on as they come."""
+
+    def __init__(self, listeners: list[Callable[[ev.Event], object]]) -> None:
+        self.events: list[ev.Event] = []
+        self._listeners = listeners
+        self._id = str(uuid.uuid4())
+        self._started = time.perf_counter()
+
+    def emit(self, event: ev.Event) -> None:
+        event.run_id, event.seq = self._id, len(self.events) + 1
+        event.at = round(time.perf_counter() - self._started, 3)
+        self.events.append(event)
+        for listener in self._listeners:
+            listener(event)
+
+
+def run_task(request: Request, over_mcp: bool, log_file: Path | None, display: Display) -> Result:
+    return asyncio.run(_run(request, over_mcp, log_file, display))
+
+
+async def _run(request: Request, over_mcp: bool, log_file: Path | None, display: Display) -> Result:
+    settings, folder = load_settings(), Path.cwd()
+    async with AsyncExitStack() as stack:
+        listeners: list[Callable[[ev.Event], object]] = [display.event]
+        if log_file:
+            try:
+                lines = stack.enter_context(log_file.open("a", encoding="utf-8", buffering=1))
+            except OSError as error:
+                raise FootnoterError(
+                    "log_unwritable", f"Can't write to {log_file}: {error.strerror}."
+                ) from error
+            listeners.append(lambda event: lines.write(event.model_dump_json() + "\n"))
+        log = _Log(listeners)
+
+        workspace = (
+            workspace_over_stdio(folder) if over_mcp else local_workspace(lambda _: folder, direct=True)
+        )
+        hub, problems = build_tools(
+            settings, stack.enter_context(closing(open_database(settings))), workspace
+        )
+        hub.start()
+        stack.push_async_callback(hub.aclose)
+        models = build_models(settings)
+        stack.push_async_callback(models.aclose)
+        choice = await models.choose(request.provider, request.model)
+        if choice.provider == "extractive" and (request.provider or settings.provider) == "auto":
+            # A task can't be done by quoting, so it waits for the embedded model.
+            choice = await models.choose("local")
+        started = {"query": request.query, "provider": choice.provider, "model": choice.model_name}
+        log.emit(
+            ev.RunStarted.model_validate(
+                started | {"conversation_id": "", "warnings": choice.warnings + problems}
+            )
+        )
+        model = await choice.load(lambda message, done: log.emit(ev.Progress(message=message, fraction=done)))
+
+        toolset = await toolset_for(hub, LOCAL_OWNER)
+        agent = ToolAgent("tool", toolset, toolset.servers(), await wait_for_intents(settings))
+        caller = ModelCaller(model, log.emit) if model else None
+        job = Job(
+            request, {agent.name: agent}, caller, NoDocuments(), {}, [], [], log.emit, pinned=agent.name
+        )
+        while (
+            outcome := await orchestrate(job, Planner(Intents()), list(log.events))
+        ).status == "needs_approval":
+            for approval in result_so_far(log.events).approvals:
+                decision = await ask_for_decision(approval, display)
+                log.emit(ev.ApprovalDecided(approval_id=approval.id, **dict(decision)))
+        result = with_outcome(result_so_far(log.events), outcome)
+        log.emit(ev.RunFinished(result=result))
+        return result

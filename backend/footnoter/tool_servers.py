@@ -1,0 +1,104 @@
+"""Which tool servers there are, and how each is reached."""
+
+import importlib
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from footnoter.core.errors import FootnoterError
+from footnoter.mcp_servers.callers import Callers
+from footnoter.settings import Settings
+from footnoter.store.bookings import SqlBookingStore
+from footnoter.store.database import Database
+from footnoter.tools.config import ServerConfig, read_mcp_config
+from footnoter.tools.hub import ToolHub
+
+if TYPE_CHECKING:
+    from mcp.server.mcpserver import MCPServer
+
+# What the planner knows of a separate server that is down, so that a request for it gets told how to fix it.
+_DOMAINS = {
+    "travel": (
+        "Finds and books flights, hotels, rental cars and attractions, and makes itineraries.",
+        [
+            "Book a flight from one city to another",
+            "Find and book a hotel",
+            "Rent a car",
+            "Generate my itinerary",
+        ],
+    ),
+    "party": (
+        "Arranges parties: invitations, budget, venue, cake, entertainment, decorations, reminders.",
+        [
+            "Invite my friends and book a venue for the guests",
+            "Order a birthday cake",
+            "Hire a DJ for the party",
+        ],
+    ),
+}
+
+
+def build_tools(
+    settings: Settings, database: Database, workspace: ServerConfig | None = None
+) -> tuple[ToolHub, list[str]]:
+    """The hub, and what is wrong with the `mcpServers` file. A bad file costs only its own servers."""
+    owners_folder = settings.data_dir / "workspaces"
+    configs = [
+        _domain("travel", settings.travel_mcp_url, settings, database),
+        _domain("party", settings.party_mcp_url, settings, database),
+        workspace or local_workspace(lambda owner: owners_folder / owner),
+    ]
+    problems: list[str] = []
+    if settings.mcp_config:
+        try:
+            listed, problems = read_mcp_config(settings.mcp_config, os.environ)
+        except FootnoterError as error:
+            listed, problems = [], [error.detail]
+        # An entry called "travel" replaces the bundled server of that name.
+        configs = list({config.name: config for config in [*configs, *listed]}.values())
+    return ToolHub(configs, settings.tool_policies), problems
+
+
+def local_workspace(folder_for: Callable[[str], Path], direct: bool = False) -> ServerConfig:
+    return ServerConfig("workspace", factory=_factory("workspace", folder_for), direct=direct, trusted=True)
+
+
+def workspace_over_stdio(folder: Path) -> ServerConfig:
+    # -P keeps the working folder, which tools can write to, off the import path.
+    command = ["-P", "-m", "footnoter.cli.main", "tool-server", "workspace", "--transport", "stdio"]
+    return ServerConfig(
+        "workspace", command=sys.executable, args=[*command, "--folder", str(folder)], trusted=True
+    )
+
+
+def _domain(name: str, url: str | None, settings: Settings, database: Database) -> ServerConfig:
+    description, examples = _DOMAINS[name]
+    bundled = ServerConfig(name, factory=_factory(name, SqlBookingStore(database)), trusted=True)
+    if not url:
+        return bundled
+    fix = (
+        f"Start it with `footnoter tool-server {name}`, or unset {name.upper()}_MCP_URL to run it in-process."
+    )
+    return replace(
+        bundled,
+        factory=None,
+        url=url,
+        secret=settings.tool_secret,
+        description=description,
+        examples=examples,
+        fix=fix,
+    )
+
+
+def _factory(name: str, resource: object) -> Callable[[], "MCPServer"]:
+    """The MCP SDK is slow to import, so the hub calls this in a thread after start."""
+
+    def build() -> "MCPServer":
+        module = importlib.import_module(f"footnoter.mcp_servers.{name}.server")
+        server: MCPServer = module.build(resource, Callers.trusting())
+        return server
+
+    return build

@@ -1,0 +1,109 @@
+"""How often a message reaches exactly the right agents: `python -m benchmarks.routing`."""
+
+import argparse
+import asyncio
+import io
+import statistics
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.harness import add_model_arguments, load_cases, settings_for
+from footnoter.agents.caller import ModelCaller
+from footnoter.core.errors import FootnoterError
+from footnoter.core.results import Request
+from footnoter.orchestrator.planning.analysis import Briefing, analyse
+from footnoter.orchestrator.planning.planner import Planner
+from footnoter.runs.admission import Admission
+from footnoter.store.database import LOCAL_OWNER
+from footnoter.wiring import open_services, wait_for_intents
+from tests.support.pdfs import make_pdf
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+CONFERENCE = """Invitation: International Robotics Conference 2027
+You are invited to the conference in Lisbon on 12-14 May 2027.
+Venue: Centro de Congressos, Lisbon
+Registration fee: 450 euros, or 200 euros for students.
+Programme: keynotes on 12 May, workshops on 13 May and a poster session on 14 May.
+Travel: you fly from Berlin to Lisbon on 11 May 2027 and stay 3 nights."""
+
+
+class FailingPlan(ModelCaller):
+    """Makes the analysis pass fail, so that the fallback plans."""
+
+    async def ask(self, purpose, prompt, on_text=None):
+        raise FootnoterError("provider_unavailable", "switched off")
+
+
+async def product(planner, job):
+    return [step.agent for step in (await planner.plan(job)).plan.steps]
+
+
+async def fallback(planner, job):
+    return await product(planner, replace(job, model=FailingPlan(job.model._model, job.emit)))
+
+
+async def llm_only(_, job):
+    """The same prompt and examples, with the file names but no hints, shortlist or checks."""
+    briefing = Briefing(
+        job.request.query,
+        [],
+        list(job.agents.values()),
+        list(job.agents),
+        [],
+        [],
+        list(job.documents.values()),
+    )
+    analysis = await analyse(briefing, job.model)
+    return [step.agent for step in analysis.steps] if analysis else []
+
+
+METHODS = {"product": product, "fallback": fallback, "llm-only": llm_only}
+
+
+async def main(arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        settings = settings_for(arguments, folder)
+        async with open_services(settings) as app:
+            files = {name: (EXAMPLES / name).read_bytes() for name in ("Italy-111.pdf", "japan-111.pdf")}
+            for name, content in (files | {"conference.pdf": make_pdf(CONFERENCE)}).items():
+                await app.library.add(LOCAL_OWNER, name, io.BytesIO(content), wait="ready")
+            intents = await wait_for_intents(settings)
+            planner = Planner(intents)
+            admission = Admission(None, app.library, app.models, app.discovery.agents, app.tools, intents)
+
+            async def job_for(message):
+                return await (await admission.admit(LOCAL_OWNER, Request(query=message))).job(lambda _: None)
+
+            for method in arguments.methods:
+                await METHODS[method](planner, await job_for("Warm up the prompt cache"))
+                for cases in arguments.cases:
+                    await measure(method, cases, planner, job_for, arguments.verbose)
+
+
+async def measure(method, cases, planner, job_for, verbose):
+    right, seconds = {}, []
+    for case in load_cases(cases):
+        job = await job_for(case["message"])
+        started = time.perf_counter()
+        agents = await METHODS[method](planner, job)
+        seconds.append(time.perf_counter() - started)
+        passed = set(agents) == set(case["agents"])
+        right.setdefault(case["kind"], []).append(passed)
+        if verbose and not passed:
+            print(f"  {case['message']!r}: {agents}, expected {case['agents']}", flush=True)
+    total = sum(map(sum, right.values()))
+    kinds = ", ".join(f"{kind} {sum(marks)}/{len(marks)}" for kind, marks in right.items())
+    share = f"{total}/{len(seconds)} ({total / len(seconds):.0%})"
+    print(
+        f"{method} on {cases}: {share}; {kinds}; median {statistics.median(seconds):.3f} s a plan", flush=True
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--cases", nargs="+", default=["routing", "routing_held_out"])
+    add_model_arguments(parser)
+    asyncio.run(main(parser.parse_args()))

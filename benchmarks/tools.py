@@ -1,0 +1,251 @@
+"""How often a task makes exactly the expected tool calls: `python -m benchmarks.tools`."""
+
+import argparse
+import asyncio
+import shutil
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from statistics import mean, median
+
+from benchmarks.harness import add_model_arguments, load_cases, settings_for
+from benchmarks.plain_react import plain_react
+from footnoter.agents.caller import ModelCaller
+from footnoter.agents.tooling.task import DEFAULT_MAX_STEPS
+from footnoter.core import events as ev
+from footnoter.core.documents import NoDocuments
+from footnoter.core.results import Request
+from footnoter.mcp_servers.callers import Callers
+from footnoter.mcp_servers.party import server as party
+from footnoter.mcp_servers.travel import server as travel
+from footnoter.orchestrator.job import Job
+from footnoter.orchestrator.orchestrator import orchestrate
+from footnoter.orchestrator.planning.planner import Planner
+from footnoter.runs.replay import result_so_far
+from footnoter.runs.tool_access import agents_of
+from footnoter.store.bookings import SqlBookingStore
+from footnoter.tool_servers import local_workspace, workspace_over_stdio
+from footnoter.tools.config import ServerConfig
+from footnoter.tools.hub import ToolHub
+from footnoter.wiring import build_models, open_database, wait_for_intents
+
+STRATEGIES = ["auto", "skill", "react", "rewoo", "plain"]
+WIRINGS = ["in-process", "direct", "stdio"]
+
+
+class Vague:
+    """The same tools, carelessly listed: no keywords or examples, and descriptions that say nothing."""
+
+    def __init__(self, toolset):
+        self._toolset = toolset
+        self.call = toolset.call
+
+    def servers(self):
+        return [self._blurred(server) for server in self._toolset.servers()]
+
+    async def ready(self, server):
+        return self._blurred(await self._toolset.ready(server))
+
+    def _blurred(self, server):
+        def blur(tool):
+            properties = {
+                name: {key: value for key, value in schema.items() if key != "description"}
+                for name, schema in tool.parameters["properties"].items()
+            }
+            parameters = tool.parameters | {"properties": properties}
+            return tool.model_copy(
+                update={
+                    "description": "Does a thing.",
+                    "keywords": [],
+                    "examples": [],
+                    "parameters": parameters,
+                }
+            )
+
+        return server.model_copy(update={"tools": [blur(tool) for tool in server.tools]})
+
+
+@asynccontextmanager
+async def hub_for(wiring, settings, folder):
+    with closing(open_database(settings)) as database:
+        if wiring == "stdio":
+            command = ["-m", "footnoter.cli.main", "tool-server", "--transport", "stdio"]
+            env = {"FOOTNOTER_DATA_DIR": str(settings.data_dir), "FOOTNOTER_TOOL_SECRET": "benchmark"}
+            configs = [
+                ServerConfig(
+                    name,
+                    command=sys.executable,
+                    args=[*command, name],
+                    env=env,
+                    trusted=True,
+                    secret="benchmark",
+                )
+                for name in ("travel", "party")
+            ] + [workspace_over_stdio(folder)]
+        else:
+            store, direct = SqlBookingStore(database), wiring == "direct"
+            configs = [
+                ServerConfig(
+                    name, factory=lambda b=build: b(store, Callers.trusting()), direct=direct, trusted=True
+                )
+                for name, build in (("travel", travel.build), ("party", party.build))
+            ] + [local_workspace(lambda _: folder, direct)]
+        hub = ToolHub(configs)
+        hub.start()
+        await hub.settled(120)
+        try:
+            yield hub
+        finally:
+            await hub.aclose()
+
+
+def same(actual, expected):
+    if isinstance(expected, list):
+        return isinstance(actual, list) and len(actual) == len(expected) and all(map(same, actual, expected))
+    if isinstance(expected, str):
+        return str(actual).strip().casefold() == expected.strip().casefold()
+    return actual == expected
+
+
+def progress(calls, expected, read_only):
+    """How many expected calls were made, in order; None once a call that succeeded has no place.
+
+    Failed calls, and further calls of a read-only tool that the task expects, don't count against a run.
+    """
+    made = 0
+    for call in calls:
+        if call.is_error:
+            continue
+        wanted = expected[made] if made < len(expected) else None
+        if (
+            wanted
+            and call.name == wanted["tool"]
+            and all(
+                same(call.arguments.get(name), value) for name, value in wanted.get("arguments", {}).items()
+            )
+        ):
+            made += 1
+        elif not (call.name in read_only and any(call.name == step["tool"] for step in expected)):
+            return None
+    return made
+
+
+async def attempt(case, strategy, toolset, model, intents):
+    events = []
+    caller = ModelCaller(model, events.append)
+    server = await toolset.ready(case["server"])
+    read_only = {tool.name for tool in server.tools if tool.read_only}
+
+    def calls():
+        return result_so_far(events).tool_calls
+
+    async def call(name, arguments):
+        output = await toolset.call(next(tool for tool in server.tools if tool.name == name), arguments)
+        fields = {
+            "result": output.text,
+            "is_error": output.is_error,
+            "server": server.name,
+            "milliseconds": 0,
+        }
+        events.append(ev.ToolReturned(name=name, arguments=arguments, **fields))
+        return f"{'Error' if output.is_error else 'Result'}: {output.text}"
+
+    def hopeless():
+        made = [(call.name, call.arguments) for call in calls()]
+        return (
+            not case["expected"]
+            or progress(calls(), case["expected"], read_only) is None
+            or made.count(made[-1]) > 2
+        )
+
+    if strategy == "plain":
+        answer = await plain_react(case["task"], server.tools, call, caller, DEFAULT_MAX_STEPS, hopeless)
+    else:
+        request, pinned = Request(query=case["task"], strategy=strategy), f"{server.name}_agent"
+        job = Job(
+            request, agents_of(toolset, intents), caller, NoDocuments(), {}, [], [], events.append, pinned
+        )
+        answer = (await orchestrate(job, Planner(intents))).answer
+    made_all = progress(calls(), case["expected"], read_only) == len(case["expected"])
+    says = all(text.casefold() in answer.casefold() for text in case.get("answer_contains", ()))
+    return made_all and says and bool(case["expected"] or not calls()), result_so_far(events), answer
+
+
+async def measure(label, cases, strategy, make_toolset, model, intents, folder, verbose):
+    passes, steps, tokens, seconds = {}, [], [], []
+    for case in cases:
+        for old in folder.iterdir():
+            shutil.rmtree(old) if old.is_dir() else old.unlink()
+        for name, text in case.get("files", {}).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+        started = time.perf_counter()
+        passed, result, answer = await attempt(case, strategy, make_toolset(), model, intents)
+        seconds.append(time.perf_counter() - started)
+        passes.setdefault(case["kind"], []).append(passed)
+        steps.append(len(result.tool_calls))
+        tokens.append(result.usage.input_tokens + result.usage.output_tokens)
+        if verbose and not passed:
+            made = [(call.name, call.arguments, "error" * call.is_error) for call in result.tool_calls]
+            print(f"  {case['id']} {case['task']!r}\n    {made}\n    {answer[:200]!r}", flush=True)
+    total = sum(map(sum, passes.values()))
+    kinds = ", ".join(f"{kind} {sum(marks)}/{len(marks)}" for kind, marks in passes.items())
+    means = f"{mean(steps):.1f} steps, {mean(tokens):.0f} tokens, {mean(seconds):.1f} s"
+    print(
+        f"{label}: {total}/{len(cases)} ({total / len(cases):.0%}); {kinds}; a task takes {means}", flush=True
+    )
+
+
+async def measure_hop(settings, folder):
+    for wiring in WIRINGS:
+        async with hub_for(wiring, settings, folder) as hub:
+            toolset = hub.toolset("benchmark")
+            calculator = next(
+                tool for tool in (await toolset.ready("workspace")).tools if tool.name == "calculator"
+            )
+            times = []
+            for _ in range(200):
+                started = time.perf_counter()
+                await toolset.call(calculator, {"expression": "17 * 23"})
+                times.append(time.perf_counter() - started)
+            print(f"one call, {wiring}: median {median(times) * 1000:.2f} ms", flush=True)
+
+
+async def main(arguments):
+    cases = [case for name in arguments.cases for case in load_cases(name)]
+    cases = [case for case in cases if not arguments.only or {case["id"], case["kind"]} & set(arguments.only)]
+    with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as work:
+        settings, folder = settings_for(arguments, data), Path(work)
+        if arguments.hop:
+            return await measure_hop(settings, folder)
+        intents = await wait_for_intents(settings)
+        models = build_models(settings)
+        model = await (await models.choose()).load(lambda *_: None)
+        for wiring in arguments.wirings:
+            async with hub_for(wiring, settings, folder) as hub:
+
+                def make_toolset(hub=hub):
+                    toolset = hub.toolset(uuid.uuid4().hex)
+                    return Vague(toolset) if arguments.vague else toolset
+
+                for strategy in arguments.strategies:
+                    label = f"{strategy}, {wiring}" + ", vague" * arguments.vague
+                    await measure(
+                        label, cases, strategy, make_toolset, model, intents, folder, arguments.verbose
+                    )
+        return await models.aclose()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--strategies", nargs="+", choices=STRATEGIES, default=STRATEGIES)
+    parser.add_argument("--wirings", nargs="+", choices=WIRINGS, default=WIRINGS[:1])
+    parser.add_argument("--cases", nargs="+", default=["tools"])
+    parser.add_argument("--only", nargs="+", help="case ids or kinds")
+    parser.add_argument("--vague", action="store_true", help="blur every tool's description")
+    parser.add_argument("--hop", action="store_true", help="time one call over each wiring, with no model")
+    add_model_arguments(parser)
+    asyncio.run(main(parser.parse_args()))

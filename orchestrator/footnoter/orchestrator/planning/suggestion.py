@@ -1,0 +1,103 @@
+"""The plan that code alone would make. It guides the model, checks it, and stands in when it fails."""
+
+from dataclasses import dataclass, field
+
+from footnoter.agents.intents import Intents
+from footnoter.core.clauses import asks_to_know
+from footnoter.core.results import Turn
+from footnoter.orchestrator.job import Job
+from footnoter.orchestrator.planning import cues
+from footnoter.orchestrator.planning.hints import DocumentHints, gather_document_hints
+from footnoter.orchestrator.planning.matching import NameIndex
+from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL, Part, route
+
+_DETAILS_TASK = "Which places, dates, names and numbers does it give?"
+
+
+@dataclass
+class Suggestion:
+    documents: DocumentHints
+    # The turn that the message follows up, if it looks like a follow-up.
+    previous: Turn | None
+    # Every specialist, nearest first.
+    ranked: list[str]
+    # The agents in order, each with the parts of the message that are its own.
+    tasks: dict[str, list[str]] = field(default_factory=dict)
+    # Agents that came a close second.
+    rivals: list[str] = field(default_factory=list)
+
+    def give(self, agent: str, text: str) -> None:
+        self.tasks.setdefault(agent, []).append(text)
+
+
+async def suggest(job: Job, intents: Intents, names: NameIndex) -> Suggestion:
+    message = job.request.query
+    earlier = [turn for turn in job.history if turn.result.plan and turn.result.plan.steps]
+    previous = earlier[-1] if earlier and cues.looks_like_follow_up(message) else None
+    routing = await route(message, list(job.agents.values()), intents)
+    leaning = max((part.leaning for part in routing.parts), default=0)
+    about = cues.without_working_files(message)
+    documents = await gather_document_hints(about, job.ticked, previous, names, job.library, leaning)
+    suggestion = Suggestion(documents, previous, routing.ranked)
+
+    if previous and previous.result.tool_calls and _carries_on_acting(message, routing.parts):
+        for step in previous.result.steps:
+            if step.agent in job.agents and job.agents[step.agent].acts:
+                suggestion.give(step.agent, message)
+        if suggestion.tasks:
+            return suggestion
+
+    for part in routing.parts or ([Part(message)] if documents.wanted and not job.ticked else []):
+        own = documents
+        if len(routing.parts) > 1:
+            own = await gather_document_hints(
+                cues.without_working_files(part.text), [], None, names, job.library, part.leaning
+            )
+        _assign(part, own, suggestion, job, names)
+    # Documents come first, since the other agents may need what they say.
+    order = sorted(suggestion.tasks, key=lambda name: name != INTERNAL)
+    suggestion.tasks = {name: suggestion.tasks[name] for name in order if name in job.agents}
+    suggestion.rivals = [name for name in suggestion.rivals if name in job.agents and name not in order]
+    return suggestion
+
+
+def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, names: NameIndex) -> None:
+    whole = suggestion.documents
+    about = cues.without_working_files(part.text)
+    points = cues.points_at_documents(about) or any(match.certain for match in names.match(about))
+    # "How much is the fee?" sounds like a job for a tool, but not when a document answers it.
+    is_a_question = asks_to_know(part.text) or not part.claimed
+    is_for_documents = (
+        is_a_question and about == part.text and not cues.is_a_sum(about) and (points or own.wanted)
+    )
+    can_only_quote = job.model is None and (own.wanted or bool(job.ticked))
+    if part.specialist and not ((is_for_documents or can_only_quote) and job.agents[part.specialist].acts):
+        if points and job.documents:
+            suggestion.give(INTERNAL, _DETAILS_TASK)
+        suggestion.give(part.specialist, part.text)
+    elif (
+        own.wanted
+        or (whole.wanted and cues.looks_like_follow_up(part.text))
+        or job.ticked
+        or job.model is None
+    ):
+        whole.chosen |= own.chosen
+        suggestion.give(INTERNAL, part.text)
+        if (own.reaches_beyond or whole.reaches_beyond) and job.model:
+            suggestion.give(EXTERNAL, part.text)
+        return
+    elif suggestion.previous and suggestion.previous.result.plan:
+        for step in suggestion.previous.result.plan.steps:
+            acts = step.agent in job.agents and job.agents[step.agent].acts
+            suggestion.give(EXTERNAL if acts else step.agent, part.text)
+    else:
+        suggestion.give(EXTERNAL, part.text)
+    if part.rival:
+        suggestion.rivals.append(part.rival)
+
+
+def _carries_on_acting(message: str, parts: list[Part]) -> bool:
+    """ "Book that one" belongs to whichever agent found it."""
+    return cues.points_at_a_result(message) or (
+        all(p.specialist is None for p in parts) and not asks_to_know(message)
+    )
