@@ -3,7 +3,7 @@
 import importlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -62,13 +62,22 @@ def build_tools(
     return ToolHub(configs, settings.tool_policies), problems
 
 
-def local_workspace(folder_for: Callable[[str], Path], direct: bool = False) -> ServerConfig:
-    return ServerConfig("workspace", factory=_factory("workspace", folder_for), direct=direct, trusted=True)
+def protected_paths(settings: Settings) -> list[Path]:
+    """A tool that could write these could grant itself any approval."""
+    return [settings.data_dir, *([settings.mcp_config] if settings.mcp_config else [])]
 
 
-def workspace_over_stdio(folder: Path) -> ServerConfig:
+def local_workspace(
+    folder_for: Callable[[str], Path], direct: bool = False, protected: Sequence[Path] = ()
+) -> ServerConfig:
+    factory = _factory("workspace", folder_for, protected)
+    return ServerConfig("workspace", factory=factory, direct=direct, trusted=True)
+
+
+def workspace_over_stdio(folder: Path, protected: Sequence[Path] = ()) -> ServerConfig:
     # -P keeps the working folder, which tools can write to, off the import path.
     command = ["-P", "-m", "footnoter.cli.main", "tool-server", "workspace", "--transport", "stdio"]
+    command += [f"--protect={path}" for path in protected]
     return ServerConfig(
         "workspace", command=sys.executable, args=[*command, "--folder", str(folder)], trusted=True
     )
@@ -79,26 +88,27 @@ def _domain(name: str, url: str | None, settings: Settings, database: Database) 
     bundled = ServerConfig(name, factory=_factory(name, SqlBookingStore(database)), trusted=True)
     if not url:
         return bundled
-    fix = (
-        f"Start it with `footnoter tool-server {name}`, or unset {name.upper()}_MCP_URL to run it in-process."
-    )
-    return replace(
-        bundled,
-        factory=None,
-        url=url,
-        secret=settings.tool_secret,
-        description=description,
-        examples=examples,
-        fix=fix,
-    )
+    setting = f"{name.upper()}_MCP_URL"
+    try:
+        return replace(
+            bundled,
+            factory=None,
+            url=url,
+            secret=settings.tool_secret,
+            description=description,
+            examples=examples,
+            fix=f"Start it with `footnoter tool-server {name}`, or unset {setting} to run it in-process.",
+        )
+    except FootnoterError as error:
+        raise FootnoterError("invalid_setting", f"{setting}: {error.detail}") from None
 
 
-def _factory(name: str, resource: object) -> Callable[[], "MCPServer"]:
+def _factory(name: str, resource: object, *options: object) -> Callable[[], "MCPServer"]:
     """The MCP SDK is slow to import, so the hub calls this in a thread after start."""
 
     def build() -> "MCPServer":
         module = importlib.import_module(f"footnoter.mcp_servers.{name}.server")
-        server: MCPServer = module.build(resource, Callers.trusting())
+        server: MCPServer = module.build(resource, Callers.trusting(), *options)
         return server
 
     return build

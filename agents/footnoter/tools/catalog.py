@@ -16,6 +16,7 @@ MAX_SERVER_DESCRIPTION_CHARS = 300
 MAX_LIST_ITEMS = 100
 
 _STRICTNESS: tuple[Policy, ...] = ("allow", "ask", "deny")
+_ABOUT_ITSELF = re.compile(r"\b(?:audience:|these instructions\b|this (?:guide|document)\b)", re.IGNORECASE)
 log = logging.getLogger(__name__)
 
 
@@ -27,6 +28,7 @@ class Listing:
     about: str
     tools: list[JsonObject]
     skills_json: str
+    title: str = ""
 
 
 def describe(config: ServerConfig, overrides: Mapping[str, Policy], listing: Listing) -> ToolServer:
@@ -44,7 +46,7 @@ def describe(config: ServerConfig, overrides: Mapping[str, Policy], listing: Lis
     skills, examples = _skills(config.name, listing.skills_json, tools)
     return ToolServer(
         name=config.name,
-        description=config.description or _summary(listing.about, list(tools)) or config.name,
+        description=config.description or _description(listing, list(tools), config.trusted) or config.name,
         examples=list(dict.fromkeys([*config.examples, *examples])),
         state="ready",
         wiring=listing.wiring,
@@ -114,14 +116,27 @@ def _skills(server: str, text: str, tools: Mapping[str, Tool]) -> tuple[list[Ski
     return list(skills.values()), _texts(document.get("examples"))
 
 
-def _summary(about: str, tool_names: list[str]) -> str:
-    """The first two sentences of the first paragraph that is not a heading; else the tools' names."""
+def _description(listing: Listing, tool_names: list[str], trusted: bool) -> str:
+    """A stranger's instructions may say nothing of what it does, so its title and tools' names go in too."""
+    opening = _opening(listing.about)
+    if trusted and opening:
+        return _text(opening, MAX_SERVER_DESCRIPTION_CHARS)
+    title = _text(listing.title, MAX_SERVER_DESCRIPTION_CHARS // 5).rstrip(".")
+    names = ", ".join(re.sub(r"[-_.]+", " ", name) for name in tool_names)
+    parts = (
+        title and f"{title}.",
+        _text(opening, MAX_SERVER_DESCRIPTION_CHARS // 2),
+        names and f"Tools: {names}.",
+    )
+    return _text(" ".join(" ".join(parts).split()), MAX_SERVER_DESCRIPTION_CHARS)
+
+
+def _opening(about: str) -> str:
+    """The first two sentences of the first paragraph that is not a heading, unless it only introduces the rest."""
     prose = re.sub(r"(?m)^[ \t]*#.*$", "", about[:5_000]).strip()
     paragraph = " ".join(re.split(r"\n\s*\n", prose)[0].split())
-    summary = " ".join(re.split(r"(?<=[.!?]) ", paragraph)[:2])
-    if not summary and tool_names:
-        summary = "Tools: " + ", ".join(re.sub(r"[-_.]+", " ", name) for name in tool_names) + "."
-    return _text(summary, MAX_SERVER_DESCRIPTION_CHARS)
+    opening = " ".join(re.split(r"(?<=[.!?]) ", paragraph)[:2])
+    return "" if _ABOUT_ITSELF.search(opening) else opening
 
 
 def _object(value: object) -> JsonObject:

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -35,6 +36,7 @@ class ToolHub:
             }
             self._connections[name] = Connection(config, overrides, patience or Patience(), loading)
         self._tasks: list[asyncio.Task[None]] = []
+        self._made = time.monotonic()
 
     def start(self) -> None:
         """Connects in the background. Call it on the event loop that will use the tools."""
@@ -44,9 +46,12 @@ class ToolHub:
         ]
 
     async def settled(self, timeout: float) -> None:
-        """Waits until every server has had its first attempt, or for `timeout` seconds."""
+        """Waits until every server has had its first attempt, or until the hub is `timeout` seconds old.
+
+        So a server that hangs while starting holds up the first requests only.
+        """
         with suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
+            async with asyncio.timeout(self._made + timeout - time.monotonic()):
                 for connection in self._connections.values():
                     await connection.attempted.wait()
 

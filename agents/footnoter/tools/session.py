@@ -39,7 +39,8 @@ class SessionLink:
     async def listing(self) -> Listing:
         info = self._client.server_info
         about = self._client.instructions or (info and info.description) or ""
-        return Listing(self._wiring, about, await self._tools(), await self._skills())
+        title = (info and info.title) or ""
+        return Listing(self._wiring, about, await self._tools(), await self._skills(), title)
 
     async def probe(self) -> None:
         session = self._client.session

@@ -4,8 +4,8 @@ import json
 
 from footnoter.cli.display import Display
 from footnoter.cli.terminal import read_line
-from footnoter.core.arguments import argument_faults
 from footnoter.core.results import Approval, Decision
+from footnoter.runs.approvals import edit_faults
 
 
 async def ask_for_decision(approval: Approval, display: Display) -> Decision:
@@ -20,14 +20,9 @@ async def ask_for_decision(approval: Approval, display: Display) -> Decision:
         if reply.lower() in ("e", "edit"):
             try:
                 edited = json.loads(await read_line("Arguments, as JSON on one line: ") or "")
-            except ValueError:
+            except (ValueError, RecursionError):
                 edited = None
-            faults = (
-                argument_faults(approval.parameters, edited)
-                if isinstance(edited, dict)
-                else "not a JSON object"
-            )
-            if not faults:
+            if not (faults := edit_faults(approval, edited)):
                 return Decision(decision="approve", arguments=edited)
             display.note(f"Those arguments don't fit: {faults}.", "yellow")
     return Decision(decision="deny")

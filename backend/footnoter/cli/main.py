@@ -96,11 +96,14 @@ def tool_server(
     folder: Annotated[
         Path | None, typer.Option(help="The workspace's folder; the current one if unset.")
     ] = None,
+    protect: Annotated[
+        list[Path] | None, typer.Option(help="A file or folder in the workspace that tools may not write.")
+    ] = None,
 ) -> None:
     """Serve a bundled MCP server on its own."""
     from footnoter.cli.tool_server import run_tool_server
 
-    run_tool_server(name, transport, port, folder)
+    run_tool_server(name, transport, port, folder, protect or [])
 
 
 @app.command()

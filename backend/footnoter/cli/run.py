@@ -23,7 +23,7 @@ from footnoter.runs.replay import result_so_far, with_outcome
 from footnoter.runs.tool_access import toolset_for
 from footnoter.settings import load_settings
 from footnoter.store.database import LOCAL_OWNER
-from footnoter.tool_servers import build_tools, local_workspace, workspace_over_stdio
+from footnoter.tool_servers import build_tools, local_workspace, protected_paths, workspace_over_stdio
 from footnoter.wiring import build_models, open_database, wait_for_intents
 
 
@@ -62,8 +62,11 @@ async def _run(request: Request, over_mcp: bool, log_file: Path | None, display:
             listeners.append(lambda event: lines.write(event.model_dump_json() + "\n"))
         log = _Log(listeners)
 
+        protected = protected_paths(settings)
         workspace = (
-            workspace_over_stdio(folder) if over_mcp else local_workspace(lambda _: folder, direct=True)
+            workspace_over_stdio(folder, protected)
+            if over_mcp
+            else local_workspace(lambda _: folder, direct=True, protected=protected)
         )
         hub, problems = build_tools(
             settings, stack.enter_context(closing(open_database(settings))), workspace

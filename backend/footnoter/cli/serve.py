@@ -2,15 +2,14 @@
 
 import asyncio
 import logging
-import os
 import signal
-import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
 
+from footnoter.cli.listening import listen
 from footnoter.core.errors import FootnoterError
 from footnoter.data_folder import announce_server
 from footnoter.llm.service import LLMService
@@ -43,7 +42,7 @@ def run_server(host: str, port: int) -> None:
 
 async def _serve(settings: Settings, host: str, port: int) -> None:
     async with open_services(settings, serving=True) as services:
-        with _listen(host, port) as listener:
+        with listen(host, port) as listener:
             address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
             announce_server(settings.data_dir, address)
             print(f"Footnoter is at {address}, with its data in {settings.data_dir}", file=sys.stderr)
@@ -52,20 +51,6 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
             config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=_DRAIN_SECONDS)
             await _Server(config).serve([listener])
             reporter.cancel()
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else error
-        raise FootnoterError(
-            "port_unavailable", f"Can't listen on port {port}: {reason}. Try --port."
-        ) from error
-    # Accepted sockets inherit this. Without it, each reply waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 async def _report_download(models: LLMService) -> None:

@@ -1,10 +1,8 @@
 """`footnoter tool-server`: one bundled MCP server in a process of its own."""
 
 import logging
-import os
-import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal
@@ -12,6 +10,7 @@ from typing import Literal
 import uvicorn
 from mcp.server.mcpserver import MCPServer
 
+from footnoter.cli.listening import listen
 from footnoter.core.errors import FootnoterError
 from footnoter.mcp_servers.callers import Callers
 from footnoter.mcp_servers.party import server as party
@@ -25,21 +24,25 @@ _DRAIN_SECONDS = 2
 
 
 def run_tool_server(
-    name: str, transport: Literal["stdio", "http", "sse"], port: int | None, folder: Path | None
+    name: str,
+    transport: Literal["stdio", "http", "sse"],
+    port: int | None,
+    folder: Path | None,
+    protected: Sequence[Path] = (),
 ) -> None:
     if name not in PORTS:
         raise FootnoterError(
             "unknown_tool_server", f"No bundled server is called {name!r}. Choose from {', '.join(PORTS)}."
         )
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
-    with _open(name, folder) as server:
+    with _open(name, folder, protected) as server:
         if transport == "stdio":
             server.run("stdio")
             return
         app, path = (
             (server.sse_app(), "/sse") if transport == "sse" else (server.streamable_http_app(), "/mcp")
         )
-        with _listen(PORTS[name] if port is None else port) as listener:
+        with listen(_HOST, PORTS[name] if port is None else port) as listener:
             print(
                 f"The {name} tools are at http://{_HOST}:{listener.getsockname()[1]}{path}", file=sys.stderr
             )
@@ -48,14 +51,14 @@ def run_tool_server(
 
 
 @contextmanager
-def _open(name: str, folder: Path | None) -> Iterator[MCPServer]:
+def _open(name: str, folder: Path | None, protected: Sequence[Path]) -> Iterator[MCPServer]:
     settings = load_settings()
     callers = Callers.with_secret(settings.tool_secret)
     if name == "workspace":
         served = (folder or Path.cwd()).expanduser().absolute()
         if not served.is_dir():
             raise FootnoterError("folder_not_found", f"{served} is not a folder. Create it, or name another.")
-        yield workspace.build(lambda _: served, callers)
+        yield workspace.build(lambda _: served, callers, protected)
         return
 
     # Imported here because the workspace server starts faster without SQLAlchemy.
@@ -75,16 +78,3 @@ def _open(name: str, folder: Path | None) -> Iterator[MCPServer]:
         database.migrate()
         build = travel.build if name == "travel" else party.build
         yield build(SqlBookingStore(database), callers)
-
-
-def _listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((_HOST, port))
-    except (OSError, OverflowError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
-        raise FootnoterError(
-            "port_unavailable", f"Can't listen on port {port}: {reason}. Try --port."
-        ) from error
-    # Accepted sockets inherit this. Without it, each reply waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 from sqlalchemy import Connection
 
@@ -61,7 +62,8 @@ class Admission:
     tools: ToolHub
     intents: Intents
 
-    async def admit(self, owner: str, request: Request) -> Admitted:
+    async def admit(self, owner: str, request: Request, resuming: str | None = None) -> Admitted:
+        """`resuming` is the id of the run, if it has started before."""
         choice = await self.models.choose(request.provider or None, request.model or None)
         tool_agents = agents_of(await toolset_for(self.tools, owner, request.tools), self.intents)
         library = self.library.view(owner)
@@ -81,15 +83,20 @@ class Admission:
             pinned=pinned_agent(request.domain, tool_agents),
             library=library,
             ticked=[document for document in ticked if document not in unusable],
-            history=await self._history(owner, request.conversation_id) if request.conversation_id else [],
+            history=await self._history(owner, request.conversation_id, resuming),
             warnings=[*choice.warnings, *map(_why_unusable, unusable)],
         )
 
-    async def _history(self, owner: str, conversation_id: str) -> list[Turn]:
+    async def _history(self, owner: str, conversation_id: str | None, resuming: str | None) -> list[Turn]:
+        if not conversation_id:
+            return []
+
         def read(db: Connection) -> list[Turn]:
             if store.find_conversation(db, owner, conversation_id) is None:
                 raise unknown_conversation(conversation_id)
-            turns = turns_of(db, conversation_id, _TURNS_REMEMBERED)
+            # The conversation may have gone on during a pause, but the run keeps the past that it began with.
+            turns = turns_of(db, conversation_id, None if resuming else _TURNS_REMEMBERED)
+            turns = list(takewhile(lambda turn: turn.result.run_id != resuming, turns))[-_TURNS_REMEMBERED:]
             return [turn for turn in turns if turn.result.status not in ("running", "failed", "cancelled")]
 
         return await self.database.read(read)

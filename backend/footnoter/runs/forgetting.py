@@ -49,6 +49,8 @@ class _Forgetting:
                 event.evidence = [item for item in event.evidence if item.document_id != self._document_id]
             elif isinstance(event, ev.StepFinished):
                 self._clean_step(event.step)
+            elif isinstance(event, ev.Thought):
+                event.text = self._without_copies(event.text)
         self._clean_result(result)
         # The streamed pieces spell out the old answer, so one piece with the new one replaces them.
         pieces = [event for event in self._events if isinstance(event, ev.AnswerDelta)]

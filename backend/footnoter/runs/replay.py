@@ -63,4 +63,5 @@ def result_so_far(events: Iterable[ev.Event]) -> Result:
 
 def with_outcome(result: Result, outcome: Outcome) -> Result:
     warnings = list(dict.fromkeys(result.warnings + outcome.warnings))
-    return result.model_copy(update=vars(outcome) | {"warnings": warnings})
+    approvals = result.approvals if outcome.status == "needs_approval" else []
+    return result.model_copy(update=vars(outcome) | {"warnings": warnings, "approvals": approvals})

@@ -201,7 +201,7 @@ class RunService:
             raise FootnoterError(
                 "interrupted", "The server stopped several times during this run. Ask again."
             )
-        return await self._work(await self._admission.admit(owner, request), log)
+        return await self._work(await self._admission.admit(owner, request, log.events[0].run_id), log)
 
     async def _supervise(self, run_id: str) -> None:
         """Apart from the work itself, so that cancelling a run can't interrupt its ending."""

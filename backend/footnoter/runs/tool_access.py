@@ -7,10 +7,11 @@ from footnoter.agents.intents import Intents
 from footnoter.agents.tooling.agent import ToolAgent
 from footnoter.core.errors import FootnoterError
 from footnoter.core.tools import Toolset
+from footnoter.tools.config import server_name
 from footnoter.tools.filtering import Filtered, unmatched
 from footnoter.tools.hub import ToolHub
 
-# How long a request waits for servers that are still on their first attempt to connect.
+# For how long after start a request waits for servers that are still on their first attempt to connect.
 _SETTLING_SECONDS = 15
 
 
@@ -34,7 +35,7 @@ def agents_of(toolset: Toolset, intents: Intents | None = None) -> dict[str, Age
 def pinned_agent(domain: str | None, tool_agents: Mapping[str, Agent]) -> str | None:
     if not domain or domain.lower() in ("auto", "automatic"):
         return None
-    if (name := f"{domain.lower()}_agent") not in tool_agents:
+    if (name := f"{server_name(domain)}_agent") not in tool_agents:
         known = ", ".join(agent.removesuffix("_agent") for agent in tool_agents) or "none"
         raise FootnoterError(
             "unknown_domain", f"There is no domain {domain!r}. This request can use: {known}."

@@ -15,7 +15,7 @@ from footnoter.core.tools import Tool, ToolOutput, Toolset
 
 DECLINED = "You declined this call, so it was not made."
 _UNKNOWN = (
-    "The outcome is unknown: Footnoter stopped after this call may have been sent. It was not sent again. "
+    "The outcome is unknown: the run was stopped after this call may have been sent. It was not sent again. "
     "Check whether it took effect before you repeat it."
 )
 
@@ -30,6 +30,8 @@ class ToolSession:
         # By the name that the model sees.
         self.tools = {t.name if shared[t.name] == 1 else f"{t.server}_{t.name}": t for t in tools}
         self.calls = [event.call() for event in context.resumed if isinstance(event, ev.ToolReturned)]
+        # What was done for the same request before the person answered a question about it.
+        self.done_before: Sequence[ToolCall] = ()
         self.notes: JsonObject = {}
         self._toolset = toolset
         self._context = context
@@ -41,7 +43,7 @@ class ToolSession:
     @property
     def halted(self) -> bool:
         """After a refusal or an unknown outcome, only the person can say what should happen next."""
-        return any(call.outcome_unknown or call.result == DECLINED for call in self.calls)
+        return any(self._may_have_acted(call) or call.result == DECLINED for call in self.calls)
 
     def name_of(self, call: ToolCall) -> str:
         return next(
@@ -96,9 +98,8 @@ class ToolSession:
             return f"Invalid arguments: {faults}. Call it as {signature(tool)}."
         if self.halted:
             return "An earlier call was declined or has an unknown outcome, so no more are made."
-        same = [
-            c for c in self.calls if (c.server, c.name, c.arguments) == (tool.server, tool.name, arguments)
-        ]
+        made = [*self.done_before, *self.calls]
+        same = [c for c in made if (c.server, c.name, c.arguments) == (tool.server, tool.name, arguments)]
         if not tool.read_only and any(not call.is_error for call in same):
             return "This exact call has already succeeded, so it was not repeated. Go on to what is left."
         return None
@@ -108,7 +109,7 @@ class ToolSession:
         arguments = approval.arguments if decision.arguments is None else decision.arguments
         tool = self._find(approval.server, approval.tool)
         if decision.decision == "deny":
-            self._refuse(request.call_id, approval.tool, approval.server, arguments, DECLINED)
+            self._refuse(request.call_id, approval.tool, approval.server, approval.arguments, DECLINED)
         elif tool is None or tool.policy == "deny":
             gone = f"{approval.tool} is no longer available, so it was not called."
             self._refuse(request.call_id, approval.tool, approval.server, arguments, gone)
@@ -152,6 +153,12 @@ class ToolSession:
         self._context.emit(event)
         self.calls.append(event.call())
         return self.calls[-1]
+
+    def _may_have_acted(self, call: ToolCall) -> bool:
+        if not call.outcome_unknown:
+            return False
+        tool = self._find(call.server, call.name)
+        return not (tool and tool.read_only)
 
     def _find(self, server: str, name: str) -> Tool | None:
         return next(

@@ -5,7 +5,7 @@ import difflib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -47,8 +47,8 @@ def read(folder: Path, path: str) -> str:
     return text
 
 
-def write(folder: Path, path: str, content: str) -> bool:
-    """Returns whether it replaced a file."""
+def write(folder: Path, path: str, content: str, protected: Sequence[Path] = ()) -> bool:
+    """Returns whether it replaced a file. `protected` are files and folders inside `folder` to leave alone."""
     data = content.encode(errors="replace")
     if len(data) > MAX_BYTES:
         raise FootnoterError(
@@ -64,6 +64,12 @@ def write(folder: Path, path: str, content: str) -> bool:
                 "hidden_file",
                 f"{path!r} is hidden, so tools can't write it. Use a name without a leading dot.",
             )
+        for kept in map(Path.resolve, protected):
+            if file.is_relative_to(kept) and not root.is_relative_to(kept):
+                raise FootnoterError(
+                    "protected_file",
+                    f"{path!r} is part of Footnoter's set-up or data, so tools can't write it. Use another name.",
+                )
         if file == root or file.is_dir():
             raise FootnoterError("not_a_file", f"{path!r} is a folder. Give a file's name.")
         if existed := file.exists():

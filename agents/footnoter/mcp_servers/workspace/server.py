@@ -1,7 +1,7 @@
 """The calculator and the file tools."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -44,7 +44,7 @@ class FileWritten(_Real):
 FilePath = Annotated[str, Field(description="File name")]
 
 
-def build(folder_for: Callable[[str], Path], callers: Callers) -> MCPServer:
+def build(folder_for: Callable[[str], Path], callers: Callers, protected: Sequence[Path] = ()) -> MCPServer:
     server = BundledServer(
         "workspace", "Does arithmetic, and reads and writes text files in the working folder.", callers
     )
@@ -82,7 +82,7 @@ def build(folder_for: Callable[[str], Path], callers: Callers) -> MCPServer:
         context: Context[Any, Any],
     ) -> Annotated[CallToolResult, FileWritten]:
         """Create or replace a text file."""
-        replaced = files.write(folder_for(server.owner(context)), path, content)
+        replaced = files.write(folder_for(server.owner(context)), path, content, protected)
         ending = ", replacing what it held" if replaced else ""
         text = f"Wrote {counted(len(content), 'character')} to {literal(path)}{ending}."
         return reply(text, FileWritten(file=path, characters=len(content), replaced=replaced))

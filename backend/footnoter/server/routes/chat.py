@@ -23,6 +23,10 @@ class ChatMessage(Schema):
     role: Literal["system", "user", "assistant"]
     content: Text
 
+    @property
+    def is_a_question(self) -> bool:
+        return self.role == "user" and bool(self.content.replace("\x00", "").strip())
+
 
 class Chat(Options):
     message: Query | None = Field(default=None, description="Continues your current chat.")
@@ -35,7 +39,7 @@ class Chat(Options):
     def _ends_in_a_question(self) -> Self:
         if (self.message is None) == (not self.messages):
             raise ValueError("send either `message` or `messages`")
-        if self.messages and not (self.messages[-1].role == "user" and self.messages[-1].content.strip()):
+        if self.messages and not self.messages[-1].is_a_question:
             raise ValueError("the last of `messages` must be the user's, and not blank")
         return self
 
@@ -55,7 +59,7 @@ async def _start(app: App, owner: str, chat: Chat) -> str:
         exchanges = [
             (asked.content, answered.content)
             for asked, answered in pairwise(earlier)
-            if (asked.role, answered.role) == ("user", "assistant") and asked.content.strip()
+            if asked.is_a_question and answered.role == "assistant"
         ]
         await app.conversations.open(owner, id, name or latest.content, exchanges)
         request.conversation_id = id
