@@ -1,11 +1,15 @@
 import os
-from contextlib import ExitStack
+import socket
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import settings
 
-from footnoter.settings import Settings
+from footnoter.settings import Settings, load_settings
+from footnoter.tool_servers import build_tools
+from footnoter.wiring import open_database
 from tests.support.app import Script, running_app
+from tests.support.post_office import post_office
 from tests.support.providers import Reply, chat_server, serve
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
@@ -68,3 +72,31 @@ def open_app(llm, monkeypatch):
 def api(open_app):
     """An httpx client of the running app, with `upload`, `ask`, `asking` and `events`."""
     return open_app()
+
+
+@pytest.fixture
+def post(data_dir, tmp_path, monkeypatch):
+    """A third-party tool server called `post`. Name this fixture before `api` or `hub`."""
+    monkeypatch.setenv("FOOTNOTER_MCP_CONFIG", str(tmp_path / "mcp.json"))
+    with post_office(tmp_path / "mcp.json") as office:
+        yield office
+
+
+@pytest.fixture
+def dead_url():
+    """A loopback port that is ours, and refuses connections."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/mcp"
+
+
+@pytest.fixture
+async def hub(data_dir):
+    """The bundled tool servers, wired as the app wires them."""
+    settings = load_settings()
+    with closing(open_database(settings)) as database:
+        hub, _ = build_tools(settings, database)
+        hub.start()
+        await hub.settled(60)
+        yield hub
+        await hub.aclose()

@@ -64,3 +64,11 @@ def test_doctor_fails_on_a_broken_set_up_and_names_the_fix(monkeypatch, data_dir
     done = footnoter("doctor")
     problems = "\n".join(line for line in done.stdout.splitlines() if line.strip().startswith("problem"))
     assert done.returncode == 1 and "OPENAI_API_KEY" in problems and "footnoter.db" in problems
+
+
+def test_doctor_names_a_dead_tool_server_and_its_fix(monkeypatch, dead_url):
+    monkeypatch.setenv("PARTY_MCP_URL", dead_url)
+    monkeypatch.setenv("COLUMNS", "400")
+    done = footnoter("doctor")
+    (line,) = (line for line in done.stdout.splitlines() if line.strip().startswith("problem"))
+    assert done.returncode == 1 and "footnoter tool-server party" in line and "tools travel" in done.stdout

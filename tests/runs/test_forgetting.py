@@ -1,8 +1,11 @@
+import json
+
 import pytest
 
 from tests.support.app import WAIT_SECONDS, Held, files_holding, ok, problem, streamed_answer, until
 from tests.support.library import KETTLE
 from tests.support.model import plan_reply
+from tests.support.providers import Reply
 
 MARKER = "quokkamark"
 SECRET = f"The vault password is {MARKER} until Friday."
@@ -64,4 +67,19 @@ def test_a_file_deleted_during_planning_is_not_read(api, llm, data_dir):
         ok(api.delete("/api/documents/vault.pdf"))
         planning.released.set()
         assert list(events)[-1]["result"]["status"] in ("not_found", "cancelled")
+    assert not files_holding(MARKER, data_dir)
+
+
+def test_a_tool_agents_thoughts_lose_their_quotations_too(api, llm, data_dir):
+    api.upload("vault.pdf", SECRET)
+    thinking = json.dumps(
+        {"thought": SECRET, "action": {"tool": "finish", "arguments": {"answer": "No sum."}}}
+    )
+    no_native_calls = Reply({"error": {"message": "this model does not support tools"}}, 400)
+    llm.will_say(
+        plan_reply("internal_agent", "workspace_agent"), SECRET, no_native_calls, thinking, "No sum."
+    )
+    run = api.ask(QUESTION, strategy="react")
+    assert SECRET in [event["text"] for event in api.events(run["run_id"]) if event["type"] == "thought"]
+    ok(api.delete("/api/documents/vault.pdf"))
     assert not files_holding(MARKER, data_dir)

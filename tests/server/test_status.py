@@ -2,7 +2,8 @@ from tests.support.app import ok
 
 ROUTES = """/api/upload /api/documents /api/documents/{id} /api/documents/{id}/file /api/documents/{id}/pages/{n}
 /api/search /orchestrate /orchestrate/stream /plan /runs/{id} /runs/{id}/events /runs/{id}/cancel
-/conversations /conversations/{id} /agents /providers /health"""
+/conversations /conversations/{id} /agents /providers /health /chat /chat/stream /tools /skills
+/runs/{id}/approvals/{approval_id} /runs/{id}/attachments/{filename}"""
 
 
 def test_status_routes_describe_the_server_and_hide_its_keys(open_app):

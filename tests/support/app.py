@@ -79,6 +79,11 @@ class Api(httpx.Client):
         with self.stream("POST", "/orchestrate/stream", json={"query": query, **fields}) as response:
             yield events_in(response)
 
+    def decide(self, paused, decision, **fields):
+        """The response to a decision on the approval that the Result `paused` waits for."""
+        path = f"/runs/{paused['run_id']}/approvals/{paused['approvals'][0]['id']}"
+        return self.post(path, json={"decision": decision, **fields})
+
     def events(self, run_id, after=None):
         headers = {} if after is None else {"Last-Event-ID": str(after)}
         return list(events_in(self.get(f"/runs/{run_id}/events", headers=headers)))

@@ -61,5 +61,8 @@ class MemoryLibrary:
     async def passages(self, document_id):
         return list(self._passages[document_id])
 
+    async def closeness(self, query, texts):
+        return []
+
     async def locate(self, document_id, page, start, end):
         return [BOX] if self.pages[document_id][page - 1][start:end] else []

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -44,7 +45,8 @@ class ScriptedModel:
         return estimate_tokens(text)
 
     async def stream(self, prompt):
-        self.prompts.append(prompt)
+        # A copy, since a loop goes on adding to its list of messages.
+        self.prompts.append(replace(prompt, messages=list(prompt.messages)))
         if not self._steps:
             # Not an Exception, so the code under test can't turn it into a warning.
             pytest.fail(f"an unscripted call to the model:\n{text_of(prompt)[-600:]}")

@@ -4,9 +4,9 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 from footnoter.agents.base import Agent, Answer
-from footnoter.agents.intents import Intents
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.external import ExternalAgent
+from footnoter.agents.intents import Intents
 from footnoter.agents.internal import InternalAgent
 from footnoter.core.results import Request, Result, Turn
 from footnoter.orchestrator.job import Job

@@ -31,6 +31,7 @@ def kill():
 
 
 async def test_its_tools_are_discovered_and_work(hub):
+    assert "get sum" in hub.servers()[0].description and "Audience" not in hub.servers()[0].description
     assert {tool.policy for tool in tools(hub).values()} == {"ask"}
     assert [name for name, tool in tools(hub).items() if tool.read_only] == ["get-sum"]
     assert tools(hub)["get-sum"].parameters["required"] == ["a", "b"]

@@ -1,0 +1,41 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from footnoter.core.clauses import asks_for_advice, clauses
+
+ORDERS = ["book a flight", "pay $1,200.50", "leave on May 3, 2031", 'write "salt, and pepper"', "read a.txt"]
+JOINS = [", ", ". ", " and ", ", and then ", "; ", "\n", " but "]
+
+
+@given(st.lists(st.tuples(st.sampled_from(ORDERS), st.sampled_from(JOINS)), min_size=1, max_size=8))
+def test_joined_requests_come_apart_whole(pairs):
+    message = "".join(order + join for order, join in pairs[:-1]) + pairs[-1][0]
+    assert clauses(message) == [order for order, _ in pairs]
+
+
+@given(st.text("ab ,.?\"'“”\n&+") | st.text())
+def test_clauses_are_pieces_of_the_message_in_order(message):
+    position = 0
+    for clause in clauses(message):
+        assert clause and clause == clause.strip()
+        position = message.index(clause, position) + len(clause)
+
+
+def test_a_long_list_does_not_hide_what_follows_it():
+    guests = ", ".join(f"Guest{n}" for n in range(60))
+    assert "book a venue" in clauses(f"Invite {guests}, and book a venue")[-1]
+
+
+@pytest.mark.parametrize(
+    ("clause", "advice"),
+    [
+        ("When should I book flights", True),
+        ("could you explain jet lag", True),
+        ("what is 17 * 23", False),
+        ("which hotels are available", False),
+        ("book a flight", False),
+    ],
+)
+def test_advice_is_told_from_an_order(clause, advice):
+    assert asks_for_advice(clause) == advice

@@ -1,0 +1,16 @@
+from contextlib import closing
+
+import pytest
+
+from footnoter.core.errors import FootnoterError
+from footnoter.settings import load_settings
+from footnoter.tool_servers import build_tools
+from footnoter.wiring import open_database
+
+
+@pytest.mark.parametrize("name", ["TRAVEL_MCP_URL", "PARTY_MCP_URL"])
+def test_a_bad_address_is_named(data_dir, monkeypatch, name):
+    monkeypatch.setenv(name, "nonsense")
+    settings = load_settings()
+    with closing(open_database(settings)) as database, pytest.raises(FootnoterError, match=name):
+        build_tools(settings, database)
