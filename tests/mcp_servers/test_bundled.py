@@ -21,7 +21,7 @@ async def test_a_server_describes_its_tools_and_skills(module, tool_count, skill
         tools = (await client.list_tools()).tools
         listing = json.loads((await client.read_resource("skills://list")).contents[0].text)
     assert (len(tools), len(listing["skills"])) == (tool_count, skill_count)
-    assert 10 <= len(listing["examples"]) <= 15
+    assert listing["examples"] and all(tool.meta["footnoter/examples"] for tool in tools)
     for tool in tools:
         assert tool.meta[KEYWORDS_KEY]
         assert "\n" not in tool.description
