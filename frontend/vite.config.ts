@@ -20,7 +20,9 @@ export default defineConfig({
   server: {
     fs: { allow: [".", "../examples"] },
     proxy: {
-      "^/(api|orchestrate|runs|conversations|providers|openapi.json|static/pdfjs)": { target: SERVER },
+      "^/(api|orchestrate|runs|conversations|providers|health|tools|openapi.json|static/pdfjs)": {
+        target: SERVER,
+      },
     },
   },
 });

@@ -1,6 +1,9 @@
 """The real server and real Chromium. Only the model is scripted."""
 
+import json
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 import pytest_asyncio
@@ -13,6 +16,8 @@ from tests.web.script import Script
 from tests.web.user import LAPTOP
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+SAMPLE_SERVER = Path(__file__).parents[1] / "tools/sample_server.py"
+ASKING_TOOLS = ("book_hotel", "rent_car")
 PATIENCE_MS = 30_000
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     reportError(new Error(`${event.violatedDirective} refused ${event.blockedURI}`)))"""
@@ -32,12 +37,24 @@ def script():
 
 @pytest.fixture(scope="session")
 def model_server(script):
-    with chat_server(script.answer, models=("first-model", "second-model")) as server:
+    with chat_server(script.answer, models=("first-model", "second-model", "small-1b")) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
-def server(chromium, model_server, tmp_path_factory):
+def mcp_config(tmp_path_factory):
+    """A third party's server that works, and one that is down."""
+    path = tmp_path_factory.mktemp("mcp") / "servers.json"
+    servers = {
+        "sample": {"command": sys.executable, "args": [str(SAMPLE_SERVER), "stdio"]},
+        "tickets": {"command": str(path.with_name("not-installed"))},
+    }
+    path.write_text(json.dumps({"mcpServers": servers}), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def server(chromium, model_server, mcp_config, tmp_path_factory):
     # The picker asks every provider for its models, so none may point at a real one.
     with serve(lambda request: ollama_catalogue(request, {}) or Reply({}, 404)) as empty:
         env = {
@@ -47,6 +64,9 @@ def server(chromium, model_server, tmp_path_factory):
             "FOOTNOTER_CACHE_DIR": str(tmp_path_factory.mktemp("cache")),
             "FOOTNOTER_EMBEDDING_MODEL": "none",
             "FOOTNOTER_MAX_RETRIES": "0",
+            "FOOTNOTER_MCP_CONFIG": str(mcp_config),
+            "FOOTNOTER_TOOL_POLICIES": json.dumps(dict.fromkeys(ASKING_TOOLS, "ask")),
+            **dict.fromkeys(("TRAVEL_MCP_URL", "PARTY_MCP_URL"), ""),
         }
         with running_server(env) as server:
             yield server

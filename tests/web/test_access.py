@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import pytest
 from playwright.async_api import expect
 
-from tests.support.needs import unavailable
+from tests.web.access import check, on_both_screens, tab_to, use_screen
 from tests.web.script import PAUSE
 from tests.web.user import (
-    LAPTOP,
     PHONE,
     VOLTAGE,
     VOLTAGE_QUESTION,
@@ -22,29 +19,13 @@ from tests.web.user import (
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
-SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))"""
-SCROLLS_SIDEWAYS = """() => [...document.querySelectorAll("html, .scroller, .sidebar")]
-    .some((box) => box.scrollWidth > box.clientWidth)"""
 
-
-@pytest.mark.parametrize(("size", "scheme"), [(LAPTOP, "light"), (PHONE, "dark")], ids=["laptop", "phone"])
+@on_both_screens
 async def test_axe_finds_nothing_serious(page, script, size, scheme):
-    if not AXE.exists():
-        unavailable("axe-core is not installed: run `npm ci` in frontend/")
-
-    async def check():
-        assert await page.evaluate(SERIOUS) == []
-        assert not await page.evaluate(SCROLLS_SIDEWAYS)
-
     script.pieces = [f"{VOLTAGE} The kettle holds 9.5 litres. ", PAUSE]
-    await page.set_viewport_size(size)
-    await page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-    await page.evaluate(AXE.read_text(encoding="utf-8"))
+    await use_screen(page, size, scheme)
     await pick(page, "Provider", "compatible")
-    await check()
+    await check(page)
 
     if size is PHONE:
         await button(page, "Library").click()
@@ -52,31 +33,22 @@ async def test_axe_finds_nothing_serious(page, script, size, scheme):
     await choose_files(page, {"empty.pdf": b""})
     await checkbox(page, "kettle.pdf").check()
     await expect(page.get_by_role("alert")).to_be_visible()
-    await check()
+    await check(page)
     await button(page, "Delete kettle.pdf").click()
-    await check()
+    await check(page)
     await page.keyboard.press("Escape")
     if size is PHONE:
         await button(page, "Close the library").click()
 
     await send(page)
     await expect(page.locator(".answer")).to_contain_text(VOLTAGE)
-    await check()
+    await check(page)
     script.resume()
     await (await ended(page)).get_by_role("button", name="How this was worked out").click()
-    await check()
+    await check(page)
     await page.get_by_role("button", name="Footnote 1").click()
     await expect(page.locator(".highlight")).to_be_visible()
-    await check()
-
-
-async def tab_to(page, target):
-    await expect(target).to_be_attached()
-    for _ in range(60):
-        if await target.evaluate("element => element === document.activeElement"):
-            return
-        await page.keyboard.press("Tab")
-    pytest.fail(f"Tab never reaches {target}")
+    await check(page)
 
 
 async def test_the_keyboard_alone_ticks_asks_and_follows_a_footnote(page):

@@ -61,3 +61,17 @@ async def ask(page, question=VOLTAGE_QUESTION, status="answered"):
     await send(page, question)
     await expect(page.get_by_role("article")).to_have_count(earlier + 1)
     return await ended(page, status)
+
+
+async def use_domain(page, domain):
+    await pick(page, "Provider", "compatible")
+    await pick(page, "Domain", domain)
+
+
+def cards(page):
+    return last_turn(page).locator(".result")
+
+
+async def open_trace(page):
+    await last_turn(page).get_by_role("button", name="How this was worked out").click()
+    await expect(last_turn(page)).to_contain_text("Timeline")

@@ -1,21 +1,27 @@
 import { Tooltip } from "radix-ui";
 import type { Citation } from "../api/types";
-import { placeOf, useViewer } from "../viewer/ViewerProvider";
 import { DELETED_QUOTE, sourceName } from "./sources";
+import { useOpenSource } from "./useOpenSource";
 
-export function FootnoteMark({ citation }: { citation: Citation }) {
-  const viewer = useViewer();
-  const place = placeOf(citation);
+/** `label` is for a mark that stands for several footnotes. */
+export function FootnoteMark({
+  citation,
+  label = String(citation.n),
+}: {
+  citation: Citation;
+  label?: string;
+}) {
+  const open = useOpenSource()(citation);
   return (
     <Tooltip.Provider delayDuration={150}>
       <Tooltip.Root>
         <Tooltip.Trigger
           className="mark"
-          aria-label={`Footnote ${citation.n}: ${sourceName(citation)}`}
-          aria-disabled={!place}
-          onClick={() => place && viewer.open(place)}
+          aria-label={`Footnote ${label}: ${sourceName(citation)}`}
+          aria-disabled={!open}
+          onClick={open}
         >
-          {citation.n}
+          {label}
         </Tooltip.Trigger>
         <Tooltip.Portal>
           <Tooltip.Content className="quote-card" sideOffset={6} collisionPadding={12}>

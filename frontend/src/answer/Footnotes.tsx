@@ -1,25 +1,29 @@
-import type { Citation } from "../api/types";
-import { placeOf, useViewer } from "../viewer/ViewerProvider";
-import { DELETED_QUOTE, sourceName } from "./sources";
+import type { Citation, ToolCall } from "../api/types";
+import { callSummary } from "../tools/calls";
+import { useViewer } from "../viewer/ViewerProvider";
+import { DELETED_QUOTE, sourceName, sourcesOf } from "./sources";
+import { useOpenSource } from "./useOpenSource";
 
-export function Footnotes({ citations }: { citations: Citation[] }) {
+export function Footnotes({ citations, calls }: { citations: Citation[]; calls: ToolCall[] }) {
   const viewer = useViewer();
+  const opener = useOpenSource();
   if (citations.length === 0) return null;
   return (
     <ol className="footnotes" aria-label="Sources">
-      {citations.map((citation) => {
-        const place = placeOf(citation);
+      {sourcesOf(citations, calls).map(({ citation, label, call }) => {
+        const open = opener(citation);
+        const quote = citation.quote ? <q>{citation.quote}</q> : DELETED_QUOTE;
         return (
           <li key={citation.n}>
             <button
               type="button"
-              disabled={!place}
+              disabled={!open}
               aria-current={viewer.place?.citation === citation}
-              onClick={() => place && viewer.open(place)}
+              onClick={open}
             >
-              <span className="footnote-number">{citation.n}</span>
+              <span className="footnote-number">{label}</span>
               <span className="clamped">
-                <cite>{sourceName(citation)}</cite> {citation.quote ? <q>{citation.quote}</q> : DELETED_QUOTE}
+                <cite>{sourceName(citation)}</cite> {call ? `${call.server} · ${callSummary(call)}` : quote}
               </span>
             </button>
           </li>

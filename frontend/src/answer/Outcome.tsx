@@ -2,7 +2,7 @@ import type { Result } from "../api/types";
 import { Notice } from "../ui/Notice";
 
 /** Says so when a run ended without an answer. */
-export function Outcome({ result: { status, answer, error } }: { result: Result }) {
+export function Outcome({ result: { status, answer, error }, latest }: { result: Result; latest: boolean }) {
   switch (status) {
     case "not_found":
       return (
@@ -15,6 +15,14 @@ export function Outcome({ result: { status, answer, error } }: { result: Result 
         <Notice tone="error" title="This question could not be answered">
           {error?.detail}
         </Notice>
+      );
+    case "needs_input":
+      return (
+        latest && (
+          <Notice tone="info" title="Waiting for your reply">
+            Answer in the box below, and the request carries on from here.
+          </Notice>
+        )
       );
     case "cancelled":
       return (

@@ -233,6 +233,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/runs/{id}/approvals/{approval_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Decide
+         * @description Approves, edits or denies a call. Returns when the run ends or pauses again, or at once without `wait`.
+         */
+        post: operations["decide"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/runs/{id}/attachments/{filename}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Attachment
+         * @description A file that one of the run's tool results carries, such as `itinerary.ics`.
+         */
+        get: operations["get_attachment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations": {
         parameters: {
             query?: never;
@@ -267,6 +307,74 @@ export interface paths {
         head?: never;
         /** Rename Conversation */
         patch: operations["rename_conversation"];
+        trace?: never;
+    };
+    "/chat": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Chat */
+        post: operations["chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/chat/stream": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Chat Stream */
+        post: operations["chat_stream"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Tools */
+        get: operations["list_tools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Skills */
+        get: operations["list_skills"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/agents": {
@@ -412,6 +520,92 @@ export interface components {
             arguments: {
                 [key: string]: unknown;
             };
+            /**
+             * Server
+             * @default
+             */
+            server: string;
+            /**
+             * Description
+             * @default
+             */
+            description: string;
+            /**
+             * Parameters
+             * @description The JSON schema that edited arguments must fit.
+             * @default {}
+             */
+            parameters: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * ApprovalDecided
+         * @description Takes the place of the `run_finished` that marked the pause, so a log never holds two.
+         */
+        ApprovalDecided: {
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "approve" | "deny";
+            /**
+             * Arguments
+             * @description Replaces the proposed arguments.
+             */
+            arguments: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Run Id
+             * @default
+             */
+            run_id: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * @description Seconds since the run started.
+             * @default 0
+             */
+            at: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "approval_decided";
+            /** Approval Id */
+            approval_id: string;
+        };
+        /** ApprovalNeeded */
+        ApprovalNeeded: {
+            /**
+             * Run Id
+             * @default
+             */
+            run_id: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * @description Seconds since the run started.
+             * @default 0
+             */
+            at: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "approval_needed";
+            approval: components["schemas"]["Approval"];
+            /** Call Id */
+            call_id: string;
         };
         /** Body_upload */
         Body_upload: {
@@ -422,6 +616,145 @@ export interface components {
             file: string;
             /** Password */
             password?: string | null;
+        };
+        /** Chat */
+        Chat: {
+            /**
+             * Selected Documents
+             * @description Ids or file names.
+             */
+            selected_documents?: string[] | null;
+            /** Provider */
+            provider?: string | null;
+            /** Model */
+            model?: string | null;
+            /** Conversation Id */
+            conversation_id?: string | null;
+            /** Temperature */
+            temperature?: number | null;
+            /**
+             * Domain
+             * @description A tool server to use, instead of planning.
+             */
+            domain?: string | null;
+            /**
+             * Tools
+             * @description Only these servers and tools are loaded.
+             */
+            tools?: string[] | null;
+            /** Strategy */
+            strategy?: ("auto" | "skill" | "react" | "rewoo") | null;
+            /**
+             * Max Steps
+             * @description Tool calls per agent; 10 if unset.
+             */
+            max_steps?: number | null;
+            /**
+             * Refine
+             * @description Polish a tool agent's answer in one more call.
+             */
+            refine?: boolean | null;
+            /**
+             * Message
+             * @description Continues your current chat.
+             */
+            message?: string | null;
+            /**
+             * Messages
+             * @description A whole exchange, ending in the user's turn.
+             */
+            messages?: components["schemas"]["ChatMessage"][] | null;
+            /**
+             * Session Name
+             * @description Names a conversation that the server keeps.
+             */
+            session_name?: string | null;
+        };
+        /** ChatMessage */
+        ChatMessage: {
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "system" | "user" | "assistant";
+            /** Content */
+            content: string;
+        };
+        /** ChatResult */
+        ChatResult: {
+            /** Run Id */
+            run_id: string;
+            /** Conversation Id */
+            conversation_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "success" | "error";
+            /**
+             * Answer
+             * @default
+             */
+            answer: string;
+            plan: components["schemas"]["Plan"] | null;
+            /**
+             * Steps
+             * @default []
+             */
+            steps: components["schemas"]["StepResult"][];
+            /**
+             * Citations
+             * @default []
+             */
+            citations: components["schemas"]["Citation"][];
+            /**
+             * Claims
+             * @default []
+             */
+            claims: components["schemas"]["Claim"][];
+            /**
+             * Tool Calls
+             * @default []
+             */
+            tool_calls: components["schemas"]["ToolCall"][];
+            /**
+             * Approvals
+             * @default []
+             */
+            approvals: components["schemas"]["Approval"][];
+            /** Comparison */
+            comparison: null;
+            /**
+             * Coverage
+             * @default []
+             */
+            coverage: components["schemas"]["Coverage"][];
+            /**
+             * @default {
+             *       "llm_calls": 0,
+             *       "input_tokens": 0,
+             *       "output_tokens": 0,
+             *       "seconds": 0
+             *     }
+             */
+            usage: components["schemas"]["Usage"];
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: string[];
+            /** Provider */
+            provider: string;
+            /** Model */
+            model: string | null;
+            error: components["schemas"]["Problem"] | null;
+            /**
+             * Run Status
+             * @enum {string}
+             */
+            run_status: "answered" | "not_found" | "needs_approval" | "needs_input" | "running" | "failed" | "cancelled";
+            /** Response */
+            response: string;
         };
         /** Citation */
         Citation: {
@@ -556,6 +889,21 @@ export interface components {
              */
             complete: boolean;
         };
+        /** Decision */
+        Decision: {
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "approve" | "deny";
+            /**
+             * Arguments
+             * @description Replaces the proposed arguments.
+             */
+            arguments?: {
+                [key: string]: unknown;
+            } | null;
+        };
         /** Document */
         Document: {
             /** Id */
@@ -680,6 +1028,8 @@ export interface components {
              */
             status: "ok" | "degraded";
             model: components["schemas"]["ModelHealth"];
+            /** Tool Servers */
+            tool_servers: components["schemas"]["ToolServerHealth"][];
         };
         /** Hit */
         Hit: {
@@ -912,8 +1262,6 @@ export interface components {
         };
         /** Request */
         Request: {
-            /** Query */
-            query: string;
             /**
              * Selected Documents
              * @description Ids or file names.
@@ -927,6 +1275,30 @@ export interface components {
             conversation_id?: string | null;
             /** Temperature */
             temperature?: number | null;
+            /**
+             * Domain
+             * @description A tool server to use, instead of planning.
+             */
+            domain?: string | null;
+            /**
+             * Tools
+             * @description Only these servers and tools are loaded.
+             */
+            tools?: string[] | null;
+            /** Strategy */
+            strategy?: ("auto" | "skill" | "react" | "rewoo") | null;
+            /**
+             * Max Steps
+             * @description Tool calls per agent; 10 if unset.
+             */
+            max_steps?: number | null;
+            /**
+             * Refine
+             * @description Polish a tool agent's answer in one more call.
+             */
+            refine?: boolean | null;
+            /** Query */
+            query: string;
         };
         /** Result */
         Result: {
@@ -1071,6 +1443,37 @@ export interface components {
              */
             limit: number;
         };
+        /** Skill */
+        Skill: {
+            /** Name */
+            name: string;
+            /** Server */
+            server: string;
+            /**
+             * Description
+             * @default
+             */
+            description: string;
+            /** Sequence */
+            sequence: string[];
+            /**
+             * Rules
+             * @default []
+             */
+            rules: string[];
+            /**
+             * Keywords
+             * @default []
+             */
+            keywords: string[];
+        };
+        /** Skills */
+        Skills: {
+            /** Skills */
+            skills: components["schemas"]["Skill"][];
+            /** Warnings */
+            warnings: string[];
+        };
         /** StepFinished */
         StepFinished: {
             /**
@@ -1122,6 +1525,12 @@ export interface components {
             /** Seconds */
             seconds: number;
             error: components["schemas"]["Problem"] | null;
+            /**
+             * By Code
+             * @description Whether code, not the model, wrote the answer.
+             * @default false
+             */
+            by_code: boolean;
         };
         /** StepStarted */
         StepStarted: {
@@ -1151,6 +1560,78 @@ export interface components {
             /** Task */
             task: string;
         };
+        /** Thought */
+        Thought: {
+            /**
+             * Run Id
+             * @default
+             */
+            run_id: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * @description Seconds since the run started.
+             * @default 0
+             */
+            at: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "thought";
+            /** Text */
+            text: string;
+            /**
+             * Note
+             * @description What the agent needs to carry on after a pause.
+             * @default {}
+             */
+            note: {
+                [key: string]: unknown;
+            };
+        };
+        /** Tool */
+        Tool: {
+            /** Name */
+            name: string;
+            /** Server */
+            server: string;
+            /** Description */
+            description: string;
+            /** Parameters */
+            parameters: {
+                [key: string]: unknown;
+            };
+            /** Returns */
+            returns: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Keywords
+             * @default []
+             */
+            keywords: string[];
+            /**
+             * Read Only
+             * @default false
+             */
+            read_only: boolean;
+            /**
+             * Policy
+             * @default ask
+             * @enum {string}
+             */
+            policy: "allow" | "ask" | "deny";
+            /**
+             * Wiring
+             * @enum {string}
+             */
+            wiring: "direct" | "in-process" | "stdio" | "http" | "sse";
+        };
         /** ToolCall */
         ToolCall: {
             /** Name */
@@ -1167,6 +1648,141 @@ export interface components {
             server: string;
             /** Milliseconds */
             milliseconds: number;
+            /**
+             * Id
+             * @default
+             */
+            id: string;
+            /**
+             * Wiring
+             * @description None when the call was refused before it was sent.
+             */
+            wiring: ("direct" | "in-process" | "stdio" | "http" | "sse") | null;
+            /**
+             * Data
+             * @description The tool's structured result.
+             */
+            data: unknown;
+            /**
+             * Outcome Unknown
+             * @default false
+             */
+            outcome_unknown: boolean;
+        };
+        /**
+         * ToolCalled
+         * @description Stored before a call with side effects is sent, so that no restart sends it again.
+         */
+        ToolCalled: {
+            /**
+             * Run Id
+             * @default
+             */
+            run_id: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * @description Seconds since the run started.
+             * @default 0
+             */
+            at: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "tool_call";
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Server */
+            server: string;
+            /** Arguments */
+            arguments: {
+                [key: string]: unknown;
+            };
+        };
+        /** ToolReturned */
+        ToolReturned: {
+            /** Name */
+            name: string;
+            /** Arguments */
+            arguments: {
+                [key: string]: unknown;
+            };
+            /** Result */
+            result: string;
+            /** Is Error */
+            is_error: boolean;
+            /** Server */
+            server: string;
+            /** Milliseconds */
+            milliseconds: number;
+            /**
+             * Id
+             * @default
+             */
+            id: string;
+            /**
+             * Wiring
+             * @description None when the call was refused before it was sent.
+             */
+            wiring: ("direct" | "in-process" | "stdio" | "http" | "sse") | null;
+            /**
+             * Data
+             * @description The tool's structured result.
+             */
+            data: unknown;
+            /**
+             * Outcome Unknown
+             * @default false
+             */
+            outcome_unknown: boolean;
+            /**
+             * Run Id
+             * @default
+             */
+            run_id: string;
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * @description Seconds since the run started.
+             * @default 0
+             */
+            at: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "tool_result";
+        };
+        /** ToolServerHealth */
+        ToolServerHealth: {
+            /** Name */
+            name: string;
+            /** State */
+            state: string;
+            /** Detail */
+            detail: string;
+            /** Wiring */
+            wiring: string;
+            /** Tools */
+            tools: string[];
+        };
+        /** Tools */
+        Tools: {
+            /** Tools */
+            tools: components["schemas"]["Tool"][];
+            /** Warnings */
+            warnings: string[];
         };
         /**
          * Turn
@@ -1486,7 +2102,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["RunStarted"] | components["schemas"]["Progress"] | components["schemas"]["Planned"] | components["schemas"]["StepStarted"] | components["schemas"]["EvidenceFound"] | components["schemas"]["ModelCalled"] | components["schemas"]["StepFinished"] | components["schemas"]["AnswerDelta"] | components["schemas"]["AnswerReset"] | components["schemas"]["RunFinished"];
+                    "application/json": components["schemas"]["RunStarted"] | components["schemas"]["Progress"] | components["schemas"]["Planned"] | components["schemas"]["StepStarted"] | components["schemas"]["EvidenceFound"] | components["schemas"]["ModelCalled"] | components["schemas"]["Thought"] | components["schemas"]["ToolCalled"] | components["schemas"]["ToolReturned"] | components["schemas"]["ApprovalNeeded"] | components["schemas"]["ApprovalDecided"] | components["schemas"]["StepFinished"] | components["schemas"]["AnswerDelta"] | components["schemas"]["AnswerReset"] | components["schemas"]["RunFinished"];
                 };
             };
             /** @description An error, as `application/problem+json`. */
@@ -1583,7 +2199,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["RunStarted"] | components["schemas"]["Progress"] | components["schemas"]["Planned"] | components["schemas"]["StepStarted"] | components["schemas"]["EvidenceFound"] | components["schemas"]["ModelCalled"] | components["schemas"]["StepFinished"] | components["schemas"]["AnswerDelta"] | components["schemas"]["AnswerReset"] | components["schemas"]["RunFinished"];
+                    "application/json": components["schemas"]["RunStarted"] | components["schemas"]["Progress"] | components["schemas"]["Planned"] | components["schemas"]["StepStarted"] | components["schemas"]["EvidenceFound"] | components["schemas"]["ModelCalled"] | components["schemas"]["Thought"] | components["schemas"]["ToolCalled"] | components["schemas"]["ToolReturned"] | components["schemas"]["ApprovalNeeded"] | components["schemas"]["ApprovalDecided"] | components["schemas"]["StepFinished"] | components["schemas"]["AnswerDelta"] | components["schemas"]["AnswerReset"] | components["schemas"]["RunFinished"];
                 };
             };
             /** @description An error, as `application/problem+json`. */
@@ -1616,6 +2232,74 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Result"];
                 };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    decide: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+                approval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Decision"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Result"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_attachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                filename: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error, as `application/problem+json`. */
             default: {
@@ -1742,6 +2426,134 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Chat"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatResult"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    chat_stream: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Chat"];
+            };
+        };
+        responses: {
+            /** @description Server-sent events. Each one's `data` is one of these. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunStarted"] | components["schemas"]["Progress"] | components["schemas"]["Planned"] | components["schemas"]["StepStarted"] | components["schemas"]["EvidenceFound"] | components["schemas"]["ModelCalled"] | components["schemas"]["Thought"] | components["schemas"]["ToolCalled"] | components["schemas"]["ToolReturned"] | components["schemas"]["ApprovalNeeded"] | components["schemas"]["ApprovalDecided"] | components["schemas"]["StepFinished"] | components["schemas"]["AnswerDelta"] | components["schemas"]["AnswerReset"] | components["schemas"]["RunFinished"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_tools: {
+        parameters: {
+            query?: {
+                domain?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tools"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_skills: {
+        parameters: {
+            query?: {
+                domain?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skills"];
                 };
             };
             /** @description An error, as `application/problem+json`. */

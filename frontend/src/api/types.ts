@@ -4,12 +4,14 @@ import type { components } from "./schema";
 
 type Schemas = components["schemas"];
 
+export type Approval = Result["approvals"][number];
 export type Citation = Result["citations"][number];
 export type Box = Citation["boxes"][number];
 export type Claim = Schemas["Claim"];
 export type Conversation = MethodResponse<typeof api, "get", "/conversations/{id}">;
 export type ConversationSummary = Schemas["ConversationSummary"];
 export type Coverage = Schemas["Coverage"];
+export type Decision = Schemas["Decision"];
 export type Document = Schemas["Document"];
 export type Evidence = Schemas["Evidence"];
 export type ModelCall = Schemas["ModelCalled"];
@@ -19,5 +21,7 @@ export type Provider = Schemas["ProviderInfo"];
 export type Question = Schemas["Request"];
 export type Result = Turn["result"];
 export type StepResult = Schemas["StepResult"];
+export type ToolCall = Result["tool_calls"][number];
+export type ToolServer = Schemas["ToolServerHealth"];
 export type Turn = Conversation["turns"][number];
 export type RunEvent = Extract<Schemas[keyof Schemas], { seq: number; type: string }>;

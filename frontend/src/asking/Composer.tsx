@@ -3,6 +3,9 @@ import { ArrowUp, Square } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import TextareaAutosize from "react-textarea-autosize";
 import { api, body, byId } from "../api/client";
+import { DomainStatus } from "../tools/DomainStatus";
+import { ToolPickers } from "../tools/ToolPickers";
+import type { ToolChoice } from "../tools/useToolChoice";
 import { IconButton } from "../ui/IconButton";
 import { Notice } from "../ui/Notice";
 import { useStored } from "../ui/useStored";
@@ -15,9 +18,16 @@ import type { ModelChoice } from "./useModelChoice";
 export const QUESTION_BOX = "question";
 
 /** `running` is the id of the run in progress, if there is one. */
-type Props = { ask: Ask; choice: ModelChoice; running?: string; following: boolean };
+type Props = {
+  ask: Ask;
+  choice: ModelChoice;
+  tools: ToolChoice;
+  running?: string;
+  following: boolean;
+  replying: boolean;
+};
 
-export function Composer({ ask, choice, running, following }: Props) {
+export function Composer({ ask, choice, tools, running, following, replying }: Props) {
   const [draft, setDraft] = useStored("draft", "", "sessionStorage");
   const box = useRef<HTMLTextAreaElement>(null);
   const stop = useMutation({ mutationFn: (id: string) => body(api.POST("/runs/{id}/cancel", byId(id))) });
@@ -25,6 +35,8 @@ export function Composer({ ask, choice, running, following }: Props) {
   const { provider } = choice;
   // An unusable provider is explained once, not again as the reason a question was refused.
   const refused = ask.error && !(provider && !provider.available && provider.detail === ask.error.message);
+  const opening = tools.domain ? "Say what you need done" : "Ask about your documents";
+  const clearError = () => ask.error && ask.reset();
 
   useEffect(() => {
     // On a touch screen, focus would cover the page with a keyboard.
@@ -35,7 +47,7 @@ export function Composer({ ask, choice, running, following }: Props) {
     if (!ready) return;
     // The text stays until the server holds it, and whatever was typed meanwhile stays after.
     const forget = () => setDraft((now) => (now.startsWith(draft) ? now.slice(draft.length) : now));
-    ask.mutate(draft, { onSuccess: forget });
+    ask.mutate({ query: draft }, { onSuccess: forget });
   }
 
   function sendOnEnter(event: KeyboardEvent) {
@@ -47,6 +59,7 @@ export function Composer({ ask, choice, running, following }: Props) {
   return (
     <div className="composer-area">
       {provider && <ProviderStatus provider={provider} />}
+      <DomainStatus choice={tools} />
       {ask.error && (
         <Notice tone="error" title="The question was not sent">
           {refused ? ask.error.message : "Set this provider up, or choose another."}
@@ -60,18 +73,19 @@ export function Composer({ ask, choice, running, following }: Props) {
           ref={box}
           id={QUESTION_BOX}
           aria-label="Question"
-          placeholder={following ? "Ask a follow-up" : "Ask about your documents"}
+          placeholder={replying ? "Type your reply" : following ? "Ask a follow-up" : opening}
           enterKeyHint="send"
           maxRows={8}
           value={draft}
           onChange={(event) => {
             setDraft(event.target.value);
-            if (ask.error) ask.reset();
+            clearError();
           }}
           onKeyDown={sendOnEnter}
         />
         <div className="composer-options">
-          <ModelPickers choice={choice} onChange={() => ask.error && ask.reset()} />
+          <ModelPickers choice={choice} onChange={clearError} />
+          <ToolPickers choice={tools} onChange={clearError} />
           <TickedChip />
         </div>
         <IconButton

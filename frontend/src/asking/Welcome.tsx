@@ -2,9 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { ArrowRight } from "lucide-react";
 import { useLibrary } from "../documents/LibraryProvider";
 import { Notice } from "../ui/Notice";
-import { EXAMPLE_COUNT, EXAMPLE_QUESTIONS, exampleFiles } from "./examples";
+import { EXAMPLE_COUNT, EXAMPLE_QUESTIONS, exampleFiles, exampleTasks } from "./examples";
+import type { Ask } from "./useAsk";
 
-export function Welcome({ busy, onAsk }: { busy: boolean; onAsk: (query: string) => void }) {
+export function Welcome({ busy, onAsk }: { busy: boolean; onAsk: Ask["mutate"] }) {
   const { addAll } = useLibrary();
   const examples = useMutation({
     mutationFn: async () => {
@@ -33,7 +34,10 @@ export function Welcome({ busy, onAsk }: { busy: boolean; onAsk: (query: string)
             <button
               type="button"
               aria-disabled={waiting}
-              onClick={() => waiting || examples.mutate(undefined, { onSuccess: () => onAsk(question) })}
+              onClick={() =>
+                waiting ||
+                examples.mutate(undefined, { onSuccess: () => onAsk({ query: question, domain: null }) })
+              }
             >
               {question} <ArrowRight aria-hidden />
             </button>
@@ -53,6 +57,16 @@ export function Welcome({ busy, onAsk }: { busy: boolean; onAsk: (query: string)
         )}
       </p>
       {examples.error && <Notice tone="error">{examples.error.message}</Notice>}
+      <h2 className="eyebrow">Or have it act, with simulated bookings</h2>
+      <ul className="examples">
+        {exampleTasks().map((task) => (
+          <li key={task.domain}>
+            <button type="button" aria-disabled={waiting} onClick={() => waiting || onAsk(task)}>
+              {task.query} <ArrowRight aria-hidden />
+            </button>
+          </li>
+        ))}
+      </ul>
     </div>
   );
 }

@@ -14,6 +14,19 @@ export const EXAMPLE_QUESTIONS = [
   "What is the warranty on the rice cooker?",
 ];
 
+const TRIP_AHEAD_MS = 60 * 24 * 3600 * 1000;
+
+export function exampleTasks() {
+  const date = new Date(Date.now() + TRIP_AHEAD_MS).toISOString().slice(0, 10);
+  return [
+    { domain: "travel", query: `Book a flight from New York to Paris on ${date} and generate my itinerary.` },
+    {
+      domain: "party",
+      query: "Invite Bob and Alice, compute the budget, and book venue Cozy Club for 15 guests.",
+    },
+  ];
+}
+
 export function exampleFiles(): Promise<File[]> {
   return Promise.all(
     Object.entries(URLS).map(async ([path, url]) => {

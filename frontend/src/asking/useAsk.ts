@@ -10,11 +10,11 @@ export function useAsk(conversationId: string | null, options: Omit<Question, "q
   const queries = useQueryClient();
   const { ticked } = useLibrary();
   return useMutation({
-    mutationFn: async (query: string) => {
+    mutationFn: async (question: Pick<Question, "query" | "domain">) => {
       const askedFrom = currentConversationId();
       const { conversation_id } = await startRun({
         ...options,
-        query,
+        ...question,
         conversation_id: conversationId,
         selected_documents: ticked.length > 0 ? ticked.map(({ id }) => id) : null,
       });

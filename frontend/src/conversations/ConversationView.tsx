@@ -6,6 +6,7 @@ import { useAsk } from "../asking/useAsk";
 import { useModelChoice } from "../asking/useModelChoice";
 import { Welcome } from "../asking/Welcome";
 import { conversationHref, useConversationId } from "../shell/route";
+import { useToolChoice } from "../tools/useToolChoice";
 import { Notice } from "../ui/Notice";
 import { conversationQuery } from "./queries";
 import { Thread } from "./Thread";
@@ -16,7 +17,8 @@ export function ConversationView() {
   const gone = hasCode(error, "unknown_conversation");
   const conversation = gone ? undefined : data;
   const choice = useModelChoice();
-  const ask = useAsk(gone ? null : id, choice.request);
+  const tools = useToolChoice();
+  const ask = useAsk(gone ? null : id, { ...choice.request, ...tools.request });
   const running = conversation?.turns.findLast(({ result }) => result.status === "running")?.result.run_id;
   const busy = ask.isPending || running !== undefined;
 
@@ -28,7 +30,11 @@ export function ConversationView() {
   return (
     <>
       {conversation ? (
-        <Thread key={id} conversation={conversation} onRetry={busy ? undefined : ask.mutate} />
+        <Thread
+          key={id}
+          conversation={conversation}
+          onRetry={busy ? undefined : (query) => ask.mutate({ query })}
+        />
       ) : (
         <div className="scroller">
           <div className="column">
@@ -47,7 +53,14 @@ export function ConversationView() {
           </div>
         </div>
       )}
-      <Composer ask={ask} choice={choice} running={running} following={conversation !== undefined} />
+      <Composer
+        ask={ask}
+        choice={choice}
+        tools={tools}
+        replying={conversation?.turns.at(-1)?.result.status === "needs_input"}
+        running={running}
+        following={conversation !== undefined}
+      />
     </>
   );
 }

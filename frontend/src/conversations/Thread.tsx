@@ -19,7 +19,12 @@ export function Thread({ conversation: { title, turns }, onRetry }: Props) {
       <div className="column">
         <h1 className="visually-hidden">{title}</h1>
         {turns.map((turn) => (
-          <TurnView key={turn.result.run_id} turn={turn} onRetry={onRetry} />
+          <TurnView
+            key={turn.result.run_id}
+            turn={turn}
+            latest={turn.result.run_id === latest}
+            onRetry={onRetry}
+          />
         ))}
       </div>
     </div>

@@ -1,27 +1,45 @@
-import { useState } from "react";
+import { useMemo, useRef, useState } from "react";
 import { Answer } from "../answer/Answer";
 import { AnswerActions } from "../answer/AnswerActions";
 import { CoverageNote } from "../answer/CoverageNote";
 import { Footnotes } from "../answer/Footnotes";
 import { Outcome } from "../answer/Outcome";
+import { Warnings } from "../answer/Warnings";
 import type { Turn } from "../api/types";
+import { Approvals } from "../approvals/Approvals";
+import { cardsOf } from "../results/cards";
+import { ResultCards } from "../results/ResultCards";
+import { withoutRepeats } from "../results/repetition";
+import { toolCalls } from "../runs/log";
 import { Trace } from "../runs/Trace";
 import { useRunLog } from "../runs/useRunLog";
+import { CitedResults } from "../tools/CitedResults";
 import { Notice } from "../ui/Notice";
 
 const LONG_QUESTION = 200;
 
-export function TurnView({ turn, onRetry }: { turn: Turn; onRetry?: (query: string) => void }) {
+type Props = { turn: Turn; latest: boolean; onRetry?: (query: string) => void };
+
+export function TurnView({ turn, latest, onRetry }: Props) {
   const { query, result } = turn;
   const running = result.status === "running";
+  const ended = !running && result.status !== "needs_approval";
+  const article = useRef<HTMLElement>(null);
   // The work shows while it goes on and folds away after, unless the reader has chosen.
   const [chosen, setChosen] = useState<boolean | null>(null);
   const open = chosen ?? running;
-  const { log, error, reconnecting, refetch } = useRunLog(result.run_id, running || open);
+  const { log, error, reconnecting, refetch } = useRunLog(result, running || open);
   const { answer, citations, warnings } = running ? log : result;
+  const calls = running ? toolCalls(log) : result.tool_calls;
+
+  const cards = useMemo(() => (running ? [] : cardsOf(result.tool_calls)), [running, result]);
+  const text = running ? answer : withoutRepeats(answer, cards, calls);
+  // Cards that stand in for the answer's text lead it. Otherwise they follow it, as receipts.
+  const cardsLead = text !== answer;
+  const results = <ResultCards cards={cards} result={result} />;
 
   return (
-    <article className="turn" data-status={result.status}>
+    <article ref={article} className="turn" data-status={result.status} tabIndex={-1}>
       <h2 className={query.length > LONG_QUESTION ? "question long" : "question"}>{query}</h2>
       <Trace
         log={log}
@@ -36,20 +54,19 @@ export function TurnView({ turn, onRetry }: { turn: Turn; onRetry?: (query: stri
           {error.message}
         </Notice>
       )}
-      {answer && result.status !== "not_found" && (
-        <Answer text={answer} claims={result.claims} citations={citations} streaming={running} />
-      )}
-      <Outcome result={result} />
-      {[...new Set(warnings)]
-        .filter((warning) => !(result.error && warning.endsWith(result.error.detail)))
-        .map((warning) => (
-          <Notice key={warning} tone="warning">
-            {warning}
-          </Notice>
-        ))}
-      <Footnotes citations={citations} />
-      {!running && <CoverageNote coverage={result.coverage} />}
-      {!running && <AnswerActions turn={turn} onRetry={onRetry && (() => onRetry(query))} />}
+      <CitedResults calls={calls}>
+        {cardsLead && results}
+        {text.trim() && result.status !== "not_found" && (
+          <Answer text={text} claims={result.claims} citations={citations} streaming={running} />
+        )}
+        {!cardsLead && results}
+        <Approvals result={result} onDecided={() => article.current?.focus({ preventScroll: true })} />
+        <Outcome result={result} latest={latest} />
+        <Warnings warnings={warnings} answer={answer} calls={calls} error={result.error} />
+        <Footnotes citations={citations} calls={calls} />
+      </CitedResults>
+      {ended && <CoverageNote coverage={result.coverage} />}
+      {ended && <AnswerActions turn={turn} onRetry={onRetry && (() => onRetry(query))} />}
     </article>
   );
 }

@@ -1,28 +1,32 @@
-import { Check, CircleAlert, CircleSlash, LoaderCircle } from "lucide-react";
+import { Check, CircleAlert, CirclePause, CircleSlash, LoaderCircle, type LucideIcon } from "lucide-react";
+import type { Result } from "../api/types";
 import { duration } from "../ui/format";
 import { agentName } from "./agentNames";
 import { Card } from "./Card";
 import { EvidenceList } from "./EvidenceList";
 import type { Step } from "./log";
+import { WorkList } from "./WorkList";
 
-export function StepCard({ step, now, running }: { step: Step; now: number; running: boolean }) {
-  const { agent, task, startedAt, evidence, result } = step;
-  const status = result?.status ?? (running ? "running" : "stopped");
+const ICONS: Record<string, LucideIcon> = {
+  running: LoaderCircle,
+  answered: Check,
+  failed: CircleAlert,
+  needs_approval: CirclePause,
+  needs_input: CirclePause,
+};
+
+export function StepCard({ step, now, run }: { step: Step; now: number; run: Result["status"] }) {
+  const { agent, task, startedAt, endedAt = now, evidence, work, result } = step;
+  const status = result?.status ?? (run === "running" || run === "needs_approval" ? run : "stopped");
   const busy = status === "running";
-  const icon = busy
-    ? LoaderCircle
-    : status === "answered"
-      ? Check
-      : status === "failed"
-        ? CircleAlert
-        : CircleSlash;
-  const time = busy ? `${Math.floor(now - startedAt)} s` : duration(result?.seconds ?? now - startedAt);
+  const time = busy ? `${Math.floor(now - startedAt)} s` : duration(endedAt - startedAt);
   const aside = busy || status === "answered" ? time : `${status.replace("_", " ")} · ${time}`;
   return (
-    <Card icon={icon} title={agentName(agent)} aside={aside} busy={busy}>
+    <Card icon={ICONS[status] ?? CircleSlash} title={agentName(agent)} aside={aside} busy={busy}>
       <p className="clamped">{task}</p>
       {result?.error && <p className="error-text">{result.error.detail}</p>}
-      <EvidenceList evidence={evidence} />
+      <WorkList work={work} now={now} running={busy} />
+      <EvidenceList evidence={evidence.filter(({ tool, document }) => document || !tool)} />
       {result?.answer && (
         <details>
           <summary>Its notes, before checking</summary>

@@ -4,7 +4,7 @@ import type { Result } from "../api/types";
 import { count, duration } from "../ui/format";
 import { ProgressBar } from "../ui/ProgressBar";
 import { agentName } from "./agentNames";
-import type { RunLog } from "./log";
+import { callsMade, type RunLog } from "./log";
 import { PlanCard } from "./PlanCard";
 import { StepCard } from "./StepCard";
 import { Timeline } from "./Timeline";
@@ -14,6 +14,8 @@ function activity(log: RunLog): string {
   if (log.answer) return "Writing the answer";
   if (log.progress) return "Waiting for the model";
   if (!log.plan) return "Planning";
+  const call = callsMade(log).find(({ result }) => !result);
+  if (call) return `Calling ${call.name}`;
   const step = log.steps.find(({ result }) => !result);
   return step ? `Consulting ${agentName(step.agent).toLowerCase()}` : "Putting it together";
 }
@@ -31,19 +33,26 @@ export function Trace({ log, result, open, brief, onOpenChange }: Props) {
   const running = result.status === "running";
   const now = useClock(log.at, running);
   const { seconds, llm_calls } = result.usage;
-  const cost = llm_calls > 0 ? `${duration(seconds)} · ${count(llm_calls, "model call")}` : duration(seconds);
+  const paused = result.status === "needs_approval";
+  const sent = result.tool_calls.filter(({ wiring, outcome_unknown }) => wiring || outcome_unknown).length;
+  const cost = [
+    duration(seconds),
+    llm_calls && count(llm_calls, "model call"),
+    sent && count(sent, "tool call"),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+  const state = running ? activity(log) : paused ? "Waiting for your approval" : undefined;
 
   return (
     <Collapsible.Root className="trace" open={open} onOpenChange={onOpenChange}>
       <Collapsible.Trigger className="trace-summary">
         <ChevronRight aria-hidden />
-        <span className={running ? "working" : undefined}>
-          {running ? activity(log) : "How this was worked out"}
-        </span>
+        <span className={running ? "working" : undefined}>{state ?? "How this was worked out"}</span>
         <span className="numeric">{running ? `${Math.floor(now)} s` : cost}</span>
       </Collapsible.Trigger>
       <span role="status" className="visually-hidden">
-        {running ? activity(log) : `Finished: ${result.status.replace("_", " ")}`}
+        {state ?? `Finished: ${result.status.replace("_", " ")}`}
       </span>
       {running && log.progress && (
         <ProgressBar label={log.progress.message} fraction={log.progress.fraction} />
@@ -52,7 +61,7 @@ export function Trace({ log, result, open, brief, onOpenChange }: Props) {
         <ol className={brief ? "cards brief" : "cards"}>
           {log.plan && <PlanCard plan={log.plan} seconds={log.plannedAt} />}
           {log.steps.map((step) => (
-            <StepCard key={`${step.agent} ${step.startedAt}`} step={step} now={now} running={running} />
+            <StepCard key={`${step.agent} ${step.startedAt}`} step={step} now={now} run={result.status} />
           ))}
           {log.finished && <Timeline log={log} usage={result.usage} />}
         </ol>

@@ -28,3 +28,15 @@ test("a step that starts again after a restart is one step, with its evidence", 
   const { steps } = replay(started, { type: "evidence", evidence: [{ n: 1 }] }, started);
   expect(steps).toMatchObject([{ startedAt: 2, evidence: [{ n: 1 }] }]);
 });
+
+test("a decision takes the number of the pause that it ends", () => {
+  const approval = { id: "a", tool: "book_hotel" };
+  const events = [
+    { type: "step_started", agent: "travel_agent", task: "" },
+    { type: "approval_needed", approval },
+    { type: "run_finished", result: { status: "needs_approval", approvals: [approval] } },
+  ];
+  expect(replay(...events)).toMatchObject({ seq: 2, awaiting: "a", finished: false });
+  const log = replay(...events, { type: "approval_decided", seq: 3, approval_id: "a", decision: "deny" });
+  expect(log).toMatchObject({ awaiting: undefined, steps: [{ work: [{ decision: "deny" }] }] });
+});

@@ -9,17 +9,26 @@ export function duration(seconds: number): string {
   return `${Math.floor(whole / 60)} min ${whole % 60} s`;
 }
 
+/** "guest_count" becomes "Guest count". */
+export function readable(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
+
+/** [1, 2, 3, 7] becomes ["1–3", "7"]. */
+export function ranges(numbers: number[]): string[] {
+  const found: [number, number][] = [];
+  for (const n of numbers.toSorted((a, b) => a - b)) {
+    const last = found.at(-1);
+    if (last && n <= last[1] + 1) last[1] = n;
+    else found.push([n, n]);
+  }
+  return found.map(([first, last]) => (first === last ? `${first}` : `${first}–${last}`));
+}
+
 const MOST_RANGES = 12;
 
-/** [1, 2, 3, 7] becomes "pages 1–3, 7". */
 export function pageList(pages: number[]): string {
-  const ranges: [number, number][] = [];
-  for (const page of pages.toSorted((a, b) => a - b)) {
-    const last = ranges.at(-1);
-    if (last && page <= last[1] + 1) last[1] = page;
-    else ranges.push([page, page]);
-  }
-  if (ranges.length > MOST_RANGES) return count(pages.length, "page");
-  const listed = ranges.map(([first, last]) => (first === last ? first : `${first}–${last}`));
+  const listed = ranges(pages);
+  if (listed.length > MOST_RANGES) return count(pages.length, "page");
   return `${pages.length === 1 ? "page" : "pages"} ${listed.join(", ")}`;
 }

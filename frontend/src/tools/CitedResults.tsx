@@ -1,0 +1,48 @@
+import { createContext, type ReactNode, useState } from "react";
+import type { Citation, ToolCall } from "../api/types";
+import { Panel } from "../ui/Panel";
+import { Arguments } from "./Arguments";
+import { callSummary, citedCall } from "./calls";
+
+export const ShowResult = createContext<(citation: Citation) => void>(() => {});
+
+function ResultText({ text, citation: { quote, start } }: { text: string; citation: Citation }) {
+  // The server counts code points, and the same words may stand earlier in the result.
+  const at = text.indexOf(quote, Array.from(text).slice(0, start).join("").length);
+  if (at < 0) return text;
+  return (
+    <>
+      {text.slice(0, at)}
+      <mark ref={(mark) => void requestAnimationFrame(() => mark?.scrollIntoView({ block: "nearest" }))}>
+        {quote}
+      </mark>
+      {text.slice(at + quote.length)}
+    </>
+  );
+}
+
+/** Lets the footnotes inside it open the tool result that they quote. */
+export function CitedResults({ calls, children }: { calls: ToolCall[]; children: ReactNode }) {
+  const [citation, show] = useState<Citation | null>(null);
+  const call = citation && citedCall(citation, calls);
+  return (
+    <ShowResult value={show}>
+      {children}
+      {citation && (
+        <Panel title={`Result of ${citation.tool}`} onClose={() => show(null)}>
+          {call && (
+            <>
+              <p className="hint">
+                {call.server} · {callSummary(call)}
+              </p>
+              <Arguments values={call.arguments} />
+            </>
+          )}
+          <p className="tool-output">
+            <ResultText text={call?.result ?? citation.quote} citation={citation} />
+          </p>
+        </Panel>
+      )}
+    </ShowResult>
+  );
+}
