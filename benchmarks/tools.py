@@ -2,16 +2,17 @@
 
 import argparse
 import asyncio
+import shelve
 import shutil
 import sys
 import tempfile
 import time
 import uuid
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, nullcontext
 from pathlib import Path
 from statistics import mean, median
 
-from benchmarks.harness import add_model_arguments, load_cases, settings_for
+from benchmarks.harness import RememberingModel, add_model_arguments, load_cases, settings_for
 from benchmarks.plain_react import plain_react
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.tooling.task import DEFAULT_MAX_STEPS
@@ -182,9 +183,9 @@ async def measure(label, cases, strategy, make_toolset, model, intents, folder, 
         for name, text in case.get("files", {}).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
-        started = time.perf_counter()
+        started = time.perf_counter() + model.seconds_saved
         passed, result, answer = await attempt(case, strategy, make_toolset(), model, intents)
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.perf_counter() + model.seconds_saved - started)
         passes.setdefault(case["kind"], []).append(passed)
         steps.append(len(result.tool_calls))
         tokens.append(result.usage.input_tokens + result.usage.output_tokens)
@@ -214,7 +215,7 @@ async def measure_hop(settings, folder):
             print(f"one call, {wiring}: median {median(times) * 1000:.2f} ms", flush=True)
 
 
-async def main(arguments):
+async def main(arguments, replies):
     cases = [case for name in arguments.cases for case in load_cases(name)]
     cases = [case for case in cases if not arguments.only or {case["id"], case["kind"]} & set(arguments.only)]
     with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as work:
@@ -223,7 +224,7 @@ async def main(arguments):
             return await measure_hop(settings, folder)
         intents = await wait_for_intents(settings)
         models = build_models(settings)
-        model = await (await models.choose()).load(lambda *_: None)
+        model = RememberingModel(await (await models.choose()).load(lambda *_: None), replies)
         for wiring in arguments.wirings:
             async with hub_for(wiring, settings, folder) as hub:
 
@@ -248,4 +249,7 @@ if __name__ == "__main__":
     parser.add_argument("--vague", action="store_true", help="blur every tool's description")
     parser.add_argument("--hop", action="store_true", help="time one call over each wiring, with no model")
     add_model_arguments(parser)
-    asyncio.run(main(parser.parse_args()))
+    parser.add_argument("--replies", help="a file that keeps the model's replies between runs")
+    options = parser.parse_args()
+    with shelve.open(options.replies) if options.replies else nullcontext({}) as remembered:
+        asyncio.run(main(options, remembered))

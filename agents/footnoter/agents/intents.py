@@ -42,32 +42,21 @@ class Intents:
         self._embed_examples = embed_examples
         self._fitting = threading.Lock()
         self._weights = lru_cache(maxsize=64)(self._fit)
-        self._vector = lru_cache(maxsize=256)(self._embed)
-
-    @property
-    def ready(self) -> bool:
-        return self._embedder is not None and self._embedder.ready
 
     def scores(self, text: str, examples: Mapping[str, Sequence[str]]) -> Scores:
         """Near 1 for a sure match and near 0 for none, for each class and the background ones.
 
         Empty without embeddings. Blocks, so call it in a thread.
         """
-        if not self.ready:
+        if self._embedder is None or not self._embedder.ready:
             return {}
         classes = tuple(
             (label, tuple(texts)) for label, texts in {**examples, **background_examples()}.items()
         )
         with self._fitting:
             weights = self._weights(classes)
-        return dict(
-            zip((label for label, _ in classes), (self._vector(text) @ weights).tolist(), strict=True)
-        )
-
-    def _embed(self, text: str) -> Vectors:
-        assert self._embedder is not None
-        vector: Vectors = self._embedder.embed_queries([text])[0]
-        return vector
+        scores = self._embedder.embed_queries([text])[0] @ weights
+        return dict(zip((label for label, _ in classes), scores.tolist(), strict=True))
 
     def _fit(self, classes: Classes) -> Vectors:
         assert self._embedder is not None

@@ -7,7 +7,7 @@ from footnoter.core.words import words
 # Quoted text is matched only so that nothing splits inside it.
 _BREAK = re.compile(
     r"""("[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w))"""
-    r"""|(?:[.;?!]+(?:\s+|$)|\n+|,\s+(?!\d{4}\b)|\s(?=(?:and|then|also|but)\s)|\s[&+]\s(?=[a-z]{3}))"""
+    r"""|(?:(?<![.;?!])[.;?!]++(?:\s+|$)|\n+|,\s+(?!\d{4}\b)|\s(?=(?:and|then|also|but)\s)|\s[&+]\s(?=[a-z]{3}))"""
     r"""(?:(?:and|then|also|but|plus)\s+)*""",
     re.IGNORECASE,
 )
@@ -17,17 +17,24 @@ _ASKS_TO_KNOW = re.compile(
     r"|define|tell me|summari[sz]e|compare|suggest|recommend|(?:give me |any |some )*(?:tips|ideas|advice))\b"
 )
 _ASKS_WHAT_THERE_IS = re.compile(r"\d|\b(?:available|are there|is there|options|do you have)\b", re.I)
-_MOST_CLAUSES = 40
+_MOST_CLAUSES = 24
 
 
 def clauses(message: str) -> list[str]:
     """Splits eagerly, so "Bob and Alice" is two clauses. Callers join what belongs together."""
     pieces, start = [], 0
     for match in _BREAK.finditer(message):
-        if not match[1]:
+        before, after = message[max(start, match.start() - 80) : match.start()], message[match.end() :][:80]
+        joins_addresses = "@" in before.rpartition(" ")[2] and "@" in after.partition(" ")[0]
+        if not match[1] and not joins_addresses:
             pieces.append(message[start : match.start()])
             start = match.end()
-    return [piece.strip() for piece in [*pieces, message[start:]] if piece.strip()][:_MOST_CLAUSES]
+    found = [piece.strip() for piece in [*pieces, message[start:]] if piece.strip()]
+    if len(found) > _MOST_CLAUSES:
+        # What makes a request this long is a list in its middle.
+        half = _MOST_CLAUSES // 2
+        found[half:-half] = [", ".join(found[half:-half])]
+    return found
 
 
 def asks_to_know(clause: str) -> bool:

@@ -66,6 +66,10 @@ class Library(Protocol):
         """The whole document in reading order, without overlap."""
         ...
 
+    async def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
+        """The cosine of each text to the query; empty without embeddings."""
+        ...
+
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         """One box per line of that span of the page's text; empty when it can't be placed."""
         ...
@@ -83,6 +87,9 @@ class NoDocuments:
         return []
 
     async def passages(self, document_id: str) -> list[Passage]:
+        return []
+
+    async def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
         return []
 
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,8 @@ class OnnxEmbedder:
         self._loader: threading.Thread | None = None
         self._starting = threading.Lock()
         self.problem: str | None = None
+        # Routing, planning and reading all embed the same question.
+        self._one_query = lru_cache(maxsize=256)(self._embed_queries)
 
     @property
     def name(self) -> str:
@@ -69,6 +72,9 @@ class OnnxEmbedder:
         return self.ready
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
+        return self._one_query(texts[0]).copy() if len(texts) == 1 else self._embed_queries(*texts)
+
+    def _embed_queries(self, *texts: str) -> Vectors:
         encoder = self._loaded()
         return encoder.embed(encoder.query_prefix, texts)
 

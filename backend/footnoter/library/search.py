@@ -40,6 +40,12 @@ class Searcher:
             replace(passages[n], score=scores[n], similarity=cosines.get(n)) for n in best if n in passages
         ]
 
+    def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
+        if self._embedder is None or not self._embedder.ready or not texts:
+            return []
+        cosines = self._embedder.embed_passages(texts) @ self._embedder.embed_queries([query])[0]
+        return list(map(float, cosines))
+
     def _similarities(self, owner: str, query: str, chosen: Sequence[str] | None) -> Similarities | None:
         if self._embedder is None or not self._embedder.ready:
             return None

@@ -35,6 +35,9 @@ class LibraryView:
     async def passages(self, document_id: str) -> list[Passage]:
         return await self.database.read(lambda c: stored.passages_of(c, self.owner, document_id))
 
+    async def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
+        return await asyncio.to_thread(self.searcher.closeness, query, texts)
+
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         return await asyncio.to_thread(self._locate, document_id, page, start, end)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from footnoter.agents.documents.focus import plainest_sentences
 from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.results import Coverage, Evidence
 from footnoter.core.words import DOCUMENT_WORDS, subject_terms, terms, words
@@ -68,7 +69,9 @@ async def select_passages(
 
     ranked = await ranked_passages(library, documents, question)
     if frugal and len(documents) == 1:
-        ranked = _plainly_enough(ranked, topic_of(question, documents) - terms(documents[0].title)) or ranked
+        topic = topic_of(question, documents) - terms(documents[0].title)
+        sentences = await plainest_sentences(question, topic, ranked, library)
+        ranked = sentences or _plainly_enough(ranked, topic) or ranked
     chosen: list[Passage] = []
     for passage in ranked:
         if (size := cost(passage)) <= budget:

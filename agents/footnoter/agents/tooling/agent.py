@@ -64,6 +64,7 @@ class ToolAgent(Agent):
         work = _prepare(
             task, context, session, working, await asyncio.to_thread(matcher.read, context.question)
         )
+        session.done_before = work.done_before
         await session.resume()
         await settle_doubts(work)
         if "strategy" not in session.notes:

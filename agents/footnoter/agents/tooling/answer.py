@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from footnoter.agents.base import Answer, Context
 from footnoter.agents.budget import finished_text, reading_budget, writing_budget
 from footnoter.agents.sources import render_sources
+from footnoter.agents.tooling.session import DECLINED
 from footnoter.agents.tooling.task import Ending, ToolTask
 from footnoter.core.model import Message, Prompt
 from footnoter.core.results import Evidence, ToolCall
@@ -22,6 +23,7 @@ _LONGEST_SHOWN = 4000
 async def write_answer(task: ToolTask, ending: Ending, context: Context) -> Answer:
     calls = task.session.calls
     warnings = [f"{call.name}: {call.result}" for call in calls if call.outcome_unknown]
+    warnings += ending.warnings
     if ending.out_of_steps:
         warnings.append(
             f"Stopped at the limit of {task.max_steps} steps, so the task may be unfinished. Raise max_steps."
@@ -35,12 +37,12 @@ async def write_answer(task: ToolTask, ending: Ending, context: Context) -> Answ
         )
 
     shown = _worth_showing(task)
-    if all(call.is_error for call in calls):
+    if all(call.is_error and not call.outcome_unknown for call in calls):
         return Answer(f"No step succeeded.\n\n{_verbatim(shown, context)}", warnings=warnings, by_code=True)
     warnings += [
         f"{call.name} failed: {call.result[:300]}"
         for call in shown
-        if call.is_error and not call.outcome_unknown
+        if call.is_error and not (call.outcome_unknown or call.result == DECLINED)
     ]
     refine = bool(context.request.refine)
     if not refine and (
@@ -116,5 +118,6 @@ def _verbatim(calls: Sequence[ToolCall], context: Context) -> str:
         text = item.text.strip() or "It returned nothing."
         if len(text) > _LONGEST_SHOWN:
             text = text[:_LONGEST_SHOWN].rpartition(" ")[0] + "\n\n(Cut short. The tool call holds the rest.)"
-        blocks.append(f"`{call.name}` did not succeed:\n{text}" if call.is_error else text)
+        verdict = "may or may not have taken effect" if call.outcome_unknown else "did not succeed"
+        blocks.append(f"`{call.name}` {verdict}:\n{text}" if call.is_error else text)
     return "\n\n".join(blocks)

@@ -5,7 +5,10 @@ from datetime import date, timedelta
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTH = r"(?:jan|feb|aug|sep|oct|nov|dec|apr)(?:[aeurotil][a-z]{0,5}[ylrt])?|sept|august|mar(?:ch)?|may|june?|july?"
+_MONTH = (
+    r"jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
 _DAY = r"(\d{1,2})(?:st|nd|rd|th)?"
 _UNTIL = r"\s?(?:-|–|to|until)\s?"
 _DATE = re.compile(
@@ -17,6 +20,9 @@ _DATE = re.compile(
     | (today|tonight|(?:day\safter\s)?tomorrow|{"|".join(_WEEKDAYS)})
     )\b""",
     re.VERBOSE | re.IGNORECASE,
+)
+_END_OF_RANGE = re.compile(
+    rf"{_UNTIL}(?:{_DAY}\s)?(?P<month>{_MONTH})(?:\s{_DAY})?,?\s(?P<year>\d{{4}})", re.IGNORECASE
 )
 
 
@@ -37,7 +43,11 @@ def dates_in(text: str, today: date) -> list[str]:
             days, month, year = (
                 (found[6:8], found[8], found[9]) if found[8] else (found[11:13], found[10], found[13])
             )
-            stated += [_iso(year, _MONTHS.index(month[:3].lower()) + 1, day, today) for day in days if day]
+            number = _MONTHS.index(month[:3].lower()) + 1
+            if not year and (end := _END_OF_RANGE.match(text, match.end())):
+                # "28 December to 3 January 2031" starts in 2030.
+                year = str(int(end["year"]) - (number > _MONTHS.index(end["month"][:3].lower()) + 1))
+            stated += [_iso(year, number, day, today) for day in days if day]
     # In "Friday 5 March", the weekday only repeats the date.
     return list(dict.fromkeys(stated or relative))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -10,6 +10,7 @@ from footnoter.agents.caller import ModelCaller
 from footnoter.agents.tooling import grounding
 from footnoter.agents.tooling.dates import dates_in
 from footnoter.agents.tooling.results import Option, lookups, offered, singled_out
+from footnoter.agents.tooling.round_trips import settled_leg
 from footnoter.agents.tooling.wording import VERBS, name_words
 from footnoter.core.arguments import parameters_of, required_of
 from footnoter.core.model import JsonObject, Message, Prompt
@@ -50,6 +51,10 @@ class Material:
     def offered(self, parameter: str) -> list[Option]:
         return offered(parameter, self.calls) or offered(parameter, self.earlier_calls)
 
+    def gathered(self, parameter: str) -> list[Option]:
+        """The lists of the whole conversation, such as the bookings for an itinerary."""
+        return offered(parameter, [*self.earlier_calls, *self.calls])
+
 
 @dataclass
 class Slots:
@@ -65,13 +70,15 @@ def typed_identifier(parameter: str, text: str) -> str | None:
 
 
 def slots_of(tool: Tool, tools: Mapping[str, Tool], material: Material, small: bool) -> Slots:
-    slots = Slots()
+    slots = Slots(settled_leg(tool, material.request, material.calls, material.today))
     identifiers = lookups(tool, tools)
     for name, schema in parameters_of(tool).items():
+        if name in slots.settled:
+            continue
         values = (
             _identifiers(name, material, small)
             if name in identifiers
-            else _candidates(name, schema, material)
+            else _candidates(name, schema, material, required_of(tool))
         )
         if values:
             failed = [
@@ -113,7 +120,9 @@ def _identifiers(name: str, material: Material, small: bool) -> list[Any] | None
     return [option.value for option in options[: 1 if small else None]]
 
 
-def _candidates(name: str, schema: JsonObject, material: Material) -> list[Any] | None:
+def _candidates(
+    name: str, schema: JsonObject, material: Material, required: Sequence[str]
+) -> list[Any] | None:
     """The only values that would not be inventions, or None when code can't list them."""
     known = [option.value for option in material.offered(name)]
     texts = (material.focus, material.request, material.notes)
@@ -135,6 +144,8 @@ def _candidates(name: str, schema: JsonObject, material: Material) -> list[Any] 
                 if typed
                 else known or [found for found in [grounding.emails_in(material.request)] if found]
             )
+        if name not in required and known:
+            return [option.value for option in material.gathered(name)]
         if known:
             return known
     return None
@@ -145,18 +156,29 @@ async def fill(
 ) -> tuple[JsonObject, list[str]]:
     """The arguments, and the required ones that nothing gives a value for."""
     slots = slots_of(tool, tools, material, model.profile.small)
-    proposed: JsonObject = {}
-    if slots.open:
-        messages = [
-            Message("system", _INSTRUCTIONS),
-            *_EXAMPLE,
-            Message("user", _describe(tool, slots, material, model)),
-        ]
-        composes = any(map(grounding.is_composed, slots.open))
-        prompt = Prompt(messages, 1000 if composes else 300, object_schema(slots.open))
-        proposed = read_object((await model.ask("arguments", prompt)).text)
-    arguments = verified(tool, slots, proposed, material)
-    return arguments, [name for name in required_of(tool) if name not in arguments]
+    views = [material.request]
+    needed = [name for name in slots.open if name in required_of(tool)]
+    if model.profile.small and len(needed) < 2 and _says_something(material.focus, tool):
+        # Shown the whole request, a small model takes another step's value for this one's.
+        views.insert(0, material.focus.strip())
+    for view in dict.fromkeys(views):
+        proposed = await _propose(tool, slots, replace(material, request=view), model) if slots.open else {}
+        arguments = verified(tool, slots, proposed, material)
+        if not (missing := [name for name in required_of(tool) if name not in arguments]):
+            break
+    return arguments, missing
+
+
+async def _propose(tool: Tool, slots: Slots, material: Material, model: ModelCaller) -> JsonObject:
+    messages = [
+        Message("system", _INSTRUCTIONS),
+        *_EXAMPLE,
+        Message("user", _describe(tool, slots, material, model)),
+    ]
+    tokens = 1000 if any(map(grounding.is_composed, slots.open)) else 300
+    return read_object(
+        (await model.ask("arguments", Prompt(messages, tokens, object_schema(slots.open)))).text
+    )
 
 
 def _describe(tool: Tool, slots: Slots, material: Material, model: ModelCaller) -> str:
@@ -186,7 +208,9 @@ def verified(tool: Tool, slots: Slots, proposed: JsonObject, material: Material)
             value = list(
                 dict.fromkeys(v for v in value if grounding.stands_in(v, said) and _says_something(v, tool))
             )
-        if value is None and len(known := material.offered(name)) == 1:
+        # An optional extra, such as an inscription, is not carried over from an earlier order.
+        known = material.offered(name) if name in required_of(tool) else offered(name, material.calls)
+        if value is None and len(known) == 1:
             value = known[0].value
         if value not in (None, "", []):
             accepted[name] = value
@@ -197,6 +221,9 @@ def verified(tool: Tool, slots: Slots, proposed: JsonObject, material: Material)
 def _verified_text(name: str, value: str, tool: Tool, material: Material, accepted: JsonObject) -> str | None:
     if not _says_something(value, tool):
         return None
+    if not re.search(rf"[\"“']{re.escape(value)}", material.request) and not name.endswith("name"):
+        # The flavour of a lemon cake is "lemon".
+        value = re.sub(rf"(?i)^(?:an?|some) | {re.escape(name_words(tool.name)[-1])}$", "", value)
     if name not in required_of(tool) and terms(value) <= terms(
         " ".join([tool.name, *map(str, accepted.values())])
     ):
@@ -235,7 +262,7 @@ def question_for(tool: Tool, missing: list[str]) -> str:
     described = []
     for name in missing:
         hint = str(parameters_of(tool).get(name, {}).get("description", "")).rstrip(".")
-        described.append(
-            f"the {' '.join(name_words(name))}" + (f" ({hint[0].lower()}{hint[1:]})" if hint else "")
-        )
+        label = " ".join(name_words(name))
+        adds_something = terms(hint) - terms(f"{label} {tool.name} number")
+        described.append(f"the {label}" + (f" ({hint[0].lower()}{hint[1:]})" if adds_something else ""))
     return f"To {' '.join(name_words(tool.name))}, I need {' and '.join(described)}. What should I use?"

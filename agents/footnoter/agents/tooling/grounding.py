@@ -73,10 +73,10 @@ def numbers_for(
         figures, _ = figures_in(match[0])
         number = float(figures[0].value) if figures else 1.0
         counted = stem((match[1] or "").lower())
-        before = undated[: match.start()]
+        before = undated[max(0, match.start() - 40) : match.start()]
         if match[0].lower().startswith("a") and not re.search(r"\bfor $", before):
             continue
-        if counted in kind or (kind == _DAYS and fuzz.ratio(counted, "night") > 65):
+        if counted in kind or (kind == _DAYS and counted[:1] == "n" and fuzz.ratio(counted, "night") > 65):
             fitting.append(number)
         elif counted == "week" and kind == _DAYS:
             fitting.append(7 * number)

@@ -1,14 +1,19 @@
 """Narrows a small model's choices in a ReAct loop to those that move the task on."""
 
+import re
+
 from footnoter.agents.tooling.filling import Slots, question_for, slots_of, verified
 from footnoter.agents.tooling.results import lookups, offered
 from footnoter.agents.tooling.steps import asked_steps
 from footnoter.agents.tooling.task import ToolTask
+from footnoter.agents.tooling.wording import FILE_NAME
 from footnoter.core.arguments import parameters_of, required_of
 from footnoter.core.model import JsonObject
 from footnoter.core.replies import object_schema
 
 _MOST_FAILURES = 3
+_SUM = r"^([0-9.+*/^%() -]|sqrt|log|sin|cos|tan|round|factorial){1,80}$"
+_WRITTEN_SUM = re.compile(r"(?:^|is |ate |pute )([\d(][\d.,() ]*(?:[-+*/^×÷x][\d.,() ]+)+)(?:$|[?=]|and|,)")
 
 
 class Guide:
@@ -64,4 +69,23 @@ class Guide:
             slots = self._slots(name)
             fixed = {parameter: {"const": value} for parameter, value in slots.settled.items()} | slots.open
             return object_schema({p: fixed[p] for p in parameters_of(tool) if p in fixed})
-        return object_schema(parameters_of(tool), required_of(tool))
+        parameters = parameters_of(tool)
+        if self._task.small:
+            parameters = {p: schema | self._narrowing(name, p) for p, schema in parameters.items()}
+        return object_schema(parameters, required_of(tool))
+
+    def _narrowing(self, name: str, parameter: str) -> JsonObject:
+        """File names come from the request or from an error's suggestions, and a sum is only a sum."""
+        focus = self._task.material(name).focus
+        calls = [
+            call for call in self._session.calls if self._session.name_of(call) == name and call.is_error
+        ]
+        if parameter == "path":
+            failed = {call.arguments.get(parameter) for call in calls}
+            texts = [calls[-1].result if calls else "", focus, self._task.request]
+            named = ([found for found in FILE_NAME.findall(text) if found not in failed] for text in texts)
+            return next(({"enum": list(dict.fromkeys(names))} for names in named if names), {})
+        if parameter == "expression":
+            written = [] if calls else [text.strip() for text in _WRITTEN_SUM.findall(focus)]
+            return {"enum": written} if len(written) == 1 and not self._session.calls else {"pattern": _SUM}
+        return {}

@@ -90,8 +90,12 @@ class Matcher:
         if wanted and not (wording.asks or wording.skills or wording.acts_on_result):
             whole = ", ".join(kept for _, kept in wanted)
             wording.asks = {p.name: [request] for p in self._choose(whole, {}, set(), _LEAST_FOR_THE_WHOLE)}
-        for name in wording.refused:
-            wording.asks.pop(name, None)
+        for pattern in (p for p in self._patterns if p.name in wording.refused and p.name in wording.asks):
+            # Someone who describes a flight but won't book it yet still wants the search.
+            spoken_of = wording.asks.pop(pattern.name)
+            for rival in self._patterns:
+                if rival.is_rival_of(pattern) and rival.tool.read_only and rival.name not in wording.refused:
+                    wording.asks.setdefault(rival.name, spoken_of)
         if len(wording.asks) == 1 and not wording.plain_clauses and not wording.acts_on_result:
             wording.doubts = [name for name in self._doubts(request) if name not in wording.refused]
         return wording
@@ -106,6 +110,10 @@ class Matcher:
                 named = self._mentions(clause[negation.end() :], said, said & wd.VERBS, [])
                 # "Don't book the flight" turns down booking. Searching may still be wanted.
                 wording.refused |= {p.name for p in named if p.verb not in wd.LOOKING or not said & wd.ACTING}
+                # "Don't book yet" names no tool, and so turns down all that book.
+                wording.refused |= {
+                    p.name for p in self._patterns if not named and p.verb in said & wd.ACTING
+                }
                 if wd.topics(words(clause[: negation.start()])) & wd.VERBS:
                     wanted.append((clause, clause[: negation.start()]))
             elif _TAKEN_CARE_OF.search(unquoted):
@@ -142,6 +150,10 @@ class Matcher:
             score = meaning.get(f"/{pattern.name}", 0) + _bonus(mentions.get(pattern, 0))
             score += _VERB_BONUS * (pattern.verb in orders)
             scores[pattern] = score
+        # Meaning alone never overwrites a file.
+        scores = {
+            p: s for p, s in scores.items() if p in mentions or p.tool.read_only or "path" not in p.parameters
+        }
         if not meaning:
             scores = {p: scores[p] + least for p in mentions}
         # The request has come to a tool agent, so sounding like a question about documents says little.

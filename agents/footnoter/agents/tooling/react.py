@@ -21,6 +21,25 @@ _AS_JSON = """ Each turn, reply in JSON with a short thought and one action: a t
 _FINISH = "finish"
 
 
+def _turn(thought: str, tool: str, arguments: JsonObject) -> Message:
+    return Message(
+        "assistant", compact({"thought": thought, "action": {"tool": tool, "arguments": arguments}})
+    )
+
+
+# A small model needs to see that a result's values go into the next call.
+_WORKED_EXAMPLE = (
+    Message("user", "Task: Add 10% to the weight in box.txt and note the total in sum.txt"),
+    _turn("I need the weight.", "read", {"path": "box.txt"}),
+    Message("user", "Result: Box 7\nWeight: 48"),
+    _turn("The weight is 48, plus 10% of it.", "calculate", {"expression": "48 * 1.1"}),
+    Message("user", "Result: 48 * 1.1 = 52.8"),
+    _turn("The total is 52.8.", "write", {"path": "sum.txt", "content": "52.8"}),
+    Message("user", "Result: Done."),
+    _turn("That is all.", _FINISH, {}),
+)
+
+
 async def react(task: ToolTask) -> Ending:
     if task.model.profile.native_tools and not task.small:
         try:
@@ -72,6 +91,7 @@ async def _with_constrained_choice(task: ToolTask) -> Ending:
     guide = Guide(task)
     messages = [
         Message("system", _RULES + _AS_JSON.format(tools=task.tool_list())),
+        *(_WORKED_EXAMPLE if task.small else ()),
         Message("user", task.briefing()),
     ]
     while not session.halted and (choices := guide.choices()):
@@ -90,8 +110,7 @@ async def _with_constrained_choice(task: ToolTask) -> Ending:
         if question:
             return Ending(question=question)
         call = await session.call(name, arguments)
-        turn = {"thought": thought, "action": {"tool": name, "arguments": arguments}}
-        messages += [Message("assistant", compact(turn)), Message("user", task.observed(call))]
+        messages += [_turn(thought, name, arguments), Message("user", task.observed(call))]
     return Ending()
 
 

@@ -3,7 +3,7 @@
 from footnoter.agents.tooling.filling import fill, question_for, slots_of
 from footnoter.agents.tooling.react import react
 from footnoter.agents.tooling.results import lookups
-from footnoter.agents.tooling.steps import asked_steps, closest_skill, in_order
+from footnoter.agents.tooling.steps import asked_steps, closest_skill, in_order, with_return_leg
 from footnoter.agents.tooling.task import Ending, ToolTask
 from footnoter.core.model import Message, Prompt
 from footnoter.core.replies import object_schema, read_object
@@ -67,7 +67,7 @@ async def _try_other_values(task: ToolTask, name: str, failed: ToolCall, key: st
 
 
 async def _choose_steps(task: ToolTask) -> None:
-    steps = asked_steps(task)
+    steps = with_return_leg(task, asked_steps(task))
     if not task.small:
         proposed = await _ask_for_steps(task)
         steps = steps if proposed is None else in_order(task, proposed)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from footnoter.agents.tooling.filling import typed_identifier
 from footnoter.agents.tooling.results import lookups, offered, returned_names
+from footnoter.agents.tooling.round_trips import is_round_trip
 from footnoter.agents.tooling.task import ToolTask
 from footnoter.agents.tooling.wording import VERBS
 from footnoter.core.arguments import parameters_of
@@ -53,6 +55,18 @@ def in_order(task: ToolTask, names: Sequence[str]) -> list[str]:
         ordered.append(next(free, waiting[0]))
         waiting.remove(ordered[-1])
     return ordered
+
+
+def with_return_leg(task: ToolTask, steps: list[str]) -> list[str]:
+    """Repeats the search of a round trip, and the booking that follows from it."""
+    tools = task.session.tools
+    for name in steps:
+        if is_round_trip(tools[name], task.request, date.today()):
+            leg = [name, *(other for other in steps if name in lookups(tools[other], tools).values())]
+            # Last of all but what sums the trip up, so that a hotel is still sought where the first leg lands.
+            end = len(steps) - (tools[steps[-1]].read_only and steps[-1] != name)
+            return [*steps[:end], *leg, *steps[end:]]
+    return steps
 
 
 def closest_skill(skills: Sequence[Skill], names: Sequence[str]) -> Skill | None:

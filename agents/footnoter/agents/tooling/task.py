@@ -23,6 +23,7 @@ class Ending:
     # Something that only the person can supply.
     question: str = ""
     out_of_steps: bool = False
+    warnings: Sequence[str] = ()
 
 
 @dataclass
@@ -63,7 +64,7 @@ class ToolTask:
         return [name for name in self.offered_tools if shared_terms(self.request, self.session.tools[name])]
 
     def material(self, name: str, rules: Sequence[str] = ()) -> Material:
-        focus = ", ".join(self.wording.asks.get(name, ())) or self.wording.acts_on_result or ""
+        focus = ", ".join(filter(None, [*self.wording.asks.get(name, ()), self.wording.acts_on_result]))
         calls = [*self.done_before, *self.session.calls]
         return Material(self.request, f"{focus} {self.reply}", self.notes, calls, self.earlier_calls, rules)
 
@@ -92,7 +93,10 @@ class ToolTask:
         """The request, with the conversation's and this step's calls so far."""
         notes = self.model.clip(self.notes, 300 if self.small else 3000) if with_notes else ""
         lines = [f"Notes from the documents: {notes}"] if notes else []
-        for label, calls in (("Earlier", self.earlier_calls[-3:]), ("Done", self.session.calls)):
+        for label, calls in (
+            ("Earlier", self.earlier_calls[-3:]),
+            ("Done", [*self.done_before, *self.session.calls]),
+        ):
             lines += [
                 f"{label}: {self.session.name_of(c)} {compact(c.arguments)}\n{self.observed(c)}"
                 for c in calls

@@ -34,6 +34,7 @@ _SCENE_SETTING = frozenset(
 )
 _DETERMINERS = frozenset({"the", "my", "our", "that", "this"})
 QUOTED = re.compile(r""""[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
+_ORDER = re.compile(r"(?:^|\b(?:please|pls|you|to|now|then|use|call|run)(?: the)? )(?=(\w+))")
 ARITHMETIC = re.compile(
     r"[\d)] ?(?:[*×÷^+]|x(?= ?\d)|\*\*| [-/] ) ?[\d(]|\d ?% of |^[\d\s.,()/-]*\d[=?]*$(?<!-\d\d-\d\d)"
 )
@@ -66,11 +67,12 @@ class Pattern:
     def strength(self, clause: str, said: set[str], verbs: set[str]) -> float:
         longest = max((len(phrase) for phrase in self.phrases if phrase <= said | verbs), default=0)
         mentioned = self.head in said or longest > 0
-        if "expression" in self.parameters and ARITHMETIC.search(clause):
+        if stem("expression") in self.parameters and ARITHMETIC.search(clause):
             return CERTAIN
         if "path" in self.parameters:
             if FILE_NAME.search(clause):
-                return CERTAIN + 0.5 * mentioned
+                # A file is written only when the words say so, since a wrong guess would destroy it.
+                return CERTAIN + 0.5 * mentioned if mentioned or self.tool.read_only else 0
             mentioned = mentioned and "file" in said
         looks, acts = bool(verbs & LOOKING), bool(verbs & ACTING)
         wrong_verb = (self.verb in LOOKING and acts and not looks) or (
@@ -78,7 +80,11 @@ class Pattern:
         )
         if not mentioned or wrong_verb:
             return 0
-        plain = longest > 1 or (verbs and self.verb) or (not self.verb and self.head in said)
+        # "Invite Bob" gives an order, where "that invitation" only names a thing.
+        as_an_order = not self.verb and any(
+            stem(word) == self.head for word in _ORDER.findall(clause.lower())
+        )
+        plain = longest > 1 or (verbs and (self.verb or self.head in said)) or as_an_order
         return (PLAIN if plain else NOUN) + 0.1 * longest + 0.15 * (self.verb in LOOKING and not acts)
 
     def is_rival_of(self, other: "Pattern") -> bool:

@@ -73,7 +73,8 @@ def build(folder_for: Callable[[str], Path], callers: Callers, protected: Sequen
         return reply(text, FileText(file=path, content=content))
 
     @server.offer(
-        "write, save, store, copy, overwrite, create file, make file, new file, put file, jot, note down",
+        "write, save, store, copy, overwrite, create file, make file, new file, put file, jot, note down, "
+        "put, stick, keep note, record, log, append, add file, that says, saying, containing, dump, export",
         destructive=True,
     )
     def write_file(

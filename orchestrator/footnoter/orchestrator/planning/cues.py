@@ -26,7 +26,7 @@ _ASKS_BEYOND_DOCUMENTS = re.compile(
     r"\b(?:work|works|sell|sold|selling|use it|used|market|launch|export\w*|ship|import\w*|legal|allowed|valid)"
     r"(?: \w+){0,2} (?:in|into|to) \w+"
     r"|\b(?:compl(?:y|ies|iant)|conform\w*|adapt\w*|meets?|satisf\w+)\b"
-    r"|\bchang\w+ (?:\w+ ){0,6}for\b"
+    r"|\b(?:to|must|should|needs?) chang\w+ (?:\w+ ){0,6}for\b|\bchanges? (?:are|is) (?:needed|required)"
     r"|\b(?:typical\w*|usual\w*|normal|industry|best practices?|in general|general knowledge|elsewhere"
     r"|competitors?|real world|laws?|regulations?)\b"
     r"|\b(?:compare\w*|comparison|versus|vs|differ\w*)\b"
@@ -52,6 +52,7 @@ _POINTS_AT_A_RESULT = re.compile(
 _ASKS_WHAT_IS_REQUIRED = re.compile(
     r"\b(?:chang|adapt|alter|modif|compl[iy]|conform|meet|requir|sell|sold|legal|work)"
 )
+_WORDS_AFTER_A_CUE = 10
 
 
 def _plain(message: str) -> str:
@@ -66,8 +67,15 @@ def points_at_documents(message: str) -> bool:
     return bool(_POINTS_AT_DOCUMENTS.search(_plain(message)))
 
 
-def may_need_outside_knowledge(message: str) -> bool:
-    return bool(_ASKS_BEYOND_DOCUMENTS.search(_plain(message)))
+def outside_subject(message: str) -> str:
+    """What the documents are to be held against, as in "does it *comply with Australian law*". Often empty."""
+    plain = _plain(message)
+    cue = _ASKS_BEYOND_DOCUMENTS.search(plain)
+    return " ".join(plain[cue.start() :].split()[:_WORDS_AFTER_A_CUE]) if cue else ""
+
+
+def is_about_the_answer(message: str) -> bool:
+    return bool(re.search(r"\b(?:answer|response|format|round|units?|decimals?)\b", _plain(message)))
 
 
 def asks_what_is_required(message: str) -> bool:

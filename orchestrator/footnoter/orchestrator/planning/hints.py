@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from footnoter.agents.documents.selection import topic_of
 from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.results import PlannedDocument, Turn
-from footnoter.core.words import subject_terms, terms
+from footnoter.core.words import stem, subject_terms, terms, words
 from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.matching import NameIndex
 
@@ -52,21 +52,20 @@ async def gather_document_hints(
     hints.wanted = bool(ticked) or cues.points_at_documents(message)
     if not documents:
         return hints
-    for match in names.match(message):
-        group = (
-            hints.chosen
-            if match.certain or (match.definite and leaning > _LEANING_FOR_A_TITLE)
-            else hints.candidates
-        )
+    matches = names.match(message)
+    for match in matches:
+        group = hints.chosen if match.certain else hints.candidates
         group.setdefault(match.document.id, planned(match.document, match.reason))
 
     hits: list[Passage] = []
     if not hints.chosen:
         hits = await _choose_by_content(message, previous, hints, documents, library, leaning)
+    if not hints.chosen and leaning > _LEANING_FOR_A_TITLE:
+        hints.chosen = {m.document.id: hints.candidates[m.document.id] for m in matches if m.definite}
     hints.wanted = hints.wanted or bool(hints.chosen)
-    if hints.chosen and cues.may_need_outside_knowledge(message):
+    if hints.chosen and (subject := cues.outside_subject(message)):
         chosen = [documents[id] for id in hints.chosen if id in documents]
-        hints.reaches_beyond = await _mentions_something_absent(message, chosen, library)
+        hints.reaches_beyond = await _mentions_something_absent(subject, chosen, library)
 
     for hit in hits:
         if hit.document_id in documents:
@@ -123,7 +122,7 @@ def _strong(
             is_strong = share >= _SHARE_ALONE
         else:
             is_strong = share == 1 or (
-                share > 0 and share + hit.similarity + max(0, leaning) >= _EVIDENCE_NEEDED
+                share > 0 and share + hit.similarity + max(leaning, leaning / 2) >= _EVIDENCE_NEEDED
             )
         if is_strong:
             shares[document.id] = max(share, shares.get(document.id, 0))
@@ -138,9 +137,10 @@ _ASKING_TERMS = terms(
 
 async def _mentions_something_absent(message: str, chosen: Sequence[Document], library: Library) -> bool:
     """Comparing two of the person's files, or two years of one, needs no outside knowledge."""
-    topic = topic_of(message, chosen) - _ASKING_TERMS
-    if not topic:
-        return False
-    hits = await library.search(message, [document.id for document in chosen], _HITS)
-    present = terms(" ".join([*(document.title for document in chosen), *(hit.text for hit in hits)]))
-    return any(not term.isdigit() for term in topic - present)
+    topic = topic_of(message, chosen) - _ASKING_TERMS - terms(" ".join(document.title for document in chosen))
+    for word in dict.fromkeys(words(message)):
+        if stem(word) in topic and len(word) > 1 and word.isalpha():
+            hits = await library.search(word, [document.id for document in chosen], _HITS)
+            if not any(stem(word) in terms(hit.text) for hit in hits):
+                return True
+    return False

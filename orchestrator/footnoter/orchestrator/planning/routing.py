@@ -21,9 +21,9 @@ from footnoter.core.words import terms
 INTERNAL = "internal_agent"
 EXTERNAL = "external_agent"
 
-_MOST_CLAUSES = 16
 _LEAST_SCORE = 0.25
-_SURE = 0.55
+SURE = 0.55
+_LIKELY = 0.42
 _CLAIM_BONUS = 0.45
 # A clause is read in the light of the whole message, since "for 45 people" could belong to anything.
 _WEIGHT_OF_THE_WHOLE = 0.4
@@ -42,6 +42,7 @@ class Part:
     rival: str | None = None
     # How much more it sounds like a question for someone's documents than one of general knowledge.
     leaning: float = 0.0
+    # The winner's. Around SURE for a clear likeness, and twice that when the words name it too.
     score: float = 0.0
 
 
@@ -73,7 +74,7 @@ class _Reading:
     def routing(self) -> Routing:
         parts: list[Part] = []
         remarks: list[str] = []
-        for clause in clauses(self._message)[:_MOST_CLAUSES]:
+        for clause in clauses(self._message):
             part = self._read(clause)
             if part and not (parts and part.specialist and part.specialist == parts[-1].specialist):
                 parts.append(replace(part, text=", ".join([*remarks, clause])))
@@ -100,7 +101,7 @@ class _Reading:
         )
         return [
             part
-            if part.specialist is None or part.claimed or part.score >= _SURE
+            if part.specialist is None or part.claimed or part.score >= SURE
             else replace(part, specialist=main)
             for part in parts
         ]
@@ -114,12 +115,12 @@ class _Reading:
         if part.specialist:
             return part if part.claimed or len(clause.split()) >= _FEWEST_WORDS else None
         # After "split 90 euros three ways", the question "how much is that?" is no request of its own.
-        acting = any(
-            self._whole[agent.name] > max(self._whole[GENERAL], _SURE - 0.15) for agent in self._specialists
-        )
-        if acting and max(own[GENERAL], own[DOCUMENTS]) < _SURE - 0.1:
+        acting = any(self._whole[name] > max(self._whole[GENERAL], _LIKELY) for name in self._claims)
+        if acting and max(own[GENERAL], own[DOCUMENTS]) < _LIKELY:
             return None
-        stands_alone = own[GENERAL] > max(own[REMARK], own[SMALL_TALK], 2 * _LEAST_SCORE)
+        stands_alone = (
+            own[GENERAL] > max(own[REMARK], own[SMALL_TALK], _LEAST_SCORE) and len(clause.split()) > 5
+        )
         return (
             replace(part, leaning=own[DOCUMENTS] - own[GENERAL])
             if asks_to_know(clause) or stands_alone

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, field
 
 from footnoter.agents.intents import Intents
-from footnoter.core.clauses import asks_to_know
+from footnoter.core.clauses import asks_to_know, clauses
 from footnoter.core.results import Turn
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.hints import DocumentHints, gather_document_hints
 from footnoter.orchestrator.planning.matching import NameIndex
-from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL, Part, route
+from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL, SURE, Part, route
 
+_PLAINLY_GENERAL = -0.25
 _DETAILS_TASK = "Which places, dates, names and numbers does it give?"
 
 
@@ -62,30 +63,32 @@ async def suggest(job: Job, intents: Intents, names: NameIndex) -> Suggestion:
 
 
 def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, names: NameIndex) -> None:
-    whole = suggestion.documents
+    """`own` is what this part alone says about documents."""
     about = cues.without_working_files(part.text)
     points = cues.points_at_documents(about) or any(match.certain for match in names.match(about))
-    # "How much is the fee?" sounds like a job for a tool, but not when a document answers it.
-    is_a_question = asks_to_know(part.text) or not part.claimed
-    is_for_documents = (
-        is_a_question and about == part.text and not cues.is_a_sum(about) and (points or own.wanted)
+    has_documents = own.wanted or bool(job.ticked)
+    after_documents = INTERNAL in suggestion.tasks
+    refers_back = cues.looks_like_follow_up(part.text) and part.leaning > _PLAINLY_GENERAL
+    acting = [name for name in suggestion.tasks if name in job.agents and job.agents[name].acts]
+
+    # "Round it to two places", after a question about a document, is part of that question.
+    is_aside = (
+        after_documents and not part.claimed and (cues.is_about_the_answer(part.text) or part.score < SURE)
     )
-    can_only_quote = job.model is None and (own.wanted or bool(job.ticked))
-    if part.specialist and not ((is_for_documents or can_only_quote) and job.agents[part.specialist].acts):
+    stays = is_aside or (has_documents and _is_for_documents(part, points, job))
+    if part.specialist and not (stays and job.agents[part.specialist].acts):
         if points and job.documents:
             suggestion.give(INTERNAL, _DETAILS_TASK)
         suggestion.give(part.specialist, part.text)
-    elif (
-        own.wanted
-        or (whole.wanted and cues.looks_like_follow_up(part.text))
-        or job.ticked
-        or job.model is None
-    ):
-        whole.chosen |= own.chosen
+    elif has_documents or is_aside or (suggestion.documents.wanted and refers_back) or job.model is None:
+        suggestion.documents.chosen = suggestion.documents.chosen or own.chosen
         suggestion.give(INTERNAL, part.text)
-        if (own.reaches_beyond or whole.reaches_beyond) and job.model:
+        if (own.reaches_beyond or suggestion.documents.reaches_beyond) and job.model:
             suggestion.give(EXTERNAL, part.text)
         return
+    elif acting and part.leaning > 0:
+        # It is about the person's own affairs, and no document answers it.
+        suggestion.give(acting[-1], part.text)
     elif suggestion.previous and suggestion.previous.result.plan:
         for step in suggestion.previous.result.plan.steps:
             acts = step.agent in job.agents and job.agents[step.agent].acts
@@ -94,6 +97,17 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
         suggestion.give(EXTERNAL, part.text)
     if part.rival:
         suggestion.rivals.append(part.rival)
+
+
+def _is_for_documents(part: Part, points_at_one: bool, job: Job) -> bool:
+    """ "How much is the fee?" sounds like a job for a tool, but not when a document is there to answer it."""
+    if job.model is None:
+        return True
+    if cues.without_working_files(part.text) != part.text or cues.is_a_sum(part.text):
+        return False
+    if any(map(asks_to_know, clauses(part.text.replace(": ", ". ")))):
+        return points_at_one or part.score < 2 * SURE
+    return not part.claimed and part.score < SURE
 
 
 def _carries_on_acting(message: str, parts: list[Part]) -> bool:
