@@ -159,6 +159,7 @@ async def test_a_call_that_gets_no_reply_has_an_unknown_outcome(page, script, tm
     await button(page, "Approve").click()
     await ended(page)
     await expect(last_turn(page)).to_contain_text("write_and_die may or may not have gone through")
-    await expect(last_turn(page)).not_to_contain_text("did not succeed")
+    assert (await last_turn(page).inner_text()).count("got no reply") == 1
+    await check(page)
     await open_trace(page)
     await expect(page.get_by_role("list", name="Thoughts and tool calls")).to_contain_text("outcome unknown")

@@ -6,7 +6,6 @@ const BUNDLED = ["travel", "party"];
 const HEADING = /^\*\*[^*]+\*\*$/;
 
 const bare = (paragraph: string) => paragraph.replace(/\[\d+\]|\s/g, "");
-const failure = (name: string) => `\`${name}\` did not succeed:`;
 
 /**
  * Blanks the paragraphs that repeat, word for word, what a card or a notice shows.
@@ -20,13 +19,14 @@ export function withoutRepeats(answer: string, cards: ResultCard[], calls: ToolC
       .filter(({ server }) => BUNDLED.includes(server))
       .flatMap(({ result }) => result.split("\n\n"))
       .filter((paragraph) => !paragraph.startsWith("Note:")),
-    ...unknown.flatMap(({ name, result }) => ["No step succeeded.", failure(name) + result]),
   ];
-  if (shown.length === 0) return answer;
+  if (shown.length + unknown.length === 0) return answer;
 
   const repeats = new Set(shown.map(bare));
   const paragraphs = answer.split("\n\n");
-  const kept = paragraphs.map((paragraph) => !repeats.has(bare(paragraph)));
+  const kept = paragraphs
+    .map(bare)
+    .map((words) => !repeats.has(words) && !unknown.some(({ result }) => words.endsWith(bare(result))));
   const emptied = (index: number) => {
     const next = paragraphs.find((_, later) => later > index && kept[later]);
     return kept[index + 1] === false && (next === undefined || HEADING.test(next));
@@ -45,6 +45,6 @@ export function repeatsFailure(warning: string, answer: string, calls: ToolCall[
   return calls.some(({ name, result, outcome_unknown }) =>
     outcome_unknown
       ? warning === `${name}: ${result}`
-      : warning.startsWith(`${name} failed: `) && answer.includes(failure(name)),
+      : warning.startsWith(`${name} failed: `) && bare(answer).includes(bare(result)),
   );
 }
