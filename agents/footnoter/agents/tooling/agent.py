@@ -13,7 +13,7 @@ from footnoter.agents.tooling.react import react
 from footnoter.agents.tooling.rewoo import rewoo
 from footnoter.agents.tooling.session import ToolSession
 from footnoter.agents.tooling.skill import follow_skill
-from footnoter.agents.tooling.steps import asked_steps, settle_doubts
+from footnoter.agents.tooling.steps import asked_steps
 from footnoter.agents.tooling.task import DEFAULT_MAX_STEPS, ToolTask
 from footnoter.core.errors import FootnoterError
 from footnoter.core.results import ToolCall
@@ -66,7 +66,6 @@ class ToolAgent(Agent):
         )
         session.done_before = work.done_before
         await session.resume()
-        await settle_doubts(work)
         if "strategy" not in session.notes:
             chosen = _choose_strategy(work, context.request.strategy)
             session.think(f"Strategy: {chosen}", strategy=chosen)
@@ -104,5 +103,4 @@ def _choose_strategy(task: ToolTask, requested: str | None) -> str:
     if requested in _STRATEGIES:
         return requested
     steps = asked_steps(task)
-    covered = {name for skill in task.skills for name in skill.sequence}
-    return "skill" if steps and set(steps) <= covered else "react"
+    return "skill" if steps and all(map(task.has_skill_for, steps)) else "react"

@@ -85,7 +85,10 @@ def _worth_showing(task: ToolTask) -> list[ToolCall]:
         if call.is_error:
             superseded = any(other.name == call.name for other in later) or (not call.wiring and bool(later))
         else:
-            is_lookup = name in tools and tools[name].read_only and name not in task.wording.asks
+            is_raw_text = "\n" in call.result.strip() and not task.has_skill_for(name)
+            is_lookup = (
+                name in tools and tools[name].read_only and (name not in task.wording.asks or is_raw_text)
+            )
             superseded = is_lookup and any(not other.is_error for other in later)
         if not superseded:
             shown.append(call)
@@ -97,7 +100,7 @@ def _needs_reading(task: ToolTask) -> bool:
     last = task.session.calls[-1]
     name = task.session.name_of(last)
     tool = task.session.tools.get(name)
-    covered = any(name in skill.sequence for skill in task.skills)
+    covered = task.has_skill_for(name)
     return bool(
         tool and tool.read_only and not covered and not last.is_error and len(last.result) > _SHORT_RESULT
     )

@@ -9,7 +9,7 @@ from typing import Any
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.tooling import grounding
 from footnoter.agents.tooling.dates import dates_in
-from footnoter.agents.tooling.results import Option, lookups, offered, singled_out
+from footnoter.agents.tooling.results import Option, lookups, named_in, offered, singled_out
 from footnoter.agents.tooling.round_trips import settled_leg
 from footnoter.agents.tooling.wording import VERBS, name_words
 from footnoter.core.arguments import parameters_of, required_of
@@ -115,7 +115,7 @@ def _identifiers(name: str, material: Material, small: bool) -> list[Any] | None
             return [(singled_out(options, typed) or Option(typed, {})).value]
     if not options:
         return None
-    if chosen := singled_out(options, material.focus):
+    if chosen := singled_out(options, material.focus) or named_in(options, material.request):
         return [chosen.value]
     return [option.value for option in options[: 1 if small else None]]
 
@@ -221,6 +221,7 @@ def verified(tool: Tool, slots: Slots, proposed: JsonObject, material: Material)
 def _verified_text(name: str, value: str, tool: Tool, material: Material, accepted: JsonObject) -> str | None:
     if not _says_something(value, tool):
         return None
+    value = grounding.as_written(value, material.request)
     if not re.search(rf"[\"“']{re.escape(value)}", material.request) and not name.endswith("name"):
         # The flavour of a lemon cake is "lemon".
         value = re.sub(rf"(?i)^(?:an?|some) | {re.escape(name_words(tool.name)[-1])}$", "", value)

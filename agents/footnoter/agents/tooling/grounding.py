@@ -44,6 +44,12 @@ def stands_in(value: str, text: str) -> bool:
     )
 
 
+def as_written(value: str, text: str) -> str:
+    """Undoes a model's habit of turning "jazz trio" into `jazz_trio`."""
+    spaced = value.replace("_", " ")
+    return spaced if value not in text and spaced.casefold() in text.casefold() else value
+
+
 def role_of(parameter: str) -> str | None:
     return next((_ROLE_WORDS[word] for word in name_words(parameter) if word in _ROLE_WORDS), None)
 

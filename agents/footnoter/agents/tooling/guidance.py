@@ -58,7 +58,7 @@ class Guide:
 
     def _is_grounded(self, name: str) -> bool:
         """Tools that a skill covers take the person's values. Others take what the model works out."""
-        return self._task.small and any(name in skill.sequence for skill in self._task.skills)
+        return self._task.small and self._task.has_skill_for(name)
 
     def _slots(self, name: str) -> Slots:
         return slots_of(self._session.tools[name], self._session.tools, self._task.material(name), small=True)

@@ -25,8 +25,6 @@ _ON_A_RESULT = re.compile(
 _NOUN_BONUS, _PLAIN_BONUS, _CERTAIN_BONUS = 0.15, 0.5, 1.0
 _VERB_BONUS = 0.1
 _NEAR_TIE = 0.08
-_SURE = 0.4
-_MOST_DOUBTS = 4
 _LEAST_SCORE = 0.25
 _LEAST_FOR_THE_WHOLE = 0.15
 
@@ -41,8 +39,6 @@ class Wording:
     acts_on_result: str | None = None
     # The clauses that name a tool outright.
     plain_clauses: list[str] = field(default_factory=list)
-    # When the one tool in `asks` is little more than a guess: the candidates.
-    doubts: list[str] = field(default_factory=list)
 
 
 def examples_of(tool: Tool) -> list[str]:
@@ -96,8 +92,6 @@ class Matcher:
             for rival in self._patterns:
                 if rival.is_rival_of(pattern) and rival.tool.read_only and rival.name not in wording.refused:
                     wording.asks.setdefault(rival.name, spoken_of)
-        if len(wording.asks) == 1 and not wording.plain_clauses and not wording.acts_on_result:
-            wording.doubts = [name for name in self._doubts(request) if name not in wording.refused]
         return wording
 
     def _without_refusals(self, pieces: Sequence[str], wording: Wording) -> list[tuple[str, str]]:
@@ -150,10 +144,8 @@ class Matcher:
             score = meaning.get(f"/{pattern.name}", 0) + _bonus(mentions.get(pattern, 0))
             score += _VERB_BONUS * (pattern.verb in orders)
             scores[pattern] = score
-        # Meaning alone never overwrites a file.
-        scores = {
-            p: s for p, s in scores.items() if p in mentions or p.tool.read_only or "path" not in p.parameters
-        }
+        # A file tool needs a file to be spoken of, whatever the meaning.
+        scores = {p: score for p, score in scores.items() if p in mentions or "path" not in p.parameters}
         if not meaning:
             scores = {p: scores[p] + least for p in mentions}
         # The request has come to a tool agent, so sounding like a question about documents says little.
@@ -173,14 +165,6 @@ class Matcher:
                 ]
                 chosen.append(next((p for p in close if p.tool.read_only and not orders), pattern))
         return chosen
-
-    def _doubts(self, request: str) -> list[str]:
-        """The likeliest tools for a request that names none and is not clearly like any."""
-        meaning = self._intents.scores(request, self._examples)
-        ranked = sorted(self._examples, key=lambda label: -meaning.get(label, 0))
-        return (
-            [label[1:] for label in ranked[:_MOST_DOUBTS]] if meaning and meaning[ranked[0]] < _SURE else []
-        )
 
 
 def _bonus(strength: float) -> float:

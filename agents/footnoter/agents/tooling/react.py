@@ -51,9 +51,14 @@ async def react(task: ToolTask) -> Ending:
     return await _with_constrained_choice(task)
 
 
+def _say_how(task: ToolTask, calls: str, text: str) -> None:
+    if task.session.notes.get("calls") != calls:
+        task.session.think(text, calls=calls)
+
+
 async def _with_native_calls(task: ToolTask) -> Ending:
     session = task.session
-    session.think("Using the model's native tool calls.", calls="native")
+    _say_how(task, "native", "Using the model's native tool calls.")
     names = _provider_names(task.offered_tools)
     specs = [
         ToolSpec(safe, session.tools[n].description, session.tools[n].parameters) for safe, n in names.items()
@@ -87,7 +92,7 @@ def _provider_names(names: Sequence[str]) -> dict[str, str]:
 
 async def _with_constrained_choice(task: ToolTask) -> Ending:
     session = task.session
-    session.think("Choosing tools under a JSON schema, without native tool calls.", calls="schema")
+    _say_how(task, "schema", "Choosing tools under a JSON schema, without native tool calls.")
     guide = Guide(task)
     messages = [
         Message("system", _RULES + _AS_JSON.format(tools=task.tool_list())),

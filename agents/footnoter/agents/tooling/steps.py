@@ -10,27 +10,8 @@ from footnoter.agents.tooling.round_trips import is_round_trip
 from footnoter.agents.tooling.task import ToolTask
 from footnoter.agents.tooling.wording import VERBS
 from footnoter.core.arguments import parameters_of
-from footnoter.core.model import Message, Prompt
-from footnoter.core.replies import object_schema, read_object
 from footnoter.core.tools import Skill
 from footnoter.core.words import STOP_WORDS, stem, words
-
-
-async def settle_doubts(task: ToolTask) -> None:
-    """Lets a small model choose among the likeliest tools. A capable one does all of its own choosing."""
-    wording, session = task.wording, task.session
-    if task.small and len(wording.doubts) > 1 and "meant" not in session.notes:
-        listed = "\n".join(f"{name}: {session.tools[name].description}" for name in wording.doubts)
-        question = f"Tools:\n{listed}\n\nRequest: {task.request}\n\nWhich tool does the request need?"
-        schema = object_schema({"tool": {"type": "string", "enum": wording.doubts}})
-        reply = await task.model.ask(
-            "choose tool",
-            Prompt([Message("system", "Reply in JSON."), Message("user", question)], 40, schema),
-        )
-        if (meant := read_object(reply.text).get("tool")) in wording.doubts:
-            session.think(f"The request seems to be for {meant}.", meant=meant)
-    if session.notes.get("meant") in session.tools:
-        wording.asks = {session.notes["meant"]: [task.request]}
 
 
 def asked_steps(task: ToolTask) -> list[str]:

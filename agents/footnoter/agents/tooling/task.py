@@ -63,6 +63,9 @@ class ToolTask:
         """Those that share any word with the request. A small model would find a use for the others too."""
         return [name for name in self.offered_tools if shared_terms(self.request, self.session.tools[name])]
 
+    def has_skill_for(self, name: str) -> bool:
+        return any(name in skill.sequence for skill in self.skills)
+
     def material(self, name: str, rules: Sequence[str] = ()) -> Material:
         focus = ", ".join(filter(None, [*self.wording.asks.get(name, ()), self.wording.acts_on_result]))
         calls = [*self.done_before, *self.session.calls]
