@@ -37,6 +37,12 @@ def asks_for_requirements(task: str) -> bool:
     return bool(re.match(TASK_PATTERN, task))
 
 
+def who_requires(task: str) -> str:
+    """Such as "Australia". Empty when the task is worded another way."""
+    name = task.removeprefix("What does ").partition(" require of ")[0] if asks_for_requirements(task) else ""
+    return name[:1].upper() + name[1:]
+
+
 def read_requirements(text: str) -> list[Requirement]:
     lines = {subject.strip("* ").capitalize(): value.strip("* ") for subject, value in _LINE.findall(text)}
     return [Requirement(subject, value) for subject, value in lines.items()]

@@ -9,7 +9,8 @@ _SCALES = {
     "thousand": 10**3, "million": 10**6, "mn": 10**6, "billion": 10**9, "bn": 10**9, "trillion": 10**12,
 }  # fmt: skip
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
-_CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY"}
+_CURRENCY_SIGNS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY"}
+CURRENCIES = frozenset({*_CURRENCY_SIGNS.values(), "AUD"})
 # Symbols are case-sensitive (mW is not MW); spelt-out names are not, and may be plural.
 _UNITS = {
     "%": "percent|per cent|pct", "V": "volt|VAC", "kV": "kilovolt", "mV": "millivolt", "Hz": "hertz",
@@ -83,5 +84,5 @@ def _figure(match: re.Match[str]) -> Figure:
         number = Decimal(re.sub(r",(?=\d{1,2}$)", ".", written).replace(",", ""))
     scale = (_SCALES | _MONEY_SCALES).get((match["scale"] or "").lower(), 1)
     unit = match["symbol"] or _UNIT_BY_NAME.get((match["name"] or "").lower())
-    currency = _CURRENCIES.get(match["currency"], match["currency"])
+    currency = _CURRENCY_SIGNS.get(match["currency"], match["currency"])
     return Figure(-number if match["minus"] else number, scale, currency or unit)

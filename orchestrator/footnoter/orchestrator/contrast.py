@@ -43,17 +43,22 @@ async def pair_up(
     return pairs
 
 
-def write_contrast(pairs: Sequence[Pair], text: CheckedText) -> None:
+def write_contrast(pairs: Sequence[Pair], authority: str, text: CheckedText) -> None:
     for heading in ("May need to change", "Seems to agree", "Not found in your document"):
         group = [pair for pair in pairs if pair.heading == heading]
         if group:
             text.put(f"\n\n**{heading}**\n")
         for pair in group:
             text.put("\n- ")
-            required = f"{pair.requirement.subject}: {pair.requirement.value}"
+            required = (
+                f"{authority} requires {pair.requirement.value}"
+                if authority
+                else f"required: {pair.requirement.value}"
+            )
             if pair.stated:
                 text.put(Labelled(" ".join(pair.stated.text.split()), "document", [pair.stated]), " — ")
-                required = f"said to be required: {pair.requirement.value}"
+            else:
+                required = f"{pair.requirement.subject}: {required}"
             text.put(Labelled(required, "model"))
     text.put(f"\n\n{_ADVICE}")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from footnoter.agents.budget import finished_text, length_warnings
-from footnoter.agents.requirements import read_requirements
+from footnoter.agents.requirements import read_requirements, who_requires
 from footnoter.agents.tooling.session import AwaitingApproval
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
@@ -146,7 +146,7 @@ class _Pass:
         pairs = await pair_up(requirements, self._ledger, self._job.library, ids)
         self._restart(general_knowledge=False)
         self._text.feed(answers[INTERNAL])
-        write_contrast(pairs, self._text)
+        write_contrast(pairs, who_requires(next(r.task for r in answered if r.agent == EXTERNAL)), self._text)
         return self._closed()
 
     def _side_by_side(self, answered: Sequence[StepResult]) -> Outcome:

@@ -97,7 +97,7 @@ def reading_of(documents: Sequence[Document], passages: Iterable[Passage]) -> Re
 
 async def ranked_passages(library: Library, documents: Sequence[Document], question: str) -> list[Passage]:
     """Most useful first. A few documents take turns, so that each gives evidence."""
-    query = _without_file_names(question, documents)
+    query = without_file_names(question, documents)
     if len(documents) > _SEARCHED_ONE_BY_ONE:
         return await library.search(query, [document.id for document in documents], _MOST_PASSAGES)
     has_topic = bool(topic_of(question, documents))
@@ -108,15 +108,18 @@ async def ranked_passages(library: Library, documents: Sequence[Document], quest
     return [passage for turn in zip_longest(*rankings) for passage in turn if passage]
 
 
-def _without_file_names(question: str, documents: Sequence[Document]) -> str:
-    """Drops "italy-111 document" and the like, which would only pull in title pages."""
+def without_file_names(question: str, documents: Sequence[Document], wherever: bool = False) -> str:
+    """Drops "italy-111 document" and the like, which would only pull in title pages.
+
+    A lone "Italy" may be part of the subject, so it goes only with `wherever`.
+    """
     names = {word for document in documents[:_SEARCHED_ONE_BY_ONE] for word in words(document.filename)}
     pieces = question.split()
     parts = [words(piece) for piece in pieces]
     kept = []
     for piece, own, following in zip(pieces, parts, [*parts[1:], []], strict=True):
         before_cue = bool(following) and following[0] in DOCUMENT_WORDS
-        if not (own and set(own) <= names and (len(own) > 1 or before_cue)):
+        if not (own and set(own) <= names and (wherever or len(own) > 1 or before_cue)):
             kept.append(piece)
     query = " ".join(kept)
     return query if terms(query) else question

@@ -125,7 +125,8 @@ def _candidates(
 ) -> list[Any] | None:
     """The only values that would not be inventions, or None when code can't list them."""
     known = [option.value for option in material.offered(name)]
-    texts = (material.focus, material.request, material.notes)
+    # An optional value, such as a budget, is the person's to give. A figure in a document is not that.
+    texts = (material.focus, material.request, material.notes if name in required else "")
     if "enum" in schema:
         return None
     if schema.get("format") == "date":
@@ -264,6 +265,7 @@ def question_for(tool: Tool, missing: list[str]) -> str:
     for name in missing:
         hint = str(parameters_of(tool).get(name, {}).get("description", "")).rstrip(".")
         label = " ".join(name_words(name))
-        adds_something = terms(hint) - terms(f"{label} {tool.name} number")
-        described.append(f"the {label}" + (f" ({hint[0].lower()}{hint[1:]})" if adds_something else ""))
+        hint = hint[:1].lower() + hint[1:]
+        says_the_same = hint and terms(label) - {"count"} <= terms(hint)
+        described.append(f"the {hint}" if says_the_same else f"the {label}" + (f" ({hint})" if hint else ""))
     return f"To {' '.join(name_words(tool.name))}, I need {' and '.join(described)}. What should I use?"

@@ -8,13 +8,12 @@ from rapidfuzz import fuzz
 from footnoter.agents.tooling.dates import dates_in, without_dates
 from footnoter.agents.tooling.wording import name_words
 from footnoter.core.model import JsonObject
-from footnoter.core.quantities import figures_in
+from footnoter.core.quantities import CURRENCIES, figures_in
 from footnoter.core.words import STOP_WORDS, stem, terms, words
 
 _PEOPLE = terms("guest people person rsvp attendee head kid child children adult friend pax ppl")
 _DAYS = terms("night day")
 _MONEY = terms("budget price cost amount spend")
-_CURRENCIES = {"USD", "EUR", "GBP", "JPY", "AUD"}
 _NUMBER = re.compile(
     r"(?<![\w.-])(?:[$€£¥] ?)?(?:\d[\d,]*(?:\.\d+)?|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-[a-z]+)?|a(?= (?:night|week)\b))(?![a-z]))[ -]?([^\W\d]+|€)?",
@@ -86,7 +85,7 @@ def numbers_for(
             fitting.append(number)
         elif counted == "week" and kind == _DAYS:
             fitting.append(7 * number)
-        elif (figures and figures[0].unit in _CURRENCIES) or (
+        elif (figures and figures[0].unit in CURRENCIES) or (
             _LIMIT.search(before) and counted not in _PEOPLE
         ):
             fitting += [number] * is_money

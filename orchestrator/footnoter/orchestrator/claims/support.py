@@ -7,7 +7,7 @@ from functools import cached_property
 from heapq import nlargest
 from itertools import pairwise
 
-from footnoter.core.quantities import Figure
+from footnoter.core.quantities import CURRENCIES, Figure
 from footnoter.core.results import Evidence
 from footnoter.core.sentences import statement_spans
 from footnoter.core.words import fold, terms, words
@@ -136,7 +136,9 @@ def _bears_out(claim: Facts, quotes: Sequence[Quote], sources: Sequence[Source])
     nearby = set().union(*(source.terms for source in own if source.evidence.document_id in origins))
     # A document names its subject once; its other passages then say "it" or nothing at all.
     known = nearby.union(*(source.terms for source in related))
-    if not claim.names <= known or not all(any(c in source.codes for source in related) for c in claim.codes):
+    if not all(name in known or _spelt_otherwise(name, known) for name in claim.names) or not all(
+        any(c in source.codes for source in related) for c in claim.codes
+    ):
         return False
     if any(figure.is_year and str(figure.number) not in known for figure in claim.figures):
         return False
@@ -157,6 +159,11 @@ def _bears_out(claim: Facts, quotes: Sequence[Quote], sources: Sequence[Source])
     if opposed(claim.directions, directions) or not _same_polarity(claim, quotes):
         return False
     return not any(_from_another_row(claim, quote, quotes) for quote in quotes)
+
+
+def _spelt_otherwise(name: str, known: Collection[str]) -> bool:
+    """As "Program" and "Programme" are, but not "Austria" and "Australia"."""
+    return len(name) > 6 and any(term.startswith(name) and len(term) - len(name) < 3 for term in known)
 
 
 def _stands_by_its_subject(figure: Figure, claim: Facts, quotes: Sequence[Quote]) -> bool:
@@ -192,16 +199,22 @@ def _from_another_row(claim: Facts, quote: Quote, chosen: Sequence[Quote]) -> bo
     if not figures:
         return False
 
+    # A table's numbers may be bare, or have the currency sign on its first row only.
+    stated = {
+        own.unit for own in quote.facts.figures if any(own.number == figure.number for figure in figures)
+    }
+    units = (
+        stated
+        | {figure.unit for figure in figures}
+        | ({None, *CURRENCIES} if stated & {None, *CURRENCIES} else set())
+    )
+
     def likeness(row: Quote) -> tuple[int, int]:
         return len(claim.terms & row.facts.terms), -len(row.facts.terms - claim.terms)
 
     shared, extra = likeness(quote)
     for row in quote.source.quotes:
-        comparable = any(
-            not own.is_year and (own.unit == figure.unit or None in (own.unit, figure.unit))
-            for own in row.facts.figures
-            for figure in figures
-        )
+        comparable = any(not own.is_year and own.unit in units for own in row.facts.figures)
         if not comparable or (row in chosen and any(map(row.states, claim.figures))):
             continue
         row_shared, row_extra = likeness(row)

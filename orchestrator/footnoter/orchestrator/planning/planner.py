@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from footnoter.agents.documents.selection import topic_of
+from footnoter.agents.documents.selection import topic_of, without_file_names
 from footnoter.agents.intents import Intents
 from footnoter.core.documents import Document
 from footnoter.core.errors import FootnoterError
@@ -169,6 +169,10 @@ def _standalone(
     if previous.result.plan.documents and topic_of(message, documents):
         # The documents carry the subject, and the old question's words would pull in the old passages.
         return message
+    before = [job.documents[d.id] for d in previous.result.plan.documents if d.id in job.documents]
+    if before and documents and before[0] not in documents:
+        # "And in Japan?" asks the same of another file.
+        return without_file_names(earlier, before, wherever=True)
     return f"{message} (following on from: {previous.query[:300]})"
 
 

@@ -12,7 +12,7 @@ from footnoter.orchestrator.planning.matching import NameIndex
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL, SURE, Part, route
 
 _PLAINLY_GENERAL = -0.25
-_DETAILS_TASK = "Which places, dates, names and numbers does it give?"
+_DETAILS_TASK = "In one or two sentences, which of its details matter for this: {}"
 
 
 @dataclass
@@ -78,7 +78,7 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
     stays = is_aside or (has_documents and _is_for_documents(part, points, job))
     if part.specialist and not (stays and job.agents[part.specialist].acts):
         if points and job.documents:
-            suggestion.give(INTERNAL, _DETAILS_TASK)
+            suggestion.give(INTERNAL, _DETAILS_TASK.format(part.text))
         suggestion.give(part.specialist, part.text)
     elif has_documents or is_aside or (suggestion.documents.wanted and refers_back) or job.model is None:
         suggestion.documents.chosen = suggestion.documents.chosen or own.chosen
