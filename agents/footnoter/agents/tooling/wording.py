@@ -36,7 +36,7 @@ _DETERMINERS = frozenset({"the", "my", "our", "that", "this"})
 QUOTED = re.compile(r""""[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
 _ORDER = re.compile(r"(?:^|\b(?:please|pls|you|to|now|then|use|call|run)(?: the)? )(?=(\w+))")
 ARITHMETIC = re.compile(
-    r"[\d)] ?(?:[*×÷^+]|x(?= ?\d)|\*\*| [-/] ) ?[\d(]|\d ?% of |^[\d\s.,()/-]*\d[=?]*$(?<!-\d\d-\d\d)"
+    r"[\d)] ?(?:[*×÷^+]|x(?= ?\d)|\*\*| [-/] ) ?[\d(]|\d ?% of |^(?!\d{4}-\d\d-)[\d .,()]+(?:[/-][\d .,()]+)+[=?]*$"
 )
 FILE_NAME = re.compile(
     r"(?<![\w@.-])[\w/-]+\.(?:txt|md|csv|tsv|json|log|ics|ya?ml|toml|ini|py|js|html|xml)\b", re.I
