@@ -35,15 +35,18 @@ class ModelCaller:
     ) -> Completion:
         if self._temperature is not None:
             prompt = replace(prompt, temperature=self._temperature)
+        elif prompt.temperature is None and self.profile.small:
+            # At a server's usual temperature, a small model strays from what it was asked to copy.
+            prompt = replace(prompt, temperature=0)
         started = time.perf_counter()
         completion = Completion("")
         try:
             async with aclosing(self._model.stream(prompt)) as pieces:
                 async for piece in pieces:
                     if isinstance(piece, Completion):
-                        completion = piece
+                        completion = replace(piece, text=_encodable(piece.text))
                     elif on_text:
-                        on_text(piece)
+                        on_text(_encodable(piece))
         finally:
             self._emit(
                 ModelCalled(
@@ -60,3 +63,8 @@ class ModelCaller:
                 "model_refused", "The model declined. Reword the request or try another model."
             )
         return completion
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which nothing could store."""
+    return text.encode(errors="replace").decode()

@@ -38,7 +38,7 @@ _SMALL_MODEL_INSTRUCTIONS = (
 )
 _OVERVIEW_TASK = "Say what this is about and give its main facts, in at most four sentences."
 _SAYS_NOT_FOUND = re.compile(
-    r"not[_ ]found|\bnot (?:explicitly |directly )?(?:stated|mentioned|specified|provided|given)\b"
+    r"not[_ ]found|\bnot (?:explicitly |directly )?(?:stated|mentioned|specified|(?:provided|given) in)\b"
     r"|\b(?:sources?|documents?|text|passages?|files?|context|report|it|they|\S+\.pdf)(?: \w+){0,2} "
     r"(?:do(?:es)? not|don't|doesn't) (?:explicitly |directly )?"
     r"(?:state|say|mention|specify|provide|hold|contain (?:any |the )?(?:information|answer))"
@@ -120,7 +120,10 @@ def _is_refusal(text: str) -> bool:
         return True
     if re.search(r"\[\d+\]", text):
         return False
-    return bool(_SAYS_NOT_FOUND.search(re.split(r"(?<=[.!?])\s", text, maxsplit=1)[0]))
+    # A part with a figure is an answer. One without is as likely to be an apology or a guess.
+    first, *rest = re.split(r"(?<=[.!?])\s|, but ", text)
+    gives_a_figure = any(re.search(r"\d", part) and not _SAYS_NOT_FOUND.search(part) for part in rest)
+    return bool(_SAYS_NOT_FOUND.search(first)) and not gives_a_figure
 
 
 def _unless_not_found(write: Callable[[str], None]) -> Callable[[str], None]:

@@ -1,12 +1,13 @@
 """Requirements as a list of "property: value" lines, the one form in which a small model gets concrete."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from footnoter.core.model import Message
 
 # The planner holds a small model to this wording. Lower case keeps brand and model names out of it.
-TASK_PATTERN = r"^What does [A-Za-z ]{2,30} require of [a-z -]{3,40}\?$"
+_TASK = r"^What does [A-Za-z ]{2,30} require of [a-z -]{3,40}\?$"
 MOST_TOKENS = 120
 
 _LINE = re.compile(r"^[-*•] *([^:\n]{2,40}): *(\S.{0,120})$", re.MULTILINE)
@@ -33,8 +34,13 @@ class Requirement:
     value: str
 
 
+def task_pattern(authorities: Sequence[str]) -> str:
+    """The same wording, about one of the places or bodies that the person named."""
+    return _TASK.replace("[A-Za-z ]{2,30}", f"(the )?({'|'.join(authorities)})")
+
+
 def asks_for_requirements(task: str) -> bool:
-    return bool(re.match(TASK_PATTERN, task))
+    return bool(re.match(_TASK, task))
 
 
 def who_requires(task: str) -> str:

@@ -149,6 +149,9 @@ class OllamaModel(RemoteModel):
         options: JsonObject = {"num_ctx": self.profile.context_tokens, "num_predict": prompt.max_tokens}
         if prompt.temperature is not None:
             options["temperature"] = prompt.temperature
+        if self.profile.small:
+            # Ollama's usual penalty steers a model away from the figures that it should copy.
+            options["repeat_penalty"] = 1
         # Ollama's cloud does not enforce `format`.
         messages = schemas.in_words(prompt) if self._cloud else prompt.messages
         body: JsonObject = {

@@ -97,7 +97,11 @@ class Admission:
             # The conversation may have gone on during a pause, but the run keeps the past that it began with.
             turns = turns_of(db, conversation_id, None if resuming else _TURNS_REMEMBERED)
             turns = list(takewhile(lambda turn: turn.result.run_id != resuming, turns))[-_TURNS_REMEMBERED:]
-            return [turn for turn in turns if turn.result.status not in ("running", "failed", "cancelled")]
+            # The last one stays whatever became of it, since "try again" means that one.
+            ended = [turn for turn in turns if turn.result.status != "running"]
+            return [turn for turn in ended[:-1] if turn.result.status not in ("failed", "cancelled")] + ended[
+                -1:
+            ]
 
         return await self.database.read(read)
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import partial
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import SQLAlchemyError
 
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Event, EvidenceFound, RunFinished
@@ -105,7 +104,7 @@ class RunLog:
         for attempt in range(_WRITE_ATTEMPTS):
             try:
                 await self._database.write(partial(self._write, batch, documents))
-            except SQLAlchemyError:
+            except Exception:
                 logger.exception("Could not store the events of run %s", self._run_id)
                 await asyncio.sleep(0.1 * 2**attempt)
             else:

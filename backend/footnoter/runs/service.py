@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from footnoter.core.activity import Activity
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
-from footnoter.core.events import Event, Planned, RunFinished, RunStarted
+from footnoter.core.events import Event, Planned, RunFinished, RunStarted, ToolCalled
 from footnoter.core.results import Decision, Plan, Request, Result
 from footnoter.llm.service import Choice
 from footnoter.orchestrator.orchestrator import Outcome, orchestrate
@@ -223,6 +223,12 @@ class RunService:
 def _final_result(live: _Live) -> Result:
     result = result_so_far(live.log.events)
     result.usage.seconds = live.log.elapsed
+    answered = {call.id for call in result.tool_calls}
+    result.warnings += [
+        f"{event.name} may have been sent, and its outcome is unknown."
+        for event in live.log.events
+        if isinstance(event, ToolCalled) and event.id not in answered
+    ]
     if live.work.cancelled():
         return result.model_copy(update={"status": "cancelled", "approvals": []})
     if (error := live.work.exception()) is None:

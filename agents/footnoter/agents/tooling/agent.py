@@ -7,7 +7,7 @@ from functools import cached_property
 
 from footnoter.agents.base import Agent, Answer, Context
 from footnoter.agents.intents import Intents
-from footnoter.agents.tooling.answer import write_answer
+from footnoter.agents.tooling.answer import calls_as_they_stand, write_answer
 from footnoter.agents.tooling.matching import Matcher, Wording, examples_of
 from footnoter.agents.tooling.react import react
 from footnoter.agents.tooling.rewoo import rewoo
@@ -69,7 +69,13 @@ class ToolAgent(Agent):
         if "strategy" not in session.notes:
             chosen = _choose_strategy(work, context.request.strategy)
             session.think(f"Strategy: {chosen}", strategy=chosen)
-        answer = await write_answer(work, await _STRATEGIES[session.notes["strategy"]](work), context)
+        try:
+            answer = await write_answer(work, await _STRATEGIES[session.notes["strategy"]](work), context)
+        except FootnoterError as error:
+            if not session.calls:
+                raise
+            # What was done must be reported, or the person would ask for it again.
+            answer = calls_as_they_stand(work, context, f"The task may be unfinished: {error.detail}")
         return replace(answer, warnings=[*answer.warnings, *down])
 
 
@@ -89,6 +95,9 @@ def _prepare(
         part="" if task == context.question else task,
         session=session,
         wording=wording,
+        last_turn=turns[-1]
+        if turns and not (turns[-1].result.plan and turns[-1].result.plan.documents)
+        else None,
         model=context.require_model(),
         skills=[skill for server in servers for skill in server.skills],
         max_steps=context.request.max_steps or DEFAULT_MAX_STEPS,

@@ -66,6 +66,10 @@ async def write_answer(task: ToolTask, ending: Ending, context: Context) -> Answ
     return Answer(text, warnings=warnings) if text else Answer(_verbatim(shown, context), by_code=True)
 
 
+def calls_as_they_stand(task: ToolTask, context: Context, warning: str) -> Answer:
+    return Answer(_verbatim(_worth_showing(task), context), warnings=[warning], by_code=True)
+
+
 async def _ask(
     task: ToolTask, instructions: str, content: str, shown_in: Context | None, purpose: str = "solve"
 ) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.tooling import grounding
 from footnoter.agents.tooling.dates import dates_in
-from footnoter.agents.tooling.results import Option, lookups, named_in, offered, singled_out
+from footnoter.agents.tooling.results import Option, counts_off, lookups, named_in, offered, singled_out
 from footnoter.agents.tooling.round_trips import settled_leg
 from footnoter.agents.tooling.wording import VERBS, name_words
 from footnoter.core.arguments import parameters_of, required_of
@@ -113,11 +113,14 @@ def _identifiers(name: str, material: Material, small: bool) -> list[Any] | None
         tried = any(call.is_error and call.arguments.get(name) == typed for call in material.calls)
         if not tried:
             return [(singled_out(options, typed) or Option(typed, {})).value]
+        # Another may stand in for the one that was refused only if the person said which.
+        chosen = singled_out(options, material.request) if options else None
+        return [chosen.value] if chosen else []
     if not options:
         return None
     if chosen := singled_out(options, material.focus) or named_in(options, material.request):
         return [chosen.value]
-    return [option.value for option in options[: 1 if small else None]]
+    return [] if counts_off(material.focus) else [option.value for option in options[: 1 if small else None]]
 
 
 def _candidates(

@@ -24,7 +24,7 @@ _LIMIT = re.compile(
 )
 _ROLE_WORDS = {"origin": "from", "source": "from", "sender": "from", "destination": "to", "recipient": "to"}
 _COMPOSED = terms("content body message text query prompt subject summary description expression code title")
-_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 
 
 def is_composed(parameter: str) -> bool:

@@ -11,11 +11,13 @@ from footnoter.core.tools import Skill, Tool
 from footnoter.core.words import stem, words
 
 _NEGATED = re.compile(
-    r"(?i)\b(?:don['’]?t|do not|no need|without|skip|never|not|no)\b(?! (?:more|later|less|forget|available))"
+    r"(?i)\b(?:don['’]?t|do not|no need|without|skip|never|not|no|cancel\w*|refund|undo)\b"
+    r"(?! (?:more|later|less|forget|available))"
 )
 _TAKEN_CARE_OF = re.compile(
-    r"(?i)\b(?:already|myself|ourselves|not needed|(?:is|are) (?:sorted|booked|done))\b"
+    r"(?i)\b(?:already|(?<!for )(?<!book )(?:myself|ourselves)|not needed|(?:is|are) (?:sorted|booked|done))\b"
 )
+_ONLY_WONDERS = re.compile(r"(?i)(?:how much|did|have (?:i|we)|what (?:would|does|will)|should|is|was)\b")
 _ON_A_RESULT = re.compile(
     r"\b(?:book|reserve|buy|order|take|grab|get) (?:me )?"
     r"(?:it|that|this|them|the(?: \w+){1,2} one|the (?:cheapest|first|second|third|last))\b"
@@ -97,9 +99,23 @@ class Matcher:
     def _without_refusals(self, pieces: Sequence[str], wording: Wording) -> list[tuple[str, str]]:
         """Each clause with the part of it that is wanted, noting the tools that the rest turns down."""
         wanted: list[tuple[str, str]] = []
+        declining = False
         for clause in pieces:
             unquoted = wd.QUOTED.sub(lambda match: " " * len(match[0]), clause)
-            if negation := _NEGATED.search(unquoted):
+            negation = _NEGATED.search(unquoted)
+            if negation and any(stem(negation[0].lower()) in p.whole for p in self._patterns):
+                # A server that can cancel is being asked to.
+                negation = None
+            # "Don't book a flight, hotel or car": the list goes on until a clause has a verb of its own.
+            if (
+                declining
+                and not negation
+                and len(clause.split()) < 5
+                and not wd.topics(words(clause)) & wd.VERBS
+            ):
+                continue
+            declining = bool(negation and wd.topics(words(clause[negation.end() :])) & wd.ACTING)
+            if negation:
                 said = wd.topics(self._speller.spoken(clause[negation.end() :]))
                 named = self._mentions(clause[negation.end() :], said, said & wd.VERBS, [])
                 # "Don't book the flight" turns down booking. Searching may still be wanted.
@@ -146,6 +162,11 @@ class Matcher:
             scores[pattern] = score
         # A file tool needs a file to be spoken of, whatever the meaning.
         scores = {p: score for p, score in scores.items() if p in mentions or "path" not in p.parameters}
+        if _ONLY_WONDERS.match(clause):
+            scores = {p: scores[p] for p in scores if p.tool.read_only}
+            mentions = {
+                p: s for p in scores for named, s in mentions.items() if named is p or named.is_rival_of(p)
+            }
         if not meaning:
             scores = {p: scores[p] + least for p in mentions}
         # The request has come to a tool agent, so sounding like a question about documents says little.

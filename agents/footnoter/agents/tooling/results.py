@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from footnoter.agents.tooling.dates import without_dates
 from footnoter.core.arguments import required_of
 from footnoter.core.model import JsonObject
 from footnoter.core.results import ToolCall
@@ -15,7 +16,7 @@ _DEEPEST = 6
 _MOST_OPTIONS = 50
 _ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "last": -1}
 _ORDINAL = re.compile(
-    rf"\b({'|'.join(_ORDINALS)})\b(?! (?:class|night|week|day|of))|\b(?:option|number) ([1-9])\b"
+    rf"\b({'|'.join(_ORDINALS)})\b(?![ -](?:class|night|week|day|of|minute))|\b(?:option|number) ([1-9])\b"
 )
 
 
@@ -83,11 +84,15 @@ def named_in(options: Sequence[Option], text: str) -> Option | None:
     return next((option for option in options if f" {' '.join(words(str(option.value)))} " in said), None)
 
 
+def counts_off(text: str) -> bool:
+    return bool(_ORDINAL.search(without_dates(text).lower()))
+
+
 def singled_out(options: Sequence[Option], text: str) -> Option | None:
     """The option that the words name, count off or pick by price."""
     if named := named_in(options, text):
         return named
-    text = text.lower()
+    text = without_dates(text).lower()
     if ordinal := _ORDINAL.search(text):
         position = _ORDINALS[ordinal[1]] if ordinal[1] else int(ordinal[2]) - 1
         return options[position] if position < len(options) else None

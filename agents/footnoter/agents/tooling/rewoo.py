@@ -11,6 +11,7 @@ from footnoter.agents.tooling.results import lookups, offered, returned_names, s
 from footnoter.agents.tooling.steps import asked_steps
 from footnoter.agents.tooling.task import Ending, ToolTask
 from footnoter.core.arguments import argument_faults, compact, parameters_of, required_of, signature
+from footnoter.core.errors import FootnoterError
 from footnoter.core.model import JsonObject, Message, Prompt
 from footnoter.core.replies import object_schema, read_object
 from footnoter.core.results import ToolCall
@@ -70,7 +71,11 @@ async def _plan_and_reflect(task: ToolTask) -> list[Planned]:
     task.session.think(f"Reflection: {faults}")
     messages += [Message("assistant", reply), Message("user", f"Fix the plan: {faults}")]
     reply = (await task.model.ask("rewoo repair", Prompt(messages, 600 if task.small else 3000, schema))).text
-    return _read_plan(reply) or plan or []
+    if (repaired := _read_plan(reply)) is None and plan is None:
+        raise FootnoterError(
+            "empty_reply", "No step succeeded: the model's plan could not be read. Try `react`."
+        )
+    return repaired or plan or []
 
 
 def _schema(task: ToolTask, names: Sequence[str], fixed: bool) -> JsonObject:

@@ -70,7 +70,11 @@ async def _choose_steps(task: ToolTask) -> None:
     steps = with_return_leg(task, asked_steps(task))
     if not task.small:
         proposed = await _ask_for_steps(task)
-        steps = steps if proposed is None else in_order(task, proposed)
+        steps = (
+            steps
+            if proposed is None
+            else in_order(task, [name for name in proposed if name not in task.wording.refused])
+        )
     skill = closest_skill(task.skills, steps)
     following = f" (skill: {skill.name})" if skill else ""
     task.session.think(f"Steps{following}: {', '.join(steps) or 'none'}", steps=steps)

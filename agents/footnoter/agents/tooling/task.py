@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from footnoter.agents.caller import ModelCaller
+from footnoter.agents.history import without_labels
 from footnoter.agents.tooling.filling import Material
 from footnoter.agents.tooling.matching import Wording, shortlist
 from footnoter.agents.tooling.session import ToolSession
 from footnoter.agents.tooling.wording import shared_terms
 from footnoter.core.arguments import compact, parameters_of, signature
-from footnoter.core.results import ToolCall
+from footnoter.core.results import ToolCall, Turn
 from footnoter.core.tools import Skill
 
 DEFAULT_MAX_STEPS = 10
@@ -40,6 +41,7 @@ class ToolTask:
     # What earlier steps found in the person's documents.
     notes: str = ""
     earlier_calls: Sequence[ToolCall] = ()
+    last_turn: Turn | None = None
     # When the request was cut short by a question: the person's reply, and what was done before it.
     reply: str = ""
     done_before: Sequence[ToolCall] = field(default=())
@@ -96,6 +98,12 @@ class ToolTask:
         """The request, with the conversation's and this step's calls so far."""
         notes = self.model.clip(self.notes, 300 if self.small else 3000) if with_notes else ""
         lines = [f"Notes from the documents: {notes}"] if notes else []
+        if self.last_turn and not self.small:
+            # The task may be the reply to a question that the model asked in its own words.
+            lines.append(f"Earlier request: {self.model.clip(self.last_turn.query, 200)}")
+            lines.append(
+                f"Earlier answer: {self.model.clip(without_labels(self.last_turn.result.answer), 200)}"
+            )
         for label, calls in (
             ("Earlier", self.earlier_calls[-3:]),
             ("Done", [*self.done_before, *self.session.calls]),

@@ -39,7 +39,7 @@ ARITHMETIC = re.compile(
     r"[\d)] ?(?:[*×÷^+]|x(?= ?\d)|\*\*| [-/] ) ?[\d(]|\d ?% of |^(?!\d{4}-\d\d-)[\d .,()]+(?:[/-][\d .,()]+)+[=?]*$"
 )
 FILE_NAME = re.compile(
-    r"(?<![\w@.-])[\w/-]+\.(?:txt|md|csv|tsv|json|log|ics|ya?ml|toml|ini|py|js|html|xml)\b", re.I
+    r"(?<![\w@./-])[\w/-]+\.(?:txt|md|csv|tsv|json|log|ics|ya?ml|toml|ini|py|js|html|xml)\b", re.I
 )
 
 

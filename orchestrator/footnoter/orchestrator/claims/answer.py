@@ -12,6 +12,7 @@ from footnoter.orchestrator.claims.support import Quote, Source
 
 _LINE_PREFIX = re.compile(r"\s*(?:(?:[-*+•>]|\d{1,3}[.)]|#{1,6})\s+)*")
 _UNFINISHED_MARK = re.compile(r"\s*(?:\[[\^\d,\s–-]{0,24})?$")
+_BOLD_HEADING = re.compile(r"\*\*(?:[^*.\s]+ ?){1,4}+\*\*:?\s*")
 _SIGNS = {"model": "†", "unsupported": "‡"}
 _LEGENDS = {
     "model": "*† General knowledge from the model, not verified.*",
@@ -101,7 +102,7 @@ class CheckedText:
         body = text[len(prefix) :]
         is_table_header = body.startswith("|") and not self.text[:-1].rpartition("\n")[2].startswith("|")
         self.text += prefix
-        is_heading = "#" in prefix or re.fullmatch(r"\*\*[^*.]+\*\*\s*", body)
+        is_heading = "#" in prefix or _BOLD_HEADING.fullmatch(body)
         if (is_heading or is_table_header) and not any(map(str.isdigit, without_marks(body))):
             self.text += without_marks(body)
         elif body.startswith("|"):

@@ -169,7 +169,7 @@ def _spelt_otherwise(name: str, known: Collection[str]) -> bool:
 def _stands_by_its_subject(figure: Figure, claim: Facts, quotes: Sequence[Quote]) -> bool:
     """The same number somewhere else, such as inside a standard's name, proves nothing."""
     return (
-        figure.is_year
+        (figure.is_year and not all(other.is_year for other in claim.figures))
         or not claim.terms
         or any(
             claim.terms & quote.facts.terms
@@ -228,7 +228,7 @@ def _from_another_row(claim: Facts, quote: Quote, chosen: Sequence[Quote]) -> bo
 def _same_figure(claimed: Figure, stated: Figure, table_scales: Collection[int]) -> bool:
     if claimed.unit and stated.unit and claimed.unit != stated.unit:
         return False
-    if claimed.value == stated.value or (claimed.number == stated.number and claimed.scale == 1):
+    if claimed.value == stated.value:
         return True
     scales = [stated.scale] if stated.scale > 1 else table_scales
     # "$1.2 billion" is a fair rounding of 1,234 in a table of millions.

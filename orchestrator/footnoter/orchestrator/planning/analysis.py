@@ -70,6 +70,8 @@ class Analysis:
     question: str
     documents: list[str]
     steps: list[PlannedStep]
+    # Whether the agents were only picked out of text that was not a plan.
+    salvaged: bool = False
 
 
 async def analyse(briefing: Briefing, model: ModelCaller) -> Analysis | None:
@@ -123,10 +125,11 @@ def _schema(briefing: Briefing, small: bool) -> JsonObject:
     step = _step({"type": "string", "enum": list(briefing.shortlist)}, {"maxLength": 0 if small else 1000})
     properties["steps"] = {"type": "array", "items": step, "maxItems": MOST_STEPS}
     if small and briefing.compares:
-        required = cues.asks_what_is_required(briefing.message)
+        required = cues.authorities_in(briefing.message)
         reading = _step({"const": INTERNAL}, {"const": _PRODUCT_TASK} if required else {"maxLength": 200})
         knowing = _step(
-            {"const": EXTERNAL}, {"pattern": requirements.TASK_PATTERN} if required else {"maxLength": 200}
+            {"const": EXTERNAL},
+            {"pattern": requirements.task_pattern(required)} if required else {"maxLength": 200},
         )
         properties["steps"] = {"type": "array", "prefixItems": [reading, knowing]}
     elif small and briefing.likely:
@@ -150,7 +153,8 @@ def read_analysis(reply: str, agents: Sequence[str]) -> Analysis | None:
     listed = fields.get("steps", fields.get("agents"))
     steps = [step for item in _as_list(listed) if (step := _read_step(item, agents))]
     # An empty list means "no agent" only if the model wrote it, rather than the repair closing a cut reply.
-    if not steps and not (listed == [] and re.search(r"(?:steps|agents)\W+\[\s*\]", reply)):
+    salvaged = not steps and not (listed == [] and re.search(r"(?:steps|agents)\W+\[\s*\]", reply))
+    if salvaged:
         positions = {name: reply.find(name) for name in agents if name in reply}
         steps = [PlannedStep(agent=name, task="") for name in sorted(positions, key=positions.__getitem__)]
         if not steps:
@@ -158,7 +162,9 @@ def read_analysis(reply: str, agents: Sequence[str]) -> Analysis | None:
     documents = [
         item.get("filename") if isinstance(item, dict) else item for item in _as_list(fields.get("documents"))
     ]
-    return Analysis(_text(fields.get("question")), [name for name in map(_text, documents) if name], steps)
+    return Analysis(
+        _text(fields.get("question")), [name for name in map(_text, documents) if name], steps, salvaged
+    )
 
 
 def _read_step(item: Any, agents: Sequence[str]) -> PlannedStep | None:

@@ -1,10 +1,11 @@
 """What the wording of a message gives away, before any model has read it."""
 
 import re
+from itertools import groupby
 
 from footnoter.agents.tooling.wording import ARITHMETIC, FILE_NAME
 from footnoter.core.clauses import asks_to_know
-from footnoter.core.words import subject_terms, words
+from footnoter.core.words import STOP_WORDS, stem, subject_terms, terms, words
 
 _PLEASANTRY = (
     r"(?:hi+|hello+|hey+|hiya|howdy|yo|greetings|ciao|hola|bonjour|hallo|good (?:morning|afternoon|evening|day|night)"
@@ -46,13 +47,19 @@ _AGAIN = re.compile(
     r"(?:again|once more|one more time|repeat(?: it| that)?)(?: please)?"
 )
 _POINTS_AT_A_RESULT = re.compile(
-    r"(?:\w+ ){1,3}(?:it|that|this|(?:that|this|the \w+(?: \w+)?) one"
+    r"(?:\w+ ){0,2}(?:book|reserve|buy|order|take|grab|get) (?:me )?(?:it|that|this|(?:that|this|the \w+(?: \w+)?) one"
     r"|the (?:first|second|third|last|cheapest))(?: please)?"
 )
 _ASKS_WHAT_IS_REQUIRED = re.compile(
     r"\b(?:chang|adapt|alter|modif|compl[iy]|conform|meet|requir|sell|sold|legal|work)"
 )
 _WORDS_AFTER_A_CUE = 10
+# The words with which people ask for a comparison, as against what they compare with.
+ASKING_TERMS = terms(
+    "change work sell sold use market launch export ship import compare comparison differ difference versus vs "
+    "meet satisfy comply compliant conform adapt make product two thing need required requirement able okay ok "
+    "law legal rule regulation"
+)
 
 
 def _plain(message: str) -> str:
@@ -78,8 +85,14 @@ def is_about_the_answer(message: str) -> bool:
     return bool(re.search(r"\b(?:answer|response|format|round|units?|decimals?)\b", _plain(message)))
 
 
-def asks_what_is_required(message: str) -> bool:
-    return bool(_ASKS_WHAT_IS_REQUIRED.search(_plain(message)))
+def authorities_in(message: str) -> list[str]:
+    """Whose requirements a message asks about, as "Australia" in "what must change to sell in australia"."""
+    if not _ASKS_WHAT_IS_REQUIRED.search(_plain(message)):
+        return []
+    runs = groupby(outside_subject(message).split(), lambda w: w in STOP_WORDS or stem(w) in ASKING_TERMS)
+    names = [list(run)[:2] for is_filler, run in runs if not is_filler]
+    spelt = [" ".join(w.upper() if len(w) == 2 else w.title() for w in name) for name in names]
+    return [name for name in spelt if re.fullmatch(r"[A-Za-z ]{2,24}", name)]
 
 
 def without_working_files(message: str) -> str:

@@ -129,15 +129,11 @@ def _strong(
     return [id for id, share in shares.items() if share >= max(shares.values()) - 0.1]
 
 
-_ASKING_TERMS = terms(
-    "change work sell sold use market launch export ship import compare comparison differ difference versus vs "
-    "meet satisfy comply compliant conform adapt make product two thing need required requirement able okay ok"
-)
-
-
 async def _mentions_something_absent(message: str, chosen: Sequence[Document], library: Library) -> bool:
     """Comparing two of the person's files, or two years of one, needs no outside knowledge."""
-    topic = topic_of(message, chosen) - _ASKING_TERMS - terms(" ".join(document.title for document in chosen))
+    topic = (
+        topic_of(message, chosen) - cues.ASKING_TERMS - terms(" ".join(document.title for document in chosen))
+    )
     for word in dict.fromkeys(words(message)):
         if stem(word) in topic and len(word) > 1 and word.isalpha():
             hits = await library.search(word, [document.id for document in chosen], _HITS)

@@ -3,7 +3,7 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from footnoter.agents.documents.selection import topic_of, without_file_names
 from footnoter.agents.intents import Intents
@@ -37,6 +37,9 @@ class Planner:
         self._indexes: OrderedDict[int, NameIndex] = OrderedDict()
 
     async def plan(self, job: Job) -> Planning:
+        if job.history and job.history[-1].result.plan is None and cues.asks_to_repeat(job.request.query):
+            request = job.request.model_copy(update={"query": job.history[-1].query})
+            job = replace(job, request=request, history=job.history[:-1])
         if plan := _without_analysis(job):
             return Planning(plan)
         suggestion = await suggest(job, self._intents, await self._names(job.documents))
@@ -125,7 +128,14 @@ def _assemble(job: Job, suggestion: Suggestion, analysis: Analysis | None, sourc
     settles_a_tie = len(suggestion.tasks) == len(names) == 1 and names[0] in suggestion.rivals
     if analysis is None or (small and not settles_a_tie):
         names = list(suggestion.tasks)
-    if INTERNAL in suggestion.tasks and suggestion.documents.chosen and set(names) <= {EXTERNAL}:
+    if analysis and analysis.salvaged:
+        # Prose may name an agent only to rule it out.
+        names = [name for name in names if not job.agents[name].acts or name in suggestion.tasks] or list(
+            suggestion.tasks
+        )
+    none_reads = all(name == EXTERNAL or job.agents[name].acts for name in names)
+    asked_for = len(suggestion.tasks) > 1 or set(names) <= {EXTERNAL}
+    if INTERNAL in suggestion.tasks and suggestion.documents.chosen and none_reads and asked_for:
         names.insert(0, INTERNAL)
     names = list(dict.fromkeys(names))[:MOST_STEPS]
     reads = any(job.agents[name].sees_documents for name in names)
