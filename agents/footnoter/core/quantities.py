@@ -48,7 +48,8 @@ _FIGURE = re.compile(
     (?P<minus>(?<![\w)%°])(?<!\d\ )[-−](?=\d))?
     (?P<number>\d{{1,3}}(?:,\d{{3}}){{1,8}}(?:\.\d{{1,12}})?(?!\d)|\d{{1,24}}(?:\.\d{{1,12}}|,\d{{1,2}}(?![\d,]))?
         |(?<![\w.])\.\d{{1,12}}|\b(?i:{_any_of(_SPELT)}
-            |(?:(?<=has\ )|(?<=have\ )|(?<=only\ ))one(?!\ of)|one(?=[ -](?:{_any_of([*_UNIT_BY_NAME, *_SCALES])})\b))\b)
+            |(?:(?<=has\ )|(?<=have\ )|(?<=only\ ))one(?!\ of)
+            |one(?=[ -](?:{_any_of([*_UNIT_BY_NAME, *_SCALES])})\b))\b)
     (?:st|nd|rd|th)?
     (?:\ ?(?P<scale>(?i:{_any_of(_SCALES)})|(?(currency)[kKmMbB]|(?!)))\b)?
     (?:\)?[\ -]?(?:(?P<name>(?i:{_any_of(_UNIT_BY_NAME)}))s?|(?P<symbol>{_any_of(_UNITS)}))(?!\w))?""",

@@ -1,5 +1,6 @@
 import pytest
 
+from footnoter.core.errors import FootnoterError
 from tests.support.model import text_of
 from tests.support.tooling import FLIGHT, ToolModel, act, action, arguments, names, thoughts
 
@@ -127,3 +128,48 @@ async def test_an_impossible_date_stops_the_skill_before_any_booking(hub):
 async def test_max_steps_holds_for_a_skill(hub):
     run = await act(hub, TRIP, ToolModel(small=True, values=FLIGHT), domain="travel", max_steps=1)
     assert names(run) == ["search_flights"] and "max_steps" in str(run.result.warnings)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Cancel my flight booking from New York to Paris on 2031-08-10",
+        "How much would it cost to book a flight from New York to Paris on 2031-08-10?",
+        "Did I book the flight from New York to Paris on 2031-08-10?",
+        "I need a flight from New York to Paris on 2031-08-10. Don't book yet.",
+        "Book the fourth flight from New York to Paris on 2031-08-10",
+        "Book flight ZZ999 from New York to Paris on 2031-08-10",
+    ],
+)
+async def test_nothing_is_booked_that_was_not_asked_for(hub, message):
+    run = await act(hub, message, ToolModel(small=True, values=FLIGHT), domain="travel")
+    assert not [call for call in run.result.tool_calls if call.name == "book_flight" and not call.is_error]
+
+
+async def test_the_day_of_the_month_does_not_pick_the_flight(hub):
+    request = "Book the cheapest flight for myself from New York to Paris on August 3rd 2031"
+    run = await act(hub, request, ToolModel(small=True, values=FLIGHT), domain="travel")
+    search, booking = run.result.tool_calls
+    assert booking.data["price"] == min(found(search, "flights", "price"))
+
+
+async def test_a_round_trip_books_both_legs(hub):
+    request = "Book a flight from New York to Paris on 2031-08-10, returning on 2031-08-20"
+    run = await act(hub, request, ToolModel(small=True, values=FLIGHT), domain="travel")
+    assert names(run) == ["search_flights", "book_flight"] * 2
+    assert run.result.tool_calls[2].arguments == {
+        "origin": "Paris",
+        "destination": "New York",
+        "date": "2031-08-20",
+    }
+
+
+async def test_a_booking_is_reported_even_if_the_model_then_fails(hub):
+    def fail():
+        raise FootnoterError("rate_limited", "Too many requests.")
+
+    model = ToolModel(steps=["order_cake"], values={"flavor": "lemon"})
+    model._words = fail
+    result = (await act(hub, "Order a lemon cake", model, domain="party")).result
+    assert result.status == "answered" and result.tool_calls[0].data["confirmation_code"] in result.answer
+    assert "Too many requests" in " ".join(result.warnings)

@@ -154,3 +154,17 @@ def test_deltas_add_up_to_the_answer(text, size):
     for event in events:
         sent = [] if event.type == "answer_reset" else sent + event.citations
     assert sent == checked.citations
+
+
+@pytest.mark.parametrize(
+    ("stated", "claimed"),
+    [
+        ("The penalty is $5 million.", "The penalty is $5."),
+        ("Revenue was $1,234 in 2023. The plant opened in 2019.", "The plant opened in 2023."),
+        ("The oven has 3 heating elements.", "The oven has one heating element."),
+        ("The oven has 3 heating elements.", "**Yes, the oven is approved for Australia**"),
+    ],
+)
+def test_a_near_miss_is_unsupported(stated, claimed):
+    sources = [Source(Evidence(n=1, text=stated, document="a.pdf", document_id="a", page=1))]
+    assert [claim.source for claim in check(claimed, sources=sources).claims] == ["unsupported"]

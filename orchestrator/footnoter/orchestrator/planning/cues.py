@@ -89,7 +89,9 @@ def authorities_in(message: str) -> list[str]:
     """Whose requirements a message asks about, as "Australia" in "what must change to sell in australia"."""
     if not _ASKS_WHAT_IS_REQUIRED.search(_plain(message)):
         return []
-    runs = groupby(outside_subject(message).split(), lambda w: w in STOP_WORDS or stem(w) in ASKING_TERMS)
+    # In "sell the kettle in the UK", what follows the preposition is the one that sets the rules.
+    subject = re.split(r"\b(?:in|into|to|for|with) ", outside_subject(message))[-1]
+    runs = groupby(subject.split(), lambda w: w in STOP_WORDS or stem(w) in ASKING_TERMS)
     names = [list(run)[:2] for is_filler, run in runs if not is_filler]
     spelt = [" ".join(w.upper() if len(w) == 2 else w.title() for w in name) for name in names]
     return [name for name in spelt if re.fullmatch(r"[A-Za-z ]{2,24}", name)]
