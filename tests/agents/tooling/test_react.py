@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from footnoter.llm.tokens import estimate_prompt_tokens
@@ -94,3 +96,17 @@ async def test_a_huge_result_is_cut_visibly_and_fits_the_context(hub, folder, pr
     assert all(
         estimate_prompt_tokens(p) + p.max_tokens <= model.profile.context_tokens for p in model.prompts
     )
+
+
+async def test_a_small_model_can_write_only_the_file_named_for_writing(hub):
+    model = ToolModel(
+        small=True, turns=[action("read_file", path="bills.txt"), action("read_file", path="bills.txt")]
+    )
+    await act(
+        hub, "Add up the amounts in bills.txt and save the total to total.txt.", model, domain="workspace"
+    )
+    assert '"const": "read_file"' in json.dumps(model.prompts[0].schema)
+    model = ToolModel(small=True, turns=[action("write_file", path="b.txt", content="x")])
+    await act(hub, "Save a list like the one from a.txt to b.txt", model, domain="workspace")
+    offered = model.prompts[0].schema["properties"]["action"]["properties"]["arguments"]["properties"]
+    assert offered["path"]["enum"] == ["b.txt"]

@@ -132,6 +132,8 @@ def _candidates(
     texts = (material.focus, material.request, material.notes if name in required else "")
     if "enum" in schema:
         return None
+    if listed := grounding.listed_choice(schema, material.focus):
+        return [listed]
     if schema.get("format") == "date":
         return next((found for text in texts if (found := dates_in(text, material.today))), known)
     if schema.get("type") in ("integer", "number"):
@@ -164,7 +166,8 @@ async def fill(
     needed = [name for name in slots.open if name in required_of(tool)]
     if model.profile.small and len(needed) < 2 and _says_something(material.focus, tool):
         # Shown the whole request, a small model takes another step's value for this one's.
-        views.insert(0, material.focus.strip())
+        taken = {str(value).lower() for value in slots.settled.values()}
+        views.insert(0, " ".join(word for word in material.focus.split() if word.lower() not in taken))
     for view in dict.fromkeys(views):
         proposed = await _propose(tool, slots, replace(material, request=view), model) if slots.open else {}
         arguments = verified(tool, slots, proposed, material)

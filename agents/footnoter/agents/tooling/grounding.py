@@ -6,7 +6,7 @@ from datetime import date
 from rapidfuzz import fuzz
 
 from footnoter.agents.tooling.dates import dates_in, without_dates
-from footnoter.agents.tooling.wording import name_words
+from footnoter.agents.tooling.wording import QUOTED, name_words
 from footnoter.core.model import JsonObject
 from footnoter.core.quantities import CURRENCIES, figures_in
 from footnoter.core.words import STOP_WORDS, stem, terms, words
@@ -47,6 +47,13 @@ def as_written(value: str, text: str) -> str:
     """Undoes a model's habit of turning "jazz trio" into `jazz_trio`."""
     spaced = value.replace("_", " ")
     return spaced if value not in text and spaced.casefold() in text.casefold() else value
+
+
+def listed_choice(schema: JsonObject, text: str) -> str | None:
+    """The one word of a description such as "Small, medium or large" that the text uses."""
+    choices = re.split(r", | or ", str(schema.get("description", "")).lower())
+    said = [choice for choice in choices if choice in words(QUOTED.sub(" ", text))]
+    return said[0] if len(choices) > 2 and len(said) == 1 and schema.get("type") == "string" else None
 
 
 def role_of(parameter: str) -> str | None:

@@ -82,9 +82,12 @@ class Guide:
         ]
         if parameter == "path":
             failed = {call.arguments.get(parameter) for call in calls}
-            texts = [calls[-1].result if calls else "", focus, self._task.request]
+            # Only a file that the person named for writing is written, never one that they asked to read.
+            reads = self._session.tools[name].read_only
+            texts = [calls[-1].result if calls else "", focus, self._task.request] if reads else [focus]
             named = ([found for found in FILE_NAME.findall(text) if found not in failed] for text in texts)
-            return next(({"enum": list(dict.fromkeys(names))} for names in named if names), {})
+            names = next((names for names in named if names), [])
+            return {"enum": list(dict.fromkeys(names if reads else names[-1:]))} if names else {}
         if parameter == "expression":
             written = [] if calls else [text.strip() for text in _WRITTEN_SUM.findall(focus)]
             return {"enum": written} if len(written) == 1 and not self._session.calls else {"pattern": _SUM}

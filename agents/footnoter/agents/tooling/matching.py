@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from footnoter.agents.intents import GENERAL, QUESTION_MARGIN, REMARK, SMALL_TALK, Intents
+from footnoter.agents.intents import DOCUMENTS, GENERAL, QUESTION_MARGIN, REMARK, SMALL_TALK, Intents
 from footnoter.agents.tooling import wording as wd
 from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses
 from footnoter.core.tools import Skill, Tool
@@ -18,6 +18,7 @@ _TAKEN_CARE_OF = re.compile(
     r"(?i)\b(?:already|(?<!for )(?<!book )(?:myself|ourselves)|not needed|(?:is|are) (?:sorted|booked|done))\b"
 )
 _ONLY_WONDERS = re.compile(r"(?i)(?:how much|did|have (?:i|we)|what (?:would|does|will)|should|is|was)\b")
+_STATEMENT = re.compile(r"(?i)(?:i['’]?m|i am|we['’]?re|we are|my|our)\b")
 _ON_A_RESULT = re.compile(
     r"\b(?:book|reserve|buy|order|take|grab|get) (?:me )?"
     r"(?:it|that|this|them|the(?: \w+){1,2} one|the (?:cheapest|first|second|third|last))\b"
@@ -26,6 +27,7 @@ _ON_A_RESULT = re.compile(
 # What a mention adds to the score that a tool gets for the clause's meaning.
 _NOUN_BONUS, _PLAIN_BONUS, _CERTAIN_BONUS = 0.15, 0.5, 1.0
 _VERB_BONUS = 0.1
+_STATEMENT_MARGIN = 0.12
 _NEAR_TIE = 0.08
 _LEAST_SCORE = 0.25
 _LEAST_FOR_THE_WHOLE = 0.15
@@ -61,15 +63,19 @@ class Matcher:
         wording = Wording()
         verbs: set[str] = set()
         latest: list[wd.Pattern] = []
+        advising = False
         wanted = self._without_refusals(clauses(request), wording)
         for clause, kept in wanted:
             spoken = self._speller.spoken(kept)
             said = wd.topics(spoken)
             # "Book a flight and a hotel": the second clause borrows the first one's verb.
-            verbs = said & wd.VERBS or (set() if asks_to_know(kept) else verbs)
+            verbs = wd.verbs_in(spoken) or (set() if asks_to_know(kept) else verbs)
             mentions = self._mentions(kept, said, verbs, latest)
             skills = [s for s in self._skills if any(set(map(stem, words(k))) <= said for k in s.keywords)]
-            if asks_for_advice(kept):
+            if advising and not verbs and len(spoken) < 5:
+                # The tail of "what's the difference between a direct flight and a nonstop flight?"
+                continue
+            if advising := asks_for_advice(kept):
                 # "When should I book flights?" names a tool but wants none.
                 skills, mentions = [], {p: s for p, s in mentions.items() if s >= wd.CERTAIN}
             wording.skills += skills
@@ -86,7 +92,7 @@ class Matcher:
             for pattern in latest:
                 wording.asks.setdefault(pattern.name, []).append(clause)
         if wanted and not (wording.asks or wording.skills or wording.acts_on_result):
-            whole = ", ".join(kept for _, kept in wanted)
+            whole = ", ".join(kept for _, kept in wanted) + "?" * asks_to_know(wanted[-1][1])
             wording.asks = {p.name: [request] for p in self._choose(whole, {}, set(), _LEAST_FOR_THE_WHOLE)}
         for pattern in (p for p in self._patterns if p.name in wording.refused and p.name in wording.asks):
             # Someone who describes a flight but won't book it yet still wants the search.
@@ -162,7 +168,7 @@ class Matcher:
             scores[pattern] = score
         # A file tool needs a file to be spoken of, whatever the meaning.
         scores = {p: score for p, score in scores.items() if p in mentions or "path" not in p.parameters}
-        if _ONLY_WONDERS.match(clause):
+        if _ONLY_WONDERS.match(clause) or (least < _LEAST_SCORE and "?" in clause):
             scores = {p: scores[p] for p in scores if p.tool.read_only}
             mentions = {
                 p: s for p in scores for named, s in mentions.items() if named is p or named.is_rival_of(p)
@@ -174,7 +180,10 @@ class Matcher:
         bar = max([least, *(meaning.get(label, 0) for label in rivals)]) + QUESTION_MARGIN * asks_for_advice(
             clause
         )
-        passing = sorted((p for p in scores if scores[p] > bar), key=lambda p: -scores[p])
+        # Acting on likeness alone takes more: it must not sound more like a remark about the person's affairs.
+        unasked = max(bar, meaning.get(DOCUMENTS, 0)) + _STATEMENT_MARGIN * bool(_STATEMENT.match(clause))
+        bars = {p: bar if p.tool.read_only or p in mentions or orders else unasked for p in scores}
+        passing = sorted((p for p in scores if scores[p] > bars[p]), key=lambda p: -scores[p])
         chosen: list[wd.Pattern] = []
         for pattern in passing:
             if (not chosen or mentions.get(pattern, 0) >= wd.PLAIN) and not any(

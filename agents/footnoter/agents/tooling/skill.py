@@ -1,10 +1,13 @@
 """The skill strategy: code holds the order, and the model fills one tool's arguments at a time."""
 
+import re
+
 from footnoter.agents.tooling.filling import fill, question_for, slots_of
 from footnoter.agents.tooling.react import react
 from footnoter.agents.tooling.results import lookups
 from footnoter.agents.tooling.steps import asked_steps, closest_skill, in_order, with_return_leg
 from footnoter.agents.tooling.task import Ending, ToolTask
+from footnoter.core.arguments import required_of
 from footnoter.core.model import Message, Prompt
 from footnoter.core.replies import object_schema, read_object
 from footnoter.core.results import ToolCall
@@ -14,6 +17,7 @@ and none if it needs no tool. Tools:
 {tools}
 Usual sequences:
 {skills}"""
+_OFFERS_A_WAY_OUT = re.compile(r"\b(?:if|otherwise|failing that|or else)\b", re.IGNORECASE)
 
 
 async def follow_skill(task: ToolTask) -> Ending:
@@ -54,13 +58,15 @@ async def follow_skill(task: ToolTask) -> Ending:
 
 
 async def _try_other_values(task: ToolTask, name: str, failed: ToolCall, key: str) -> ToolCall:
-    """Once, when the request offers an alternative: "for $30, or else up to $120"."""
+    """Once, when the request offers an alternative: "for $30, or else up to $120", or "else any"."""
     session = task.session
     if retried := session.finished(key):
         return retried
     tool = session.tools[name]
     settled = slots_of(tool, session.tools, task.material(name), task.small).settled
     arguments = failed.arguments | settled
+    if arguments == failed.arguments and tool.read_only and _OFFERS_A_WAY_OUT.search(task.request):
+        arguments = {name: value for name, value in arguments.items() if name in required_of(tool)}
     if arguments == failed.arguments or session.halted or not task.has_steps_left:
         return failed
     return await session.call(name, arguments, key)

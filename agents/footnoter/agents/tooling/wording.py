@@ -41,6 +41,7 @@ ARITHMETIC = re.compile(
 FILE_NAME = re.compile(
     r"(?<![\w@./-])[\w/-]+\.(?:txt|md|csv|tsv|json|log|ics|ya?ml|toml|ini|py|js|html|xml)\b", re.I
 )
+_INTO_A_FILE = re.compile(rf"(?:\binto|(?<!according )\bto|->|>) ?{FILE_NAME.pattern}", re.I)
 
 
 def name_words(name: str) -> list[str]:
@@ -72,6 +73,7 @@ class Pattern:
         if "path" in self.parameters:
             if FILE_NAME.search(clause):
                 # A file is written only when the words say so, since a wrong guess would destroy it.
+                mentioned = mentioned or (not self.tool.read_only and bool(_INTO_A_FILE.search(clause)))
                 return CERTAIN + 0.5 * mentioned if mentioned or self.tool.read_only else 0
             mentioned = mentioned and "file" in said
         looks, acts = bool(verbs & LOOKING), bool(verbs & ACTING)
@@ -138,3 +140,11 @@ def topics(spoken: Sequence[str]) -> set[str]:
         )
 
     return {stem(word) for i, word in enumerate(spoken) if not sets_the_scene(i)}
+
+
+def verbs_in(spoken: Sequence[str]) -> set[str]:
+    """The "show" of "a flamenco show" is none."""
+    is_noun = {
+        stem(w) for i, w in enumerate(spoken) if w == "show" and i > 2 and spoken[i + 1 : i + 2] != ["me"]
+    }
+    return (topics(spoken) & VERBS) - is_noun

@@ -51,6 +51,7 @@ def build(folder_for: Callable[[str], Path], callers: Callers, protected: Sequen
 
     @server.offer(
         "calculate, compute, work out, plus, minus, times, multiply, divide, add, subtract, sum, total, average, "
+        "add up, tot up, sum up, "
         "percent, squared, cubed, square root, sqrt, power of, factorial, double, half",
         read_only=True,
     )
@@ -74,7 +75,7 @@ def build(folder_for: Callable[[str], Path], callers: Callers, protected: Sequen
 
     @server.offer(
         "write, save, store, copy, overwrite, create file, make file, new file, put file, jot, note down, "
-        "put, stick, keep note, record, log, append, add file, that says, saying, containing, dump, export",
+        "put, stick, keep note, record, log, append, that says, saying, containing, dump, export",
         destructive=True,
     )
     def write_file(

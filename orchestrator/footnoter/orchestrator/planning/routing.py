@@ -119,7 +119,7 @@ class _Reading:
         if acting and max(own[GENERAL], own[DOCUMENTS]) < _LIKELY:
             return None
         stands_alone = (
-            own[GENERAL] > max(own[REMARK], own[SMALL_TALK], _LEAST_SCORE) and len(clause.split()) > 5
+            own[GENERAL] > max(own[REMARK], own[SMALL_TALK], _LEAST_SCORE) and len(clause.split()) > 4
         )
         return (
             replace(part, leaning=own[DOCUMENTS] - own[GENERAL])

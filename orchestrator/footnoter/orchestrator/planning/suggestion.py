@@ -73,7 +73,9 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
 
     # "Round it to two places", after a question about a document, is part of that question.
     is_aside = (
-        after_documents and not part.claimed and (cues.is_about_the_answer(part.text) or part.score < SURE)
+        after_documents
+        and not part.claimed
+        and (cues.is_about_the_answer(part.text) or (bool(part.specialist) and part.score < SURE))
     )
     stays = is_aside or (has_documents and _is_for_documents(part, points, job))
     if part.specialist and not (stays and job.agents[part.specialist].acts):
