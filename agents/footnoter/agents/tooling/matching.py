@@ -72,7 +72,7 @@ class Matcher:
             verbs = wd.verbs_in(spoken) or (set() if asks_to_know(kept) else verbs)
             mentions = self._mentions(kept, said, verbs, latest)
             skills = [s for s in self._skills if any(set(map(stem, words(k))) <= said for k in s.keywords)]
-            if advising and not verbs and len(spoken) < 5:
+            if advising and not verbs and len(spoken) < 5 and max(mentions.values(), default=0) < wd.CERTAIN:
                 # The tail of "what's the difference between a direct flight and a nonstop flight?"
                 continue
             if advising := asks_for_advice(kept):

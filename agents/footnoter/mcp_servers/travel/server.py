@@ -186,7 +186,8 @@ def _add_ground(server: BundledServer, store: BookingStore) -> None:
         return await _confirm(store, server.owner(context), booked)
 
     @server.offer(
-        "attraction, activity, tour, museum, gallery, sightseeing, excursion, cruise, admission, entry ticket, ticket show, ticket match, "
+        "attraction, activity, tour, museum, gallery, sightseeing, excursion, cruise, admission, "
+        "entry ticket, ticket show, ticket match, "
         "book visit, book class, zoo, aquarium, theme park, concert, tasting"
     )
     async def book_attraction(
