@@ -104,7 +104,7 @@ async def test_a_missing_value_is_asked_for_and_what_was_done_shows_once(page, s
     script.arguments = {"guest_names": ["Bob", "Alice"]}
     await use_domain(page, "party")
     turn = await ask(page, "Invite Bob and Alice and book a venue for 15 guests.", "needs_input")
-    await expect(turn.locator(".answer")).to_contain_text("I need the venue name")
+    await expect(turn.locator(".answer")).to_contain_text("I need the name of the venue")
     await expect(turn).to_contain_text("Waiting for your reply")
     assert (await turn.inner_text()).count("bob@example.com") == 1
 

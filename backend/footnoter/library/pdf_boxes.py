@@ -3,7 +3,10 @@
 import ctypes
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import OrderedDict
+from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -17,8 +20,13 @@ _GRID = 100_000
 _UNRELIABLE = re.compile("[\\s\x00-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\uffff\U00010000-\U0010ffff-]+")
 
 
+@cache
+def _squeezed_character(character: str) -> str:
+    return _UNRELIABLE.sub("", unicodedata.normalize("NFKD", character))
+
+
 def _squeezed(text: str) -> str:
-    return _UNRELIABLE.sub("", "".join(unicodedata.normalize("NFKD", character) for character in text))
+    return "".join(map(_squeezed_character, text))
 
 
 class _Page:
@@ -27,17 +35,13 @@ class _Page:
     def __init__(self, page: Any) -> None:
         self.page = page
         self._textpage = page.get_textpage()
-        self._sources: list[tuple[int, int]] = []
-        pieces: list[str] = []
-        known: dict[str, str] = {}
-        line = 0
-        for index in range(self._textpage.count_chars()):
-            character = character_at(self._textpage.raw, index)
-            if character not in known:
-                known[character] = _squeezed(character)
-            line += character in "\n\x02\ufffe"
-            pieces.append(known[character])
-            self._sources += [(line, index)] * len(pieces[-1])
+        count = self._textpage.count_chars()
+        self._drawn: str = self._textpage.get_text_range()
+        if len(self._drawn) != count:
+            # PDFium's text leaves some characters out, and then its positions are not theirs.
+            self._drawn = "".join(character_at(self._textpage.raw, index) for index in range(count))
+        pieces = list(map(_squeezed_character, self._drawn))
+        self._ends = list(accumulate(map(len, pieces)))
         self._text = "".join(pieces)
 
     def boxes(self, before: str, quote: str) -> list[list[float]]:
@@ -45,12 +49,17 @@ class _Page:
         # The same words may stand twice on a page.
         places = (self._text.find(wanted, expected), self._text.rfind(wanted, 0, expected + len(wanted)))
         start = min((p for p in places if p >= 0), key=lambda p: abs(p - expected), default=None)
-        if start is None:
+        if start is None or not wanted:
             return []
         lines: dict[int, list[tuple[float, float, float, float]]] = {}
         box = raw.FS_RECTF()
-        for line, index in self._sources[start : start + len(wanted)]:
-            if raw.FPDFText_GetLooseCharBox(self._textpage.raw, index, box):
+        line = 0
+        for index in range(bisect_right(self._ends, start), bisect_left(self._ends, start + len(wanted)) + 1):
+            character = self._drawn[index]
+            line += character in "\n\x02\ufffe"
+            if _squeezed_character(character) and raw.FPDFText_GetLooseCharBox(
+                self._textpage.raw, index, box
+            ):
                 lines.setdefault(line, []).append((box.left, box.bottom, box.right, box.top))
         displayed = (self._displayed(boxes) for boxes in lines.values())
         return [box for box in displayed if box[0] < box[2] and box[1] < box[3]]

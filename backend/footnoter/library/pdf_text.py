@@ -50,7 +50,8 @@ def decrypt(path: str, password: str, destination: str) -> bool:
     return False
 
 
-def read(path: str, max_pages: int) -> dict[str, Any]:
+def read(path: str, max_pages: int, first: int = 0, step: int = 1) -> list[str | None]:
+    """The text of every `step`th page; None for a damaged one."""
     with closing(open_pdf(path)) as pdf:
         if len(pdf) > max_pages:
             raise FootnoterError(
@@ -58,10 +59,20 @@ def read(path: str, max_pages: int) -> dict[str, Any]:
                 f"This PDF has {len(pdf):,} pages, and the limit is {max_pages:,}. "
                 "Split it, or raise FOOTNOTER_MAX_PAGES.",
             )
-        texts = [_page_text(pdf, index) for index in range(len(pdf))]
-        if all(text is None for text in texts):
-            raise FootnoterError("unreadable", "Every page of this PDF is damaged. Export it again.")
-        return {"title": _title(pdf, texts), "pages": [text or "" for text in texts]}
+        return [_page_text(pdf, index) for index in range(first, len(pdf), step)]
+
+
+def title(path: str, first_page: int) -> str:
+    """`first_page` is the index of the first one with text."""
+    with closing(open_pdf(path)) as pdf:
+        try:
+            stated = meaningful_title(clean(pdf.get_metadata_value("Title")))
+        except UnicodeError:
+            stated = ""
+        if stated:
+            return stated
+        with closing(pdf[first_page]) as page:
+            return prominent_line(_sized_lines(page.get_textpage()))
 
 
 def _page_text(pdf: Any, index: int) -> str | None:
@@ -86,18 +97,6 @@ def _hyphen(mark: re.Match[str]) -> str:
     after = _WORD_AFTER.findall(text[mark.end() : mark.end() + 30])[0]
     broken_word = before[-1:].islower() and after[:1].islower() and f"{before}-{after}" not in text
     return "" if broken_word else "-"
-
-
-def _title(pdf: Any, texts: list[str | None]) -> str:
-    try:
-        stated = meaningful_title(clean(pdf.get_metadata_value("Title")))
-    except UnicodeError:
-        stated = ""
-    first = next((index for index, text in enumerate(texts) if text), None)
-    if stated or first is None:
-        return stated
-    with closing(pdf[first]) as page:
-        return prominent_line(_sized_lines(page.get_textpage()))
 
 
 def _sized_lines(textpage: Any) -> list[tuple[str, float]]:

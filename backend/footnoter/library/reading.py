@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from footnoter.core.errors import FootnoterError
 from footnoter.jobs import JobInterruptedError
@@ -16,15 +17,25 @@ from footnoter.store.files import FileStore
 
 logger = logging.getLogger(__name__)
 
+_WORTH_SHARING_BYTES = 100_000
+
 
 class Reader:
     def __init__(
-        self, database: Database, files: FileStore, catalog: Catalog, workers: WorkerPool, max_pages: int
+        self,
+        database: Database,
+        files: FileStore,
+        catalog: Catalog,
+        workers: WorkerPool,
+        spare: WorkerPool,
+        max_pages: int,
     ) -> None:
         self._database = database
         self._files = files
         self._catalog = catalog
         self._workers = workers
+        self._spare = spare
+        self._spare_is_free = threading.Lock()
         self._max_pages = max_pages
         self._in_progress: dict[str, threading.Event] = {}
 
@@ -47,8 +58,12 @@ class Reader:
     def _read(self, row: DocumentRow, abandon: threading.Event) -> None:
         try:
             path = str(self._files.viewable(row.id))
-            content = self._workers.call("read", abandon, path=path, max_pages=self._max_pages)
-            self._store(row, content["title"], content["pages"])
+            pages = self._pages(path, row.size, abandon)
+            if all(text is None for text in pages):
+                raise FootnoterError("unreadable", "Every page of this PDF is damaged. Export it again.")
+            first = next((index for index, text in enumerate(pages) if text), None)
+            title = "" if first is None else self._workers.call("title", abandon, path=path, first_page=first)
+            self._store(row, title, [text or "" for text in pages])
         except JobInterruptedError:
             raise
         except FootnoterError as error:
@@ -59,6 +74,25 @@ class Reader:
                 "The text could not be stored. Check the disk's free space and the log, then upload again."
             )
             self._fail(row, "storage_failed", detail)
+
+    def _pages(self, path: str, size: int, abandon: threading.Event) -> list[str | None]:
+        """A long file shares its pages with the spare worker, unless another file has that."""
+
+        def read(workers: WorkerPool, first: int, step: int) -> list[str | None]:
+            texts: list[str | None] = workers.call(
+                "read", abandon, path=path, max_pages=self._max_pages, first=first, step=step
+            )
+            return texts
+
+        if size < _WORTH_SHARING_BYTES or not self._spare_is_free.acquire(blocking=False):
+            return read(self._workers, 0, 1)
+        try:
+            with ThreadPoolExecutor(1) as thread:
+                sharing = thread.submit(read, self._spare, 1, 2)
+                even, odd = read(self._workers, 0, 2), sharing.result()
+        finally:
+            self._spare_is_free.release()
+        return [(odd if index % 2 else even)[index // 2] for index in range(len(even) + len(odd))]
 
     def _store(self, row: DocumentRow, title: str, texts: list[str]) -> None:
         spans = [(n, start, end) for n, text in enumerate(texts, 1) for start, end in passage_spans(text)]

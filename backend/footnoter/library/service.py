@@ -63,10 +63,13 @@ class LibraryService:
         self._catalog = Catalog(database, vectors)
         self._searcher = Searcher(database, vectors, embedder)
         self._parsers = WorkerPool(config.parse_workers, config.parse_timeout_seconds, config.parse_memory_mb)
+        self._spare = WorkerPool(1, config.parse_timeout_seconds, config.parse_memory_mb)
         # Its own worker, so that an answer never waits behind a long parse.
         self._locators = WorkerPool(1, _LOCATE_TIMEOUT_SECONDS, config.parse_memory_mb)
         self._shelver = Shelver(config, database, self._files, self._catalog, self._parsers, on_delete)
-        self._reader = Reader(database, self._files, self._catalog, self._parsers, config.max_pages)
+        self._reader = Reader(
+            database, self._files, self._catalog, self._parsers, self._spare, config.max_pages
+        )
         self._jobs = Jobs(config.data_dir.absolute() / "jobs.db")
         self._builder = VectorBuilder(database, self._catalog, embedder, activity, self._jobs.stopping)
         self._jobs.register("read", self._read)
@@ -86,7 +89,13 @@ class LibraryService:
         self._catalog.wake_watchers()
         for task in self._tasks:
             task.cancel()
-        for close in (self._parsers.close, self._locators.close, self._intake.shutdown, self._jobs.close):
+        for close in (
+            self._parsers.close,
+            self._spare.close,
+            self._locators.close,
+            self._intake.shutdown,
+            self._jobs.close,
+        ):
             await asyncio.to_thread(close)
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
@@ -217,6 +226,7 @@ class LibraryService:
             has_documents = bool(stored.find(connection, limit=1))
         self._jobs.launch()
         self._parsers.warm()
+        self._spare.warm()
         for row in unread:
             self._jobs.start("read", row.id)
         if has_documents:

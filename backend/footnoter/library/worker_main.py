@@ -43,6 +43,7 @@ def main(memory_mb: int) -> None:
     locator = Locator()
     tasks: dict[str, Callable[..., Any]] = {
         "read": pdf_text.read,
+        "title": pdf_text.title,
         "decrypt": pdf_text.decrypt,
         "locate": locator.locate,
         "forget": locator.forget,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from footnoter.agents.budget import finished_text, length_warnings
 from footnoter.agents.requirements import read_requirements, who_requires
 from footnoter.agents.tooling.session import AwaitingApproval
-from footnoter.core.documents import Problem
+from footnoter.core.documents import Box, Problem
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import AnswerDelta, AnswerReset, Event, Planned, StepFinished, StepStarted
 from footnoter.core.results import Citation, Claim, Plan, RunStatus, StepResult
@@ -62,12 +62,14 @@ class _Pass:
         self._unfinished = _unfinished_step(earlier)
         self._ledger = Ledger(job.documents, job.emit, earlier)
         self._stream = AnswerStream(job.emit)
+        self._placing: dict[tuple[str | None, int | None, int], asyncio.Task[list[Box]]] = {}
         self._restart(general_knowledge=False)
 
     async def run(self) -> Outcome:
         outcome = await (self._answer() if self._plan.steps else self._chat())
         self._stream.show(outcome.answer, outcome.citations)
-        await asyncio.gather(*map(self._place, outcome.citations))
+        for citation in outcome.citations:
+            citation.boxes = await self._boxes(citation)
         return outcome
 
     async def _chat(self) -> Outcome:
@@ -174,6 +176,8 @@ class _Pass:
         self._written += piece
         self._text.feed(piece)
         self._stream.show(self._text.draft, self._text.citations)
+        for citation in self._text.citations:
+            self._boxes(citation)
 
     def _checked(self, text: str) -> Outcome:
         if text.strip() != self._written.strip():
@@ -185,9 +189,15 @@ class _Pass:
         checked = self._text.close()
         return Outcome("answered", checked.text, checked.citations, checked.claims)
 
-    async def _place(self, citation: Citation) -> None:
-        if citation.document_id and citation.page:
-            end = citation.start + len(citation.quote)
-            citation.boxes = await self._job.library.locate(
-                citation.document_id, citation.page, citation.start, end
-            )
+    def _boxes(self, citation: Citation) -> asyncio.Task[list[Box]]:
+        """Starts finding the quote on its page, so that this goes on while the model writes."""
+        key = (citation.document_id, citation.page, citation.start)
+        if key not in self._placing:
+            self._placing[key] = asyncio.create_task(self._locate(citation))
+        return self._placing[key]
+
+    async def _locate(self, citation: Citation) -> list[Box]:
+        if not (citation.document_id and citation.page):
+            return []
+        end = citation.start + len(citation.quote)
+        return await self._job.library.locate(citation.document_id, citation.page, citation.start, end)

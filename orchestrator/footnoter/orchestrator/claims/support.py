@@ -56,7 +56,11 @@ class Source:
 
     @cached_property
     def folded(self) -> str:
-        return fold(self.evidence.text)
+        return " ".join(fold(self.evidence.text).split())
+
+    @cached_property
+    def folded_with_label(self) -> str:
+        return f"{fold(self.label)} {self.folded}"
 
     @cached_property
     def quotes(self) -> list[Quote]:
@@ -81,6 +85,9 @@ class Source:
 def find_support(claim: str, sources: Sequence[Source], cited: Collection[int] = ()) -> list[Quote]:
     """Empty when the evidence does not bear the claim out. The model's own citations are tried first."""
     facts = facts_of(claim)
+    copied = " ".join(fold(claim).split())
+    # A sentence copied whole needs no search, and part of one needs only the passage that it came from.
+    holding = [source for source in sources if copied in source.folded]
     starts = {term[:5] for term in terms(claim)}
 
     def likelihood(item: Source | Quote) -> int:
@@ -88,7 +95,9 @@ def find_support(claim: str, sources: Sequence[Source], cited: Collection[int] =
         return sum(start in item.folded for start in starts)
 
     preferred = [source for source in sources if source.evidence.n in cited]
-    for candidates in (preferred, nlargest(_SOURCES_EXAMINED, sources, key=likelihood)):
+    for candidates in (preferred, holding, None):
+        if candidates is None:
+            candidates = nlargest(_SOURCES_EXAMINED, sources, key=likelihood)
         quotes = nlargest(
             _QUOTES_EXAMINED, (q for source in candidates for q in source.quotes), key=likelihood
         )
@@ -135,7 +144,14 @@ def _bears_out(claim: Facts, quotes: Sequence[Quote], sources: Sequence[Source])
     related = [source for source in sources if source.evidence.document_id in origins]
     nearby = set().union(*(source.terms for source in own if source.evidence.document_id in origins))
     # A document names its subject once; its other passages then say "it" or nothing at all.
-    known = nearby.union(*(source.terms for source in related))
+    absent = {
+        *claim.names,
+        *claim.terms,
+        *(str(figure.number) for figure in claim.figures if figure.is_year),
+    } - nearby
+    known = nearby.union(
+        *(s.terms for s in related if any(term[:3] in s.folded_with_label for term in absent))
+    )
     if not all(name in known or _spelt_otherwise(name, known) for name in claim.names) or not all(
         any(c in source.codes for source in related) for c in claim.codes
     ):
