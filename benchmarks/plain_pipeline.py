@@ -12,11 +12,18 @@ SYNTHESIS = "Write a brief final answer to the question from the agent's answer.
 
 async def plain_answer(question, filename, text, model):
     """The document agent always runs, whatever the analysis says, so a bad plan costs it nothing."""
+    await _ask(model, ANALYSIS, f"Documents: {filename}\nQuestion: {question}", 40)
+    return await synthesize(question, await read(question, filename, text, model), model)
 
-    async def ask(instructions, content, tokens):
-        prompt = Prompt([Message("system", instructions), Message("user", content)], tokens)
-        return (await model.ask("plain", prompt)).text
 
-    await ask(ANALYSIS, f"Documents: {filename}\nQuestion: {question}", 40)
-    found = await ask(AGENT, f"Document {filename}:\n{text}\n\nQuestion: {question}", 150)
-    return await ask(SYNTHESIS, f"Question: {question}\nAgent's answer: {found}", 150)
+async def read(question, filename, text, model):
+    return await _ask(model, AGENT, f"Document {filename}:\n{text}\n\nQuestion: {question}", 150)
+
+
+async def synthesize(question, found, model):
+    return await _ask(model, SYNTHESIS, f"Question: {question}\nAgent's answer: {found}", 150)
+
+
+async def _ask(model, instructions, content, tokens):
+    prompt = Prompt([Message("system", instructions), Message("user", content)], tokens)
+    return (await model.ask("plain", prompt)).text
