@@ -57,6 +57,8 @@ class Settings(BaseSettings):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     max_upload_mb: PositiveFloat = 200
     max_pages: PositiveInt = 5000
+    max_unpacked_mb: PositiveFloat = 1000
+    ocr: bool = True
     parse_timeout_seconds: PositiveFloat = 300.0
     parse_memory_mb: PositiveInt = 1024
     parse_workers: PositiveInt = 2

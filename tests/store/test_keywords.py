@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from footnoter.core.pages import Cut, Page
 from footnoter.store import documents, keywords
 from footnoter.store.database import Database
 
@@ -22,9 +23,11 @@ def search(tmp_path_factory):
     row = documents.DocumentRow("d", "local", "hash", 1, "application/pdf", "a.pdf", 0.0)
     with database.writing() as connection:
         documents.insert(connection, row)
-        spans = [(page, 0, len(text)) for page, text in enumerate(TEXTS, 1)]
-        texts = dict(zip(documents.insert_text(connection, row, TEXTS, spans), TEXTS, strict=True))
-        keywords.add(connection, "local", texts.items())
+        cuts = [Cut(page, 0, len(text)) for page, text in enumerate(TEXTS, 1)]
+        texts = dict(
+            zip(documents.insert_text(connection, row, list(map(Page, TEXTS)), cuts), TEXTS, strict=True)
+        )
+        keywords.add(connection, "local", zip(texts, cuts, TEXTS, strict=True))
     with database.reading() as connection:
         yield lambda query: [texts[n] for n in keywords.search(connection, "local", query, ["d"], 10)]
     database.close()

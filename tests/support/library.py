@@ -66,3 +66,6 @@ class MemoryLibrary:
 
     async def locate(self, document_id, page, start, end):
         return [BOX] if self.pages[document_id][page - 1][start:end] else []
+
+    async def location(self, document_id, page, start):
+        return None

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
+from pydantic import Field
+
 from footnoter.core.schema import Schema
 
 DocumentStatus = Literal["reading", "searchable", "ready", "failed"]
@@ -22,6 +24,7 @@ class Document(Schema):
     id: str
     filename: str
     title: str = ""
+    media_type: str = "application/pdf"
     pages: int
     characters: int
     uploaded_at: datetime
@@ -29,7 +32,8 @@ class Document(Schema):
     warnings: list[str] = []
     error: Problem | None = None
     unreadable_pages: list[int] = []
-    pending_pages: list[int] = []
+    pending_pages: list[int] = Field(default=[], description="Those that still wait for OCR.")
+    progress: float | None = Field(default=None, description="The share of background reading that is done.")
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,10 @@ class Passage:
     # Set by search. `score` only orders one result list; `similarity` is the cosine, once vectors exist.
     score: float = 0.0
     similarity: float | None = None
+    # The titles of the sections that it stands in, outermost first, joined by " > ".
+    section: str = ""
+    # Where it starts, in a format that has no fixed pages: a slide, a sheet and row, or a heading.
+    location: str | None = None
 
 
 class Library(Protocol):
@@ -74,6 +82,10 @@ class Library(Protocol):
         """One box per line of that span of the page's text; empty when it can't be placed."""
         ...
 
+    async def location(self, document_id: str, page: int, start: int) -> str | None:
+        """The slide, sheet and row, or heading at that point of the page's text."""
+        ...
+
 
 class NoDocuments:
     """The library of a run that has none."""
@@ -94,3 +106,6 @@ class NoDocuments:
 
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         return []
+
+    async def location(self, document_id: str, page: int, start: int) -> str | None:
+        return None

@@ -115,3 +115,14 @@ class Embedder(Protocol):
         ...
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class Reranker(Protocol):
+    @property
+    def ready(self) -> bool:
+        """False while the model is on its way, or if it can't be had. Never blocks."""
+        ...
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        """How well each text answers the query; higher is better. Blocks, so call it in a thread."""
+        ...

@@ -16,6 +16,7 @@ RunStatus = Literal[
 ]
 Strategy = Literal["auto", "skill", "react", "rewoo"]
 PlanSource = Literal["llm", "fallback", "direct"]
+Verdict = Literal["met", "not_met", "not_stated", "unclear", "to_verify"]
 ClaimSource = Literal["document", "tool", "model", "unsupported"]
 
 
@@ -38,6 +39,9 @@ class Options(Schema):
     model: Name | None = None
     conversation_id: Name | None = None
     temperature: float | None = Field(default=None, ge=0, le=2)
+    thorough: bool | None = Field(
+        default=None, description="Read every word of the documents, however long that takes."
+    )
     domain: Name | None = Field(default=None, description="A tool server to use, instead of planning.")
     tools: list[Name] | None = Field(
         default=None, max_length=1000, description="Only these servers and tools are loaded."
@@ -91,6 +95,7 @@ class Evidence(Schema):
     document_id: str | None = None
     page: int | None = None
     start: int = Field(default=0, description="Where `text` starts in the page's text.")
+    location: str | None = None
     tool: str | None = None
     url: str | None = None
 
@@ -103,6 +108,7 @@ class Citation(Schema):
     quote: str
     start: int = Field(default=0, description="Where `quote` starts in the page's text.")
     boxes: list[Box] = []
+    location: str | None = Field(default=None, description="The slide, sheet and row, or heading.")
     tool: str | None = None
     url: str | None = None
 
@@ -157,6 +163,25 @@ class Coverage(Schema):
     pending: list[int] = []
     left_out: list[int] = []
     complete: bool = Field(default=False, description="Whether every word of the document was read.")
+    thorough_seconds: int | None = Field(
+        default=None, description="About how long `thorough: true` would take to read all of it."
+    )
+
+
+class ComparisonRow(Schema):
+    requirement: str = Field(description="What is required of, such as a voltage or a marking.")
+    required: str
+    stated: str | None = Field(default=None, description="The document's value; null when none was found.")
+    verdict: Verdict
+    reason: str = ""
+    required_citations: list[int] = Field(default=[], description="Empty when the model named the rule.")
+    stated_citations: list[int] = []
+
+
+class Comparison(Schema):
+    subject: str = Field(description="The documents that were checked.")
+    rules: str | None = Field(default=None, description="Where the rules stand; null for general knowledge.")
+    rows: list[ComparisonRow]
 
 
 class Usage(Schema):
@@ -177,7 +202,7 @@ class Result(Schema):
     claims: list[Claim] = []
     tool_calls: list[ToolCall] = []
     approvals: list[Approval] = []
-    comparison: None = None
+    comparison: Comparison | None = None
     coverage: list[Coverage] = []
     usage: Usage = Usage()
     warnings: list[str] = []

@@ -28,6 +28,7 @@ def describe(row: DocumentRow) -> Document:
         id=row.id,
         filename=row.filename,
         title=row.title,
+        media_type=row.media_type,
         pages=row.pages,
         characters=row.characters,
         uploaded_at=datetime.fromtimestamp(row.uploaded_at, UTC),
@@ -35,6 +36,7 @@ def describe(row: DocumentRow) -> Document:
         warnings=warnings,
         error=Problem(**row.error) if row.error else None,
         unreadable_pages=row.unreadable_pages,
+        pending_pages=row.pending_pages,
     )
 
 

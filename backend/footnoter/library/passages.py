@@ -1,6 +1,9 @@
 """Cuts a page's text into passages."""
 
 import re
+from collections.abc import Sequence
+
+from footnoter.core.pages import Cut, Page
 
 SHORTEST = 500
 LONGEST = 900
@@ -12,6 +15,15 @@ _BREAKS = [
 ]
 _VISIBLE = re.compile(r"\S")
 _SHORTEST_TAIL = 250
+
+
+def cut_passages(pages: Sequence[Page]) -> list[Cut]:
+    """A whole document's passages, in reading order."""
+    return [
+        Cut(number, start, end, location=page.place_of(start))
+        for number, page in enumerate(pages, 1)
+        for start, end in passage_spans(page.text)
+    ]
 
 
 def passage_spans(text: str) -> list[tuple[int, int]]:

@@ -5,9 +5,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from footnoter.core.errors import FootnoterError
+from footnoter.core.pages import Page
 from footnoter.jobs import JobInterruptedError
 from footnoter.library.catalog import Catalog
-from footnoter.library.passages import passage_spans
+from footnoter.library.passages import cut_passages
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
 from footnoter.store import keywords
@@ -59,11 +60,15 @@ class Reader:
         try:
             path = str(self._files.viewable(row.id))
             pages = self._pages(path, row.size, abandon)
-            if all(text is None for text in pages):
+            if all(page.damaged for page in pages):
                 raise FootnoterError("unreadable", "Every page of this PDF is damaged. Export it again.")
-            first = next((index for index, text in enumerate(pages) if text), None)
-            title = "" if first is None else self._workers.call("title", abandon, path=path, first_page=first)
-            self._store(row, title, [text or "" for text in pages])
+            first = next((index for index, page in enumerate(pages) if page.text), None)
+            title = (
+                ""
+                if first is None
+                else self._workers.call("pdf.text.title", abandon, path=path, first_page=first)
+            )
+            self._store(row, title, pages)
         except JobInterruptedError:
             raise
         except FootnoterError as error:
@@ -75,14 +80,14 @@ class Reader:
             )
             self._fail(row, "storage_failed", detail)
 
-    def _pages(self, path: str, size: int, abandon: threading.Event) -> list[str | None]:
+    def _pages(self, path: str, size: int, abandon: threading.Event) -> list[Page]:
         """A long file shares its pages with the spare worker, unless another file has that."""
 
-        def read(workers: WorkerPool, first: int, step: int) -> list[str | None]:
-            texts: list[str | None] = workers.call(
-                "read", abandon, path=path, max_pages=self._max_pages, first=first, step=step
+        def read(workers: WorkerPool, first: int, step: int) -> list[Page]:
+            pages = workers.call(
+                "pdf.text.read", abandon, path=path, max_pages=self._max_pages, first=first, step=step
             )
-            return texts
+            return list(map(stored.as_page, pages))
 
         if size < _WORTH_SHARING_BYTES or not self._spare_is_free.acquire(blocking=False):
             return read(self._workers, 0, 1)
@@ -94,9 +99,10 @@ class Reader:
             self._spare_is_free.release()
         return [(odd if index % 2 else even)[index // 2] for index in range(len(even) + len(odd))]
 
-    def _store(self, row: DocumentRow, title: str, texts: list[str]) -> None:
-        spans = [(n, start, end) for n, text in enumerate(texts, 1) for start, end in passage_spans(text)]
-        if not spans:
+    def _store(self, row: DocumentRow, title: str, pages: list[Page]) -> None:
+        texts = [page.text for page in pages]
+        cuts = cut_passages(pages)
+        if not cuts:
             raise FootnoterError(
                 "no_text",
                 "No page of this PDF has a text layer: it is blank or a scan. Run OCR on it and upload that.",
@@ -104,9 +110,9 @@ class Reader:
         with self._database.writing() as connection:
             if stored.get(connection, row.id) is None:
                 return
-            ids = stored.insert_text(connection, row, texts, spans)
-            passages = (texts[page - 1][start:end] for page, start, end in spans)
-            keywords.add(connection, row.owner, zip(ids, passages, strict=True))
+            ids = stored.insert_text(connection, row, pages, cuts)
+            passages = (texts[cut.page - 1][cut.start : cut.end] for cut in cuts)
+            keywords.add(connection, row.owner, zip(ids, cuts, passages, strict=True))
             stored.update(
                 connection,
                 row.id,

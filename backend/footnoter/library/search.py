@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from footnoter.core.documents import Passage
-from footnoter.core.model import Embedder
+from footnoter.core.model import Embedder, Reranker
 from footnoter.store import documents as stored
 from footnoter.store import keywords
 from footnoter.store.database import Database
@@ -18,7 +18,10 @@ _RANK_OFFSET = 60
 
 
 class Searcher:
-    def __init__(self, database: Database, vectors: VectorIndex, embedder: Embedder | None) -> None:
+    def __init__(
+        self, database: Database, vectors: VectorIndex, embedder: Embedder | None, reranker: Reranker | None
+    ) -> None:
+        self._reranker = reranker
         self._database = database
         self._vectors = vectors
         self._embedder = embedder

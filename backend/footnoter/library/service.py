@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from footnoter.core.activity import Activity
 from footnoter.core.documents import Document, Library
 from footnoter.core.errors import FootnoterError
+from footnoter.core.model import Reranker
 from footnoter.jobs import JobInterruptedError, Jobs
 from footnoter.library import dropped
 from footnoter.library.catalog import Catalog, describe
@@ -55,13 +56,14 @@ class LibraryService:
         embedder: LoadingEmbedder | None,
         activity: Activity,
         on_delete: Callable[[Connection, str], object],
+        reranker: Reranker | None = None,
     ) -> None:
         self._config = config
         self._database = database
         self._files = FileStore(config.data_dir)
         vectors = VectorIndex(database)
         self._catalog = Catalog(database, vectors)
-        self._searcher = Searcher(database, vectors, embedder)
+        self._searcher = Searcher(database, vectors, embedder, reranker)
         self._parsers = WorkerPool(config.parse_workers, config.parse_timeout_seconds, config.parse_memory_mb)
         self._spare = WorkerPool(1, config.parse_timeout_seconds, config.parse_memory_mb)
         # Its own worker, so that an answer never waits behind a long parse.

@@ -49,7 +49,7 @@ class Shelver:
         with self.files.scratch_file() as original, self.files.scratch_file() as copy:
             received = receive(stream, original, self.config.max_upload_mb)
             decrypted = bool(password) and self.parsers.call(
-                "decrypt", path=str(original), password=password, destination=str(copy)
+                "pdf.text.decrypt", path=str(original), password=password, destination=str(copy)
             )
             with self._lock:
                 with self.database.reading() as connection:

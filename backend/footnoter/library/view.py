@@ -41,6 +41,10 @@ class LibraryView:
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         return await asyncio.to_thread(self._locate, document_id, page, start, end)
 
+    async def location(self, document_id: str, page: int, start: int) -> str | None:
+        found = await self.database.read(lambda c: stored.page(c, self.owner, document_id, page))
+        return found.place_of(start) if found else None
+
     def _locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         with self.database.reading() as connection:
             text = stored.page_text(connection, self.owner, document_id, page)

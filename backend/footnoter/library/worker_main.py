@@ -8,11 +8,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from footnoter.core.errors import FootnoterError
-from footnoter.library import pdf_text
-from footnoter.library.pdf_boxes import Locator
+from footnoter.library.pdf.boxes import Locator
 
 
 def _limit_resources(memory_mb: int) -> None:
@@ -34,6 +34,12 @@ def _exit_with_parent(parent: int) -> None:
     os._exit(1)
 
 
+def _function(name: str) -> Any:
+    """As in "pdf.text.read". A worker imports only the readers that it is asked for."""
+    module, _, function = name.rpartition(".")
+    return getattr(import_module(f"footnoter.library.{module}"), function)
+
+
 def main(memory_mb: int) -> None:
     # A signal to the whole group is the parent's to handle; dying of it would look like a bad file.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -41,17 +47,11 @@ def main(memory_mb: int) -> None:
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
     _limit_resources(memory_mb)
     locator = Locator()
-    tasks: dict[str, Callable[..., Any]] = {
-        "read": pdf_text.read,
-        "title": pdf_text.title,
-        "decrypt": pdf_text.decrypt,
-        "locate": locator.locate,
-        "forget": locator.forget,
-    }
+    held: dict[str, Callable[..., Any]] = {"locate": locator.locate, "forget": locator.forget}
     for line in sys.stdin.buffer:
         task, arguments = json.loads(line)
         try:
-            reply = {"result": tasks[task](**arguments)}
+            reply = {"result": (held.get(task) or _function(task))(**arguments)}
         except FootnoterError as error:
             reply = {"code": error.code, "detail": error.detail}
         except MemoryError:
@@ -59,7 +59,7 @@ def main(memory_mb: int) -> None:
         except Exception as error:
             detail = f"This file could not be read ({type(error).__name__}). Export it again."
             reply = {"code": "unreadable", "detail": detail}
-        print(json.dumps(reply), flush=True)
+        print(json.dumps(reply, default=vars), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 """Rows for documents, their pages and their passages."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
 from footnoter.core.documents import DocumentStatus, Passage
+from footnoter.core.pages import Cut, Page
 from footnoter.store.database import metadata
 
 documents = sa.Table(
@@ -24,6 +26,7 @@ documents = sa.Table(
     sa.Column("uploaded_at", sa.Double, nullable=False),
     sa.Column("status", sa.String, nullable=False),
     sa.Column("unreadable_pages", sa.JSON, nullable=False),
+    sa.Column("pending_pages", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("error", sa.JSON),
     sa.Column("embedding_model", sa.String),
     sa.Column("embedding_problem", sa.Text),
@@ -38,6 +41,8 @@ pages = sa.Table(
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("owner", sa.String, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
+    # The rest of a `Page`. Null for one stored before pages had structure.
+    sa.Column("structure", sa.JSON),
 )
 passages = sa.Table(
     "passages",
@@ -48,13 +53,15 @@ passages = sa.Table(
     sa.Column("page", sa.Integer, nullable=False),
     sa.Column("start", sa.Integer, nullable=False),
     sa.Column("stop", sa.Integer, nullable=False),
+    sa.Column("section", sa.Text, nullable=False, server_default=""),
+    sa.Column("context", sa.Text, nullable=False, server_default=""),
+    sa.Column("location", sa.Text),
     sa.Index("passages_by_document", "document_id"),
     # Indexes in memory hold passage ids, so one must never be given out twice.
     sqlite_autoincrement=True,
 )
 
-# Page, start and end.
-PageSpan = tuple[int, int, int]
+_PAGE = TypeAdapter(Page)
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,7 @@ class DocumentRow:
     characters: int = 0
     status: DocumentStatus = "reading"
     unreadable_pages: list[int] = field(default_factory=list)
+    pending_pages: list[int] = field(default_factory=list)
     error: dict[str, str] | None = None
     # Set once every passage has a vector from this model.
     embedding_model: str | None = None
@@ -128,14 +136,30 @@ def delete(connection: sa.Connection, document_id: str) -> None:
 
 
 def insert_text(
-    connection: sa.Connection, document: DocumentRow, texts: Sequence[str], spans: Sequence[PageSpan]
+    connection: sa.Connection, document: DocumentRow, read: Sequence[Page], cuts: Sequence[Cut]
 ) -> list[int]:
-    """Store the pages and passages. Returns the passages' ids, in the order of `spans`."""
+    """Store the pages and passages. Returns the passages' ids, in the order of `cuts`."""
     shared = {"document_id": document.id, "owner": document.owner}
-    connection.execute(pages.insert(), [shared | {"number": n, "text": t} for n, t in enumerate(texts, 1)])
-    connection.execute(passages.insert(), [shared | {"page": p, "start": s, "stop": e} for p, s, e in spans])
+    rows = [
+        shared | {"number": n, "text": page.text, "structure": _PAGE.dump_python(page, exclude={"text"})}
+        for n, page in enumerate(read, 1)
+    ]
+    connection.execute(pages.insert(), rows)
+    connection.execute(passages.insert(), [shared | vars(cut) | {"stop": cut.end} for cut in cuts])
     query = sa.select(passages.c.id).where(passages.c.document_id == document.id).order_by(passages.c.id)
     return list(connection.scalars(query))
+
+
+def as_page(fields: object) -> Page:
+    return _PAGE.validate_python(fields)
+
+
+def page(connection: sa.Connection, owner: str, document_id: str, number: int) -> Page | None:
+    query = sa.select(pages.c.text, pages.c.structure).where(
+        pages.c.owner == owner, pages.c.document_id == document_id, pages.c.number == number
+    )
+    row = connection.execute(query).first()
+    return as_page({"text": row.text, **(row.structure or {})}) if row else None
 
 
 def page_text(connection: sa.Connection, owner: str, document_id: str, number: int) -> str | None:
@@ -155,6 +179,9 @@ _PASSAGES = (
         passages.c.start,
         passages.c.stop,
         sa.func.substr(pages.c.text, passages.c.start + 1, passages.c.stop - passages.c.start),
+        passages.c.context,
+        passages.c.section,
+        passages.c.location,
     )
     .select_from(passages)
     .join(documents, documents.c.id == passages.c.document_id)
@@ -165,11 +192,15 @@ _PASSAGES_OF = _PASSAGES.where(passages.c.document_id == sa.bindparam("document"
 _PASSAGES_BY_ID = _PASSAGES.where(passages.c.id.in_(sa.bindparam("ids", expanding=True)))
 
 
+def _passage(row: Sequence[Any]) -> Passage:
+    return replace(Passage(*row[1:-2]), section=row[-2], location=row[-1])
+
+
 def passages_of(connection: sa.Connection, owner: str, document_id: str) -> list[Passage]:
     rows = connection.execute(_PASSAGES_OF, {"owner": owner, "document": document_id})
-    return [Passage(*row[1:]) for row in rows]
+    return [_passage(row) for row in rows]
 
 
 def passages_by_id(connection: sa.Connection, owner: str, ids: Sequence[int]) -> dict[int, Passage]:
     rows = connection.execute(_PASSAGES_BY_ID, {"owner": owner, "ids": list(ids)})
-    return {row[0]: Passage(*row[1:]) for row in rows}
+    return {row[0]: _passage(row) for row in rows}

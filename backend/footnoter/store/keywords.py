@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
+from footnoter.core.pages import Cut
 from footnoter.core.words import STOP_WORDS
 
 MAX_QUERY_TERMS = 64
@@ -58,8 +59,9 @@ def _phrases(query: str) -> list[str]:
     return list(dict.fromkeys(phrases))[:MAX_QUERY_TERMS]
 
 
-def add(connection: Connection, owner: str, texts: Iterable[tuple[int, str]]) -> None:
-    rows = [(passage_id, _indexable(text), owner) for passage_id, text in texts]
+def add(connection: Connection, owner: str, passages: Iterable[tuple[int, Cut, str]]) -> None:
+    """Each passage is its id, its place and its text."""
+    rows = [(passage_id, _indexable(text), owner) for passage_id, _, text in passages]
     connection.exec_driver_sql("INSERT INTO passage_words (rowid, words, owner) VALUES (?, ?, ?)", rows)
 
 

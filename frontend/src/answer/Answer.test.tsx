@@ -13,6 +13,7 @@ const CITATION: Citation = {
   quote: "Rated\n*230* V",
   start: 0,
   boxes: [],
+  location: null,
   tool: null,
   url: null,
 };

@@ -633,6 +633,11 @@ export interface components {
             /** Temperature */
             temperature?: number | null;
             /**
+             * Thorough
+             * @description Read every word of the documents, however long that takes.
+             */
+            thorough?: boolean | null;
+            /**
              * Domain
              * @description A tool server to use, instead of planning.
              */
@@ -722,8 +727,7 @@ export interface components {
              * @default []
              */
             approvals: components["schemas"]["Approval"][];
-            /** Comparison */
-            comparison: null;
+            comparison: components["schemas"]["Comparison"] | null;
             /**
              * Coverage
              * @default []
@@ -784,6 +788,11 @@ export interface components {
                 number,
                 number
             ][];
+            /**
+             * Location
+             * @description The slide, sheet and row, or heading.
+             */
+            location: string | null;
             /** Tool */
             tool: string | null;
             /** Url */
@@ -807,6 +816,57 @@ export interface components {
              * @default []
              */
             citations: number[];
+        };
+        /** Comparison */
+        Comparison: {
+            /**
+             * Subject
+             * @description The documents that were checked.
+             */
+            subject: string;
+            /**
+             * Rules
+             * @description Where the rules stand; null for general knowledge.
+             */
+            rules: string | null;
+            /** Rows */
+            rows: components["schemas"]["ComparisonRow"][];
+        };
+        /** ComparisonRow */
+        ComparisonRow: {
+            /**
+             * Requirement
+             * @description What is required of, such as a voltage or a marking.
+             */
+            requirement: string;
+            /** Required */
+            required: string;
+            /**
+             * Stated
+             * @description The document's value; null when none was found.
+             */
+            stated: string | null;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "met" | "not_met" | "not_stated" | "unclear" | "to_verify";
+            /**
+             * Reason
+             * @default
+             */
+            reason: string;
+            /**
+             * Required Citations
+             * @description Empty when the model named the rule.
+             * @default []
+             */
+            required_citations: number[];
+            /**
+             * Stated Citations
+             * @default []
+             */
+            stated_citations: number[];
         };
         /** Conversation */
         Conversation: {
@@ -888,6 +948,11 @@ export interface components {
              * @default false
              */
             complete: boolean;
+            /**
+             * Thorough Seconds
+             * @description About how long `thorough: true` would take to read all of it.
+             */
+            thorough_seconds: number | null;
         };
         /** Decision */
         Decision: {
@@ -915,6 +980,11 @@ export interface components {
              * @default
              */
             title: string;
+            /**
+             * Media Type
+             * @default application/pdf
+             */
+            media_type: string;
             /** Pages */
             pages: number;
             /** Characters */
@@ -942,9 +1012,15 @@ export interface components {
             unreadable_pages: number[];
             /**
              * Pending Pages
+             * @description Those that still wait for OCR.
              * @default []
              */
             pending_pages: number[];
+            /**
+             * Progress
+             * @description The share of background reading that is done.
+             */
+            progress: number | null;
         };
         /** DocumentPage */
         DocumentPage: {
@@ -989,6 +1065,8 @@ export interface components {
              * @default 0
              */
             start: number;
+            /** Location */
+            location: string | null;
             /** Tool */
             tool: string | null;
             /** Url */
@@ -1043,6 +1121,8 @@ export interface components {
             text: string;
             /** Score */
             score: number;
+            /** Location */
+            location: string | null;
         };
         /** Hits */
         Hits: {
@@ -1276,6 +1356,11 @@ export interface components {
             /** Temperature */
             temperature?: number | null;
             /**
+             * Thorough
+             * @description Read every word of the documents, however long that takes.
+             */
+            thorough?: boolean | null;
+            /**
              * Domain
              * @description A tool server to use, instead of planning.
              */
@@ -1342,8 +1427,7 @@ export interface components {
              * @default []
              */
             approvals: components["schemas"]["Approval"][];
-            /** Comparison */
-            comparison: null;
+            comparison: components["schemas"]["Comparison"] | null;
             /**
              * Coverage
              * @default []

@@ -70,6 +70,9 @@ class _Pass:
         self._stream.show(outcome.answer, outcome.citations)
         for citation in outcome.citations:
             citation.boxes = await self._boxes(citation)
+            if citation.document_id and citation.page and not citation.boxes:
+                place = (citation.document_id, citation.page, citation.start)
+                citation.location = await self._job.library.location(*place)
         return outcome
 
     async def _chat(self) -> Outcome:

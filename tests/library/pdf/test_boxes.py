@@ -6,7 +6,7 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import RectangleObject
 
-from footnoter.library.pdf_boxes import Locator
+from footnoter.library.pdf.boxes import Locator
 from tests.support.pdfs import make_pdf
 
 

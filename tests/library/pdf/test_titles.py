@@ -1,6 +1,6 @@
 import pytest
 
-from footnoter.library.titles import meaningful_title, prominent_line
+from footnoter.library.pdf.titles import meaningful_title, prominent_line
 
 
 @pytest.mark.parametrize("stated", ["", "Untitled-1", "Microsoft Word - x", "draft.docx", "0001-23-4"])

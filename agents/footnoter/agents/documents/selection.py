@@ -35,6 +35,7 @@ class Reading:
                 document_id=passage.document_id,
                 page=passage.page,
                 start=passage.start,
+                location=passage.location,
             )
             for passage in self.passages
         ]

@@ -11,7 +11,7 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
-from footnoter.library.pdf_text import character_at, open_pdf
+from footnoter.library.pdf.text import character_at, open_pdf
 
 _OPEN_FILES = 4
 _OPEN_PAGES = 16

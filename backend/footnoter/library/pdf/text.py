@@ -8,7 +8,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from footnoter.core.errors import FootnoterError
-from footnoter.library.titles import meaningful_title, prominent_line
+from footnoter.core.pages import Page
+from footnoter.library.pdf.titles import meaningful_title, prominent_line
 
 _LINE_END_HYPHEN = re.compile("[\ufffe\x02]")
 _WORD_BEFORE = re.compile(r"\w*$")
@@ -50,8 +51,8 @@ def decrypt(path: str, password: str, destination: str) -> bool:
     return False
 
 
-def read(path: str, max_pages: int, first: int = 0, step: int = 1) -> list[str | None]:
-    """The text of every `step`th page; None for a damaged one."""
+def read(path: str, max_pages: int, first: int = 0, step: int = 1) -> list[Page]:
+    """Every `step`th page."""
     with closing(open_pdf(path)) as pdf:
         if len(pdf) > max_pages:
             raise FootnoterError(
@@ -59,7 +60,7 @@ def read(path: str, max_pages: int, first: int = 0, step: int = 1) -> list[str |
                 f"This PDF has {len(pdf):,} pages, and the limit is {max_pages:,}. "
                 "Split it, or raise FOOTNOTER_MAX_PAGES.",
             )
-        return [_page_text(pdf, index) for index in range(first, len(pdf), step)]
+        return [_page(pdf, index) for index in range(first, len(pdf), step)]
 
 
 def title(path: str, first_page: int) -> str:
@@ -75,12 +76,13 @@ def title(path: str, first_page: int) -> str:
             return prominent_line(_sized_lines(page.get_textpage()))
 
 
-def _page_text(pdf: Any, index: int) -> str | None:
+def _page(pdf: Any, index: int) -> Page:
     try:
         with closing(pdf[index]) as page:
-            return clean(page.get_textpage().get_text_range())
+            text = clean(page.get_textpage().get_text_range())
+            return Page(text, needs=None if text else "ocr")
     except pdfium.PdfiumError:
-        return None
+        return Page(damaged=True)
 
 
 def clean(text: str) -> str:

@@ -38,6 +38,7 @@ class Hit(Schema):
     page: int
     text: str
     score: float
+    location: str | None = None
 
 
 class Hits(Schema):
@@ -84,7 +85,7 @@ async def get_file(app: App, owner: Owner, id: str, decrypted: bool = False) -> 
     """The original bytes. With `decrypted`, the working copy of a file that had a password."""
     document = await app.library.resolve(owner, id)
     path = await (app.library.viewable if decrypted else app.library.original)(owner, document.id)
-    return FileResponse(path, filename=document.filename, media_type="application/pdf")
+    return FileResponse(path, filename=document.filename, media_type=document.media_type)
 
 
 @router.get("/documents/{id}/pages/{n}")

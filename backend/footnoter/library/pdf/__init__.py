@@ -1,0 +1,1 @@
+"""Reads PDFs. Only worker processes import this."""
