@@ -17,7 +17,7 @@ from footnoter.store.vectors import VectorIndex
 
 
 def describe(row: DocumentRow) -> Document:
-    warnings = []
+    warnings = list(row.warnings)
     if row.unreadable_pages:
         subject = "Page {} has" if len(row.unreadable_pages) == 1 else "Pages {} have"
         named = subject.format(_ranges(row.unreadable_pages))

@@ -3,11 +3,13 @@
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
 from footnoter.core.errors import FootnoterError
 from footnoter.core.pages import Page
 from footnoter.jobs import JobInterruptedError
 from footnoter.library.catalog import Catalog
+from footnoter.library.config import LibraryConfig
 from footnoter.library.passages import cut_passages
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
@@ -21,6 +23,13 @@ logger = logging.getLogger(__name__)
 _WORTH_SHARING_BYTES = 100_000
 
 
+@dataclass(frozen=True)
+class Text:
+    pages: list[Page]
+    title: str = ""
+    warnings: list[str] = field(default_factory=list)
+
+
 class Reader:
     def __init__(
         self,
@@ -29,7 +38,7 @@ class Reader:
         catalog: Catalog,
         workers: WorkerPool,
         spare: WorkerPool,
-        max_pages: int,
+        config: LibraryConfig,
     ) -> None:
         self._database = database
         self._files = files
@@ -37,7 +46,7 @@ class Reader:
         self._workers = workers
         self._spare = spare
         self._spare_is_free = threading.Lock()
-        self._max_pages = max_pages
+        self._config = config
         self._in_progress: dict[str, threading.Event] = {}
 
     def read(self, document_id: str) -> None:
@@ -59,16 +68,8 @@ class Reader:
     def _read(self, row: DocumentRow, abandon: threading.Event) -> None:
         try:
             path = str(self._files.viewable(row.id))
-            pages = self._pages(path, row.size, abandon)
-            if all(page.damaged for page in pages):
-                raise FootnoterError("unreadable", "Every page of this PDF is damaged. Export it again.")
-            first = next((index for index, page in enumerate(pages) if page.text), None)
-            title = (
-                ""
-                if first is None
-                else self._workers.call("pdf.text.title", abandon, path=path, first_page=first)
-            )
-            self._store(row, title, pages)
+            read = self._pdf if row.is_pdf else self._other_format
+            self._store(row, read(row, path, abandon))
         except JobInterruptedError:
             raise
         except FootnoterError as error:
@@ -80,12 +81,33 @@ class Reader:
             )
             self._fail(row, "storage_failed", detail)
 
+    def _pdf(self, row: DocumentRow, path: str, abandon: threading.Event) -> Text:
+        pages = self._pages(path, row.size, abandon)
+        if all(page.damaged for page in pages):
+            raise FootnoterError("unreadable", "Every page of this PDF is damaged. Export it again.")
+        first = next((index for index, page in enumerate(pages) if page.text), None)
+        if first is None:
+            return Text(pages)
+        return Text(pages, self._workers.call("pdf.text.title", abandon, path=path, first_page=first))
+
+    def _other_format(self, row: DocumentRow, path: str, abandon: threading.Event) -> Text:
+        read = self._workers.call(
+            "formats.reader.read",
+            abandon,
+            path=path,
+            media_type=row.media_type,
+            filename=row.filename,
+            max_pages=self._config.max_pages,
+            max_unpacked_mb=self._config.max_unpacked_mb,
+        )
+        return Text(list(map(stored.as_page, read["pages"])), read["title"], read["warnings"])
+
     def _pages(self, path: str, size: int, abandon: threading.Event) -> list[Page]:
         """A long file shares its pages with the spare worker, unless another file has that."""
 
         def read(workers: WorkerPool, first: int, step: int) -> list[Page]:
             pages = workers.call(
-                "pdf.text.read", abandon, path=path, max_pages=self._max_pages, first=first, step=step
+                "pdf.text.read", abandon, path=path, max_pages=self._config.max_pages, first=first, step=step
             )
             return list(map(stored.as_page, pages))
 
@@ -99,13 +121,16 @@ class Reader:
             self._spare_is_free.release()
         return [(odd if index % 2 else even)[index // 2] for index in range(len(even) + len(odd))]
 
-    def _store(self, row: DocumentRow, title: str, pages: list[Page]) -> None:
+    def _store(self, row: DocumentRow, read: Text) -> None:
+        pages = read.pages
         texts = [page.text for page in pages]
         cuts = cut_passages(pages)
         if not cuts:
             raise FootnoterError(
                 "no_text",
-                "No page of this PDF has a text layer: it is blank or a scan. Run OCR on it and upload that.",
+                "No page of this PDF has a text layer: it is blank or a scan. Run OCR on it and upload that."
+                if row.is_pdf
+                else "This file holds no text. Check that it is the right one.",
             )
         with self._database.writing() as connection:
             if stored.get(connection, row.id) is None:
@@ -117,10 +142,11 @@ class Reader:
                 connection,
                 row.id,
                 status="searchable",
-                title=title,
+                title=read.title,
+                warnings=read.warnings,
                 pages=len(texts),
                 characters=sum(map(len, texts)),
-                unreadable_pages=[n for n, text in enumerate(texts, 1) if not text],
+                unreadable_pages=[n for n, text in enumerate(texts, 1) if row.is_pdf and not text],
             )
 
     def _fail(self, row: DocumentRow, code: str, detail: str) -> None:

@@ -69,9 +69,7 @@ class LibraryService:
         # Its own worker, so that an answer never waits behind a long parse.
         self._locators = WorkerPool(1, _LOCATE_TIMEOUT_SECONDS, config.parse_memory_mb)
         self._shelver = Shelver(config, database, self._files, self._catalog, self._parsers, on_delete)
-        self._reader = Reader(
-            database, self._files, self._catalog, self._parsers, self._spare, config.max_pages
-        )
+        self._reader = Reader(database, self._files, self._catalog, self._parsers, self._spare, config)
         self._jobs = Jobs(config.data_dir.absolute() / "jobs.db")
         self._builder = VectorBuilder(database, self._catalog, embedder, activity, self._jobs.stopping)
         self._jobs.register("read", self._read)

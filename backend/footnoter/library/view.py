@@ -48,7 +48,8 @@ class LibraryView:
     def _locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         with self.database.reading() as connection:
             text = stored.page_text(connection, self.owner, document_id, page)
-        if not text or not 0 <= start < end:
+            row = stored.get(connection, document_id)
+        if not (text and row and row.is_pdf) or not 0 <= start < end:
             return []
         path = str(self.files.viewable(document_id))
         try:

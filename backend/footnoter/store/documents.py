@@ -27,6 +27,7 @@ documents = sa.Table(
     sa.Column("status", sa.String, nullable=False),
     sa.Column("unreadable_pages", sa.JSON, nullable=False),
     sa.Column("pending_pages", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("warnings", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("error", sa.JSON),
     sa.Column("embedding_model", sa.String),
     sa.Column("embedding_problem", sa.Text),
@@ -79,10 +80,16 @@ class DocumentRow:
     status: DocumentStatus = "reading"
     unreadable_pages: list[int] = field(default_factory=list)
     pending_pages: list[int] = field(default_factory=list)
+    # What its reader had to leave out or guess.
+    warnings: list[str] = field(default_factory=list)
     error: dict[str, str] | None = None
     # Set once every passage has a vector from this model.
     embedding_model: str | None = None
     embedding_problem: str | None = None
+
+    @property
+    def is_pdf(self) -> bool:
+        return self.media_type == "application/pdf"
 
 
 def find(connection: sa.Connection, *conditions: Any, limit: int | None = None) -> list[DocumentRow]:
