@@ -9,12 +9,12 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp_types import CallToolResult
 from pydantic import Field
 
+from footnoter.core.arithmetic import calculate
 from footnoter.core.schema import Schema
 from footnoter.mcp_servers.bundled import BundledServer, literal, reply
 from footnoter.mcp_servers.callers import Callers
 from footnoter.mcp_servers.simulation import counted
 from footnoter.mcp_servers.workspace import files
-from footnoter.mcp_servers.workspace.arithmetic import calculate
 
 
 class _Real(Schema):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from footnoter.core.arithmetic import calculate
 from footnoter.core.errors import FootnoterError
-from footnoter.mcp_servers.workspace.arithmetic import calculate
 
 
 @pytest.mark.parametrize(
