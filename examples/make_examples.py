@@ -72,9 +72,36 @@ Recommended retail price: ¥12,800
 Repairs are handled by the service centre in Osaka.
 """
 
+AUSTRALIA = """
+These rules are fictional. They were invented to demonstrate Footnoter, and are not the law of Australia or of \
+any other place. They apply to household electric kettles that are sold in Australia.
+# 1. Electrical
+1.1 The rated voltage must be between 220 V and 240 V.
+1.2 The rated frequency must be 50 Hz.
+1.3 The rated power must not exceed 2.4 kW.
+1.4 The plug must be Type I, to AS/NZS 3112.
+1.5 The mains lead must be at least 80 cm long.
+# 2. Safety
+2.1 The kettle must switch off within 20 seconds of the water boiling.
+2.2 The handle temperature must not exceed 55 °C.
+2.3 The leakage current must be no more than 0.75 mA.
+2.4 The base must be rated IPX4 or better against splashes.
+---
+# 3. Standards and marking
+3.1 The kettle must comply with safety standard AS/NZS 60335.2.15.
+3.2 The kettle must carry the RCM conformity mark.
+3.3 The instructions must be in English.
+# 4. After the sale
+4.1 The warranty must last at least 2 years.
+4.2 Spare parts must be kept for at least 5 years after the last sale.
+# 5. Noise
+5.1 The noise level must not exceed 70 dB.
+"""
+
 EXAMPLES = {
     "Italy-111.pdf": ("Brezza 111 electric kettle: product specification", ITALY),
     "japan-111.pdf": ("Hinata 111 rice cooker: product specification", JAPAN),
+    "australia-rules.pdf": ("Rules for electric kettles in Australia (fictional)", AUSTRALIA),
 }
 
 
