@@ -15,7 +15,8 @@ _CODES_BY_STATUS = {
     400: "unknown_provider unknown_model provider_not_configured model_required context_overflow "
     "invalid_cursor unknown_domain unknown_tool",
     403: "foreign_host foreign_origin",
-    404: "unknown_document unknown_page unknown_run unknown_conversation unknown_approval unknown_attachment",
+    404: "unknown_document unknown_page unknown_run unknown_conversation unknown_approval unknown_attachment "
+    "no_comparison",
     409: "ambiguous_document document_not_ready already_decided",
     413: "too_large",
     415: "unsupported_type",

@@ -8,6 +8,7 @@ from fastapi.responses import StreamingResponse
 
 from footnoter.core.results import Decision, Plan, Request, Result
 from footnoter.runs.attachments import find_attachment
+from footnoter.runs.comparison_files import as_csv, as_markdown
 from footnoter.server.dependencies import App, Owner
 from footnoter.server.problems import problem
 from footnoter.server.sse import EVENT_RESPONSES, event_stream
@@ -72,5 +73,21 @@ async def decide(
 async def get_attachment(app: App, owner: Owner, id: str, filename: str) -> Response:
     """A file that one of the run's tool results carries, such as `itinerary.ics`."""
     media_type, text = find_attachment(await app.runs.result(owner, id), filename)
+    return _download(filename, media_type, text)
+
+
+@router.get("/runs/{id}/comparison.csv", response_class=Response)
+async def get_comparison_csv(app: App, owner: Owner, id: str) -> Response:
+    """The run's requirement table for a spreadsheet, with the file, page and quote of each side."""
+    return _download("comparison.csv", "text/csv", as_csv(await app.runs.result(owner, id)))
+
+
+@router.get("/runs/{id}/comparison.md", response_class=Response)
+async def get_comparison_markdown(app: App, owner: Owner, id: str) -> Response:
+    """The same as Markdown, with its sources below it."""
+    return _download("comparison.md", "text/markdown", as_markdown(await app.runs.result(owner, id)))
+
+
+def _download(filename: str, media_type: str, text: str) -> Response:
     disposition = f"attachment; filename*=utf-8''{quote(filename, safe='')}"
     return Response(text, media_type=media_type, headers={"Content-Disposition": disposition})

@@ -1,0 +1,1 @@
+"""Holds a document against rules, requirement by requirement."""
