@@ -2,71 +2,114 @@
 
 import ctypes
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import OrderedDict
-from functools import cache
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 import pypdfium2.raw as raw
 
-from footnoter.library.pdf.text import character_at, open_pdf
+from footnoter.library.pdf.annotations import read_notes
+from footnoter.library.pdf.arranging import arrange
+from footnoter.library.pdf.characters import Characters, Rectangle, around
+from footnoter.library.pdf.cleaning import squeezed, squeezed_character
+from footnoter.library.pdf.text import open_with_form
 
 _OPEN_FILES = 4
 _OPEN_PAGES = 16
 _GRID = 100_000
-# What cleaning a page's text may add, drop or change.
-_UNRELIABLE = re.compile("[\\s\x00-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\uffff\U00010000-\U0010ffff-]+")
+# A quote this long is not found by chance across the ends of other words.
+_DISTINCTIVE = 20
 
 
-@cache
-def _squeezed_character(character: str) -> str:
-    return _UNRELIABLE.sub("", unicodedata.normalize("NFKD", character))
+class _Reading:
+    """One order of a page's characters or words, in the form that stored text is matched against."""
+
+    def __init__(self, pieces: list[str]) -> None:
+        self._ends = list(accumulate(map(len, pieces)))
+        self._pieces = pieces
+        self.text = "".join(pieces)
+
+    def nearest(self, wanted: str, expected: int) -> int | None:
+        """The same words may stand twice on a page."""
+        places = (self.text.find(wanted, expected), self.text.rfind(wanted, 0, expected + len(wanted)))
+        return min((place for place in places if place >= 0), key=lambda p: abs(p - expected), default=None)
+
+    def boxes(self, start: int, length: int) -> list[Rectangle]:
+        first, last = bisect_right(self._ends, start), bisect_left(self._ends, start + length)
+        return [self._box(index) for index in range(first, last + 1) if self._pieces[index]]
+
+    def _box(self, index: int) -> Rectangle:
+        raise NotImplementedError
 
 
-def _squeezed(text: str) -> str:
-    return "".join(map(_squeezed_character, text))
+class _Drawn(_Reading):
+    def __init__(self, characters: Characters) -> None:
+        super().__init__(list(map(squeezed_character, characters.text)))
+        self._characters = characters
+
+    def _box(self, index: int) -> Rectangle:
+        return self._characters.box(index)
+
+
+class _Arranged(_Reading):
+    def __init__(self, characters: Characters, thoroughly: bool) -> None:
+        blocks = arrange(characters, read_notes(characters.page), thoroughly)
+        self._words = [word for block in blocks for word in block.words]
+        super().__init__([squeezed(word.text) for word in self._words])
+
+    def _box(self, index: int) -> Rectangle:
+        return self._words[index].box
 
 
 class _Page:
-    """A page's drawn characters, in the form that stored text is matched against."""
-
     def __init__(self, page: Any) -> None:
         self.page = page
-        self._textpage = page.get_textpage()
-        count = self._textpage.count_chars()
-        self._drawn: str = self._textpage.get_text_range()
-        if len(self._drawn) != count:
-            # PDFium's text leaves some characters out, and then its positions are not theirs.
-            self._drawn = "".join(character_at(self._textpage.raw, index) for index in range(count))
-        pieces = list(map(_squeezed_character, self._drawn))
-        self._ends = list(accumulate(map(len, pieces)))
-        self._text = "".join(pieces)
+        self._characters = Characters(page)
+        self._drawn = _Drawn(self._characters)
+
+    @cached_property
+    def _laid_out(self) -> _Reading:
+        return _Arranged(self._characters, thoroughly=True)
+
+    @cached_property
+    def _filled_in(self) -> _Reading:
+        return _Arranged(self._characters, thoroughly=False)
+
+    def _readings(self) -> Iterator[_Reading]:
+        """Every order in which the text may have been stored, the cheapest first."""
+        yield self._drawn
+        yield self._laid_out
+        yield self._filled_in
 
     def boxes(self, before: str, quote: str) -> list[list[float]]:
-        wanted, expected = _squeezed(quote), len(_squeezed(before))
-        # The same words may stand twice on a page.
-        places = (self._text.find(wanted, expected), self._text.rfind(wanted, 0, expected + len(wanted)))
-        start = min((p for p in places if p >= 0), key=lambda p: abs(p - expected), default=None)
-        if start is None or not wanted:
-            return []
-        lines: dict[int, list[tuple[float, float, float, float]]] = {}
-        box = raw.FS_RECTF()
-        line = 0
-        for index in range(bisect_right(self._ends, start), bisect_left(self._ends, start + len(wanted)) + 1):
-            character = self._drawn[index]
-            line += character in "\n\x02\ufffe"
-            if _squeezed_character(character) and raw.FPDFText_GetLooseCharBox(
-                self._textpage.raw, index, box
-            ):
-                lines.setdefault(line, []).append((box.left, box.bottom, box.right, box.top))
-        displayed = (self._displayed(boxes) for boxes in lines.values())
+        found = self._find(squeezed(before), squeezed(quote))
+        if not found:
+            # A page that another version arranged: its lines and cells are still as they are drawn.
+            for piece in re.split(r"(?<=[\n\t])", quote):
+                if len(wanted := squeezed(piece)) > 3 and self._drawn.text.count(wanted) == 1:
+                    found += self._drawn.boxes(self._drawn.text.find(wanted), len(wanted))
+        # Text that runs down the page makes fewer lines that way.
+        displayed = map(self._displayed, min(_lines(found, False), _lines(found, True), key=len))
         return [box for box in displayed if box[0] < box[2] and box[1] < box[3]]
 
-    def _displayed(self, boxes: list[tuple[float, float, float, float]]) -> list[float]:
-        lefts, bottoms, rights, tops = zip(*boxes, strict=True)
-        xs, ys = zip(self._point(min(lefts), min(bottoms)), self._point(max(rights), max(tops)), strict=True)
+    def _find(self, before: str, wanted: str) -> list[Rectangle]:
+        if not wanted:
+            return []
+        for reading in self._readings():
+            if reading.text.startswith(before + wanted):
+                return reading.boxes(len(before), len(wanted))
+            if len(wanted) >= _DISTINCTIVE and reading.text.count(wanted) == 1:
+                return reading.boxes(reading.text.find(wanted), len(wanted))
+        for reading in self._readings():
+            if (start := reading.nearest(wanted, len(before))) is not None:
+                return reading.boxes(start, len(wanted))
+        return []
+
+    def _displayed(self, box: Rectangle) -> list[float]:
+        xs, ys = zip(self._point(*box[:2]), self._point(*box[2:]), strict=True)
         return [min(max(value / _GRID, 0.0), 1.0) for value in (min(xs), min(ys), max(xs), max(ys))]
 
     def _point(self, x: float, y: float) -> tuple[int, int]:
@@ -74,6 +117,21 @@ class _Page:
         across, down = ctypes.c_int(), ctypes.c_int()
         raw.FPDF_PageToDevice(self.page.raw, 0, 0, _GRID, _GRID, 0, x, y, across, down)
         return across.value, down.value
+
+
+def _lines(boxes: list[Rectangle], sideways: bool) -> list[Rectangle]:
+    """Joins each box to the one before it if they are on one line."""
+    low, high = (0, 2) if sideways else (1, 3)
+    lines: list[Rectangle] = []
+    for last, box in zip([None, *boxes], boxes, strict=False):
+        if last and (
+            min(last[high], box[high]) - max(last[low], box[low])
+            >= 0.5 * min(last[high] - last[low], box[high] - box[low])
+        ):
+            lines[-1] = around([lines[-1], box])
+        else:
+            lines.append(box)
+    return lines
 
 
 class Locator:
@@ -84,7 +142,7 @@ class Locator:
 
     def locate(self, path: str, page: int, before: str, quote: str) -> list[list[float]]:
         if path not in self._files:
-            self._files[path] = (open_pdf(path), OrderedDict())
+            self._files[path] = (open_with_form(path), OrderedDict())
         self._files.move_to_end(path)
         if len(self._files) > _OPEN_FILES:
             self.forget(next(iter(self._files)))

@@ -1,24 +1,25 @@
 """Reads and decrypts PDFs with PDFium. Only worker processes import this."""
 
 import re
-from contextlib import closing
-from typing import Any
+from contextlib import closing, suppress
+from typing import Any, Literal
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from footnoter.core.errors import FootnoterError
 from footnoter.core.pages import Page
+from footnoter.library.pdf.annotations import read_notes
+from footnoter.library.pdf.arranging import arrange, written
+from footnoter.library.pdf.characters import Characters
+from footnoter.library.pdf.cleaning import clean
+from footnoter.library.pdf.garbage import garbled_lines
+from footnoter.library.pdf.headings import Outline, page_headings
 from footnoter.library.pdf.titles import meaningful_title, prominent_line
+from footnoter.library.pdf.triage import is_pictured, needs_layout
 
-_LINE_END_HYPHEN = re.compile("[\ufffe\x02]")
-_WORD_BEFORE = re.compile(r"\w*$")
-_WORD_AFTER = re.compile(r"\w*")
-_INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\uffff]")
-_REPLACEMENTS = {
-    "\r\n": "\n", "\r": "\n", "\xa0": " ", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st",
-}  # fmt: skip
 _TITLE_CHARACTERS_SEARCHED = 3000
+_LONGEST_LABEL = 40
 
 
 def open_pdf(path: str, password: str | None = None) -> Any:
@@ -38,6 +39,15 @@ def open_pdf(path: str, password: str | None = None) -> Any:
         raise FootnoterError("password_required", detail) from None
 
 
+def open_with_form(path: str) -> Any:
+    pdf = open_pdf(path)
+    if pdf.get_formtype() != raw.FORMTYPE_NONE:
+        # Fields inherit their values, which only PDFium's form filler follows. It runs no scripts.
+        with suppress(pdfium.PdfiumError):
+            pdf.init_forms()
+    return pdf
+
+
 def decrypt(path: str, password: str, destination: str) -> bool:
     """Write a copy that needs no password. Returns False, writing nothing, if the file needs none."""
     try:
@@ -53,14 +63,15 @@ def decrypt(path: str, password: str, destination: str) -> bool:
 
 def read(path: str, max_pages: int, first: int = 0, step: int = 1) -> list[Page]:
     """Every `step`th page."""
-    with closing(open_pdf(path)) as pdf:
+    with closing(open_with_form(path)) as pdf:
         if len(pdf) > max_pages:
             raise FootnoterError(
                 "too_large",
                 f"This PDF has {len(pdf):,} pages, and the limit is {max_pages:,}. "
                 "Split it, or raise FOOTNOTER_MAX_PAGES.",
             )
-        return [_page(pdf, index) for index in range(first, len(pdf), step)]
+        outline = Outline(pdf)
+        return [quick_page(pdf, outline, index) for index in range(first, len(pdf), step)]
 
 
 def title(path: str, first_page: int) -> str:
@@ -73,55 +84,45 @@ def title(path: str, first_page: int) -> str:
         if stated:
             return stated
         with closing(pdf[first_page]) as page:
-            return prominent_line(_sized_lines(page.get_textpage()))
+            return prominent_line(_sized_lines(Characters(page)))
 
 
-def _page(pdf: Any, index: int) -> Page:
+def quick_page(pdf: Any, outline: Outline, index: int) -> Page:
     try:
         with closing(pdf[index]) as page:
-            text = clean(page.get_textpage().get_text_range())
-            return Page(text, needs=None if text else "ocr")
+            characters = Characters(page)
+            needs: Literal["ocr", "layout"] | None = None
+            if garbled := garbled_lines(characters):
+                characters.leave_out(garbled)
+            notes = read_notes(page)
+            text = (
+                written(arrange(characters, notes, thoroughly=False))[0] if notes else clean(characters.text)
+            )
+            if garbled or is_pictured(characters):
+                needs = "ocr"
+            elif needs_layout(characters, text):
+                needs = "layout"
+            return Page(
+                text, label(pdf, index), page_headings(characters, outline, index, text, []), needs=needs
+            )
     except pdfium.PdfiumError:
         return Page(damaged=True)
 
 
-def clean(text: str) -> str:
-    for old, new in _REPLACEMENTS.items():
-        text = text.replace(old, new)
-    text = _INVISIBLE.sub("", _LINE_END_HYPHEN.sub(_hyphen, text))
-    return "\n".join(line.strip() for line in text.split("\n")).strip()
+def label(pdf: Any, index: int) -> str:
+    try:
+        stated = " ".join(clean(pdf.get_page_label(index)).split())[:_LONGEST_LABEL]
+    except UnicodeError:
+        return ""
+    return "" if stated == str(index + 1) else stated
 
 
-def _hyphen(mark: re.Match[str]) -> str:
-    """A hyphen at a line's end stays in a code or a name, or if the page spells the word with it."""
-    text = mark.string
-    before = _WORD_BEFORE.findall(text[max(0, mark.start() - 30) : mark.start()])[0]
-    after = _WORD_AFTER.findall(text[mark.end() : mark.end() + 30])[0]
-    broken_word = before[-1:].islower() and after[:1].islower() and f"{before}-{after}" not in text
-    return "" if broken_word else "-"
-
-
-def _sized_lines(textpage: Any) -> list[tuple[str, float]]:
+def _sized_lines(characters: Characters) -> list[tuple[str, float]]:
     """Each line with the median size of its letters."""
     lines: list[tuple[str, float]] = []
-    characters: list[str] = []
-    sizes: list[float] = []
-    matrix = raw.FS_MATRIX()
-    count = min(textpage.count_chars(), _TITLE_CHARACTERS_SEARCHED)
-    for index in range(count + 1):
-        character = character_at(textpage.raw, index) if index < count else "\n"
-        characters.append(character)
-        if character.isalpha() and raw.FPDFText_GetMatrix(textpage.raw, index, matrix):
-            # Upright text only: stamps run up the margin, and watermarks across the page.
-            upright = abs(matrix.d) if abs(matrix.b) < 0.01 else 0
-            sizes.append(raw.FPDFText_GetFontSize(textpage.raw, index) * upright)
-        elif character == "\n":
-            if sizes:
-                lines.append((clean("".join(characters)), round(sorted(sizes)[len(sizes) // 2], 1)))
-            characters, sizes = [], []
+    for line in re.finditer(".+", characters.text[:_TITLE_CHARACTERS_SEARCHED]):
+        styles = (characters.size_and_turn(i) for i, c in enumerate(line[0], line.start()) if c.isalpha())
+        # Upright text only: stamps run up the margin, and watermarks across the page.
+        if sizes := sorted(size if turn in (0, 2) else 0 for size, turn in styles):
+            lines.append((clean(line[0]), round(sizes[len(sizes) // 2], 1)))
     return lines
-
-
-def character_at(textpage: Any, index: int) -> str:
-    code = raw.FPDFText_GetUnicode(textpage, index)
-    return chr(code) if code < 0xD800 or 0xE000 <= code <= 0x10FFFF else "\x00"

@@ -1,0 +1,62 @@
+"""Tells text from the noise that a font with a wrong or missing character map gives."""
+
+import re
+import unicodedata
+
+from footnoter.library.pdf.characters import Characters, Line
+
+_NO_CHARACTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+# Signs in the middle of a word, or case that keeps changing.
+_ODD = re.compile(r"""[A-Za-z][!"#$%*+;<=>?@\\^`{|}~]+[A-Za-z\d]|[!"#%&*+;<>?@\\^`|~]\d?[!"#$%&'*+<>?@\\^`|~]
+    |[a-z][A-Z]{2,}[a-z]|[a-z][A-Z][a-z][A-Z]|[¡-¿×÷]{2}|[À-ÿ]{4}""", re.VERBOSE)  # fmt: skip
+_PLAIN = re.compile(
+    r"[(\[\"“‘'$€£+-]*(?:[^\W\d_]+(?:[-'’./][^\W\d_]+)*|\d[\d.,:/-]*%?)[)\]\"”’'.,;:!?]*|[-–—•&=$%]"
+)
+_LATIN_WORD = re.compile(r"[A-Za-z]{4,}")
+_REPEATED = re.compile(r"(\W)\1{2,}")
+_SAMPLED_LINES = 12
+_WORTH_OCR = 150
+
+
+def garbled_lines(characters: Characters) -> list[Line]:
+    """Nothing, unless they are enough to be worth OCR: formulas and bullets have odd characters too."""
+    lines = characters.lines
+    sample = lines[:: len(lines) // _SAMPLED_LINES + 1]
+    if not any(_is_garbled(characters, line, line.text[:60]) for line in sample):
+        return []
+    # A font is bad as a whole, so its lines are judged together.
+    fonts: dict[bytes, list[Line]] = {}
+    for line in lines:
+        fonts.setdefault(characters.font(line.start), []).append(line)
+    garbled: list[Line] = []
+    for group in fonts.values():
+        bad = [line for line in group if _is_garbled(characters, line, line.text)]
+        if _length(bad) > _length(group) * 0.5:
+            garbled += group
+    worth = min(max(_WORTH_OCR, _length(lines) * 0.1), _length(lines) * 0.3)
+    return garbled if _length(garbled) >= worth else []
+
+
+def _length(lines: list[Line]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _is_garbled(characters: Characters, line: Line, text: str) -> bool:
+    unknown = len(_NO_CHARACTER.findall(text))
+    if unknown > max(2, len(text) * 0.3):
+        return True
+    if characters.is_unmapped(line.start) and characters.is_unmapped(line.start + len(line.text) - 1):
+        # PDFium then reports the font's own codes, which are right for many an old font.
+        words = text.split()
+        if sum(bool(_PLAIN.fullmatch(word)) and not _ODD.search(word) for word in words) < len(words) * 0.5:
+            return True
+    if len(text) < 20:
+        return False
+    if len(_ODD.findall(text)) * 14 > len(text) and len(_ODD.findall(_REPEATED.sub("", text))) * 14 > len(
+        text
+    ):
+        return True
+    letters = "".join(
+        _LATIN_WORD.findall(text if text.isascii() else unicodedata.normalize("NFKD", text))
+    ).lower()
+    return len(letters) > max(15, len(text) * 0.5) and sum(map(letters.count, "aeiouy")) < len(letters) * 0.22

@@ -1,0 +1,125 @@
+"""Decides, in a fraction of a millisecond, whether a page needs a slower reading."""
+
+import re
+from collections import Counter
+from ctypes import c_int
+from itertools import pairwise
+
+import pypdfium2.raw as raw
+
+from footnoter.library.pdf.characters import Characters, Line
+from footnoter.library.pdf.drawings import drawings
+from footnoter.library.pdf.repairs import RIGHT_TO_LEFT, SPACED_LETTERS
+from footnoter.library.pdf.rules import THICKEST
+
+# A stamp or a title is no longer than this.
+_LITTLE_TEXT = 120
+_MARGIN = 0.12
+_PICTURED_SHARE = 0.4
+# About as many as the outlines of a line or two of text have.
+_OUTLINE_SEGMENTS = 1500
+_ENDS_IN_FIGURES = re.compile(
+    r"(?:^|\s)[$(€£-]*(?:\d[\d,.]*|[—–-])[ %)]*(\s[$(€£ -]*(?:\d[\d,.]*|[—–-])[ %)]*)?$"
+)
+_BROKEN_LIGATURE = re.compile("f[il] [a-zé]")
+_PROBED_LINES = 6
+
+
+def is_pictured(characters: Characters) -> bool:
+    """Whether the page's words, if it has any, are in an image or drawn as curves."""
+    if len(characters.text) > _LITTLE_TEXT * 8:
+        return False
+    left, bottom, right, top = characters.page.get_bbox()
+    across, down = (right - left) * _MARGIN / 2, (top - bottom) * _MARGIN
+    inside = [
+        line
+        for line in characters.lines
+        if bottom + down < line.y < top - down and left + across < line.x < right - across
+    ]
+    if sum(len(line.text) for line in inside) > _LITTLE_TEXT:
+        return False
+    covered, segments = 0.0, 0
+    fill, stroked = c_int(), c_int()
+    for drawing in drawings(characters.page):
+        if drawing.is_image:
+            x0, y0, x1, y1 = drawing.box()
+            covered += max(0, min(x1, right) - max(x0, left)) * max(0, min(y1, top) - max(y0, bottom))
+        elif (count := raw.FPDFPath_CountSegments(drawing.handle)) > 6:
+            raw.FPDFPath_GetDrawMode(drawing.handle, fill, stroked)
+            segments += count if fill.value or not characters.lines else 0
+    share = covered / max((right - left) * (top - bottom), 1)
+    if not characters.lines:
+        return share > 0.002 or segments > 30
+    if not inside:
+        return share > _PICTURED_SHARE / 3 or segments > _OUTLINE_SEGMENTS / 3
+    return share > _PICTURED_SHARE or segments > _OUTLINE_SEGMENTS
+
+
+def needs_layout(characters: Characters, text: str) -> bool:
+    lines = characters.lines
+    return bool(lines) and (
+        _has_figures(lines)
+        or bool(SPACED_LETTERS.search(text) or _BROKEN_LIGATURE.search(text))
+        or (not text.isascii() and bool(RIGHT_TO_LEFT.search(text)))
+        or _is_misplaced(characters)
+        or _has_gaps(characters)
+        or _has_grid(characters)
+    )
+
+
+def _has_figures(lines: list[Line]) -> bool:
+    weight = 0
+    for line in lines[1:-1] if len(lines) > 8 else lines:
+        if line.text[-1] in "0123456789%)—–-" and (found := _ENDS_IN_FIGURES.search(line.text[-30:])):
+            weight += 2 if found[1] else 1
+    return weight >= 4
+
+
+def _is_misplaced(characters: Characters) -> bool:
+    """Lines printed twice or cropped away, or a right column drawn before the left one."""
+    left, bottom, right, top = characters.page.get_bbox()
+    lines = characters.lines
+    if any(not (left - 5 <= line.x <= right and bottom - 5 <= line.y <= top) for line in lines):
+        return True
+    if len({(line.text, line.y // 4) for line in lines}) < len(lines):
+        return True
+    if any(
+        line.text[: len(line.text) // 2].strip() == line.text[len(line.text) // 2 :].strip() for line in lines
+    ):
+        return True
+    long = [line for line in lines if len(line.text) > 25]
+    return any(b.x < a.x - 100 and b.y > a.y - 1 for a, b in pairwise(long))
+
+
+def _has_gaps(characters: Characters) -> bool:
+    """Probes a few lines for the gap between two columns, be they of prose or of a table."""
+    lines = [line for line in characters.lines if " " in line.text and len(line.text) > 10]
+    gaps = 0
+    for line in lines[1 :: len(lines) // _PROBED_LINES + 1] if len(lines) > 8 else lines:
+        # A bullet or a number stands apart from its text too.
+        start, end = max(5, len(line.text) * 3 // 10 if len(line.text) > 70 else 0), len(line.text) * 7 // 10
+        end = end if len(line.text) > 70 else len(line.text)
+        while (space := line.text.find(" ", start, end)) >= 0:
+            start = space + 1
+            before, after = characters.box(line.start + space - 1), characters.box(line.start + start)
+            if max(after[0] - before[2], after[1] - before[3]) > (before[3] - before[1]) * 0.9 > 0:
+                gaps += 1
+                break
+    return gaps >= 2
+
+
+def _has_grid(characters: Characters) -> bool:
+    shapes: Counter[str] = Counter()
+    for drawing in drawings(characters.page, most=100):
+        if not drawing.is_image:
+            left, bottom, right, top = drawing.box()
+            if right - left <= THICKEST and top - bottom > 6:
+                shapes["down"] += 1
+            elif right - left > 20 and top - bottom > 6:
+                fill, stroked = c_int(), c_int()
+                raw.FPDFPath_GetDrawMode(drawing.handle, fill, stroked)
+                many = raw.FPDFPath_CountSegments(drawing.handle) > 10
+                shapes["box"] += 4 if stroked.value and many else stroked.value
+            if shapes["down"] >= 3 or shapes["box"] >= 4:
+                return True
+    return False
