@@ -1,5 +1,6 @@
 """Model files from a local folder, the Hugging Face cache or the hub, in that order."""
 
+import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from footnoter.core.errors import FootnoterError
+from footnoter.core.model import JsonObject
 
 OnFraction = Callable[[float], None]
 
@@ -47,6 +49,20 @@ class ModelFiles:
 
         with self._explained():
             return Path(hf_hub_download(self.name, filename, tqdm_class=_reporting_bar(on_fraction)))
+
+    def config(self, filename: str) -> JsonObject:
+        """Empty unless the file is already here."""
+        path = self.on_disk(filename)
+        return json.loads(path.read_bytes()) if path else {}
+
+    def tokenizer(self) -> Any:
+        """One that neither pads nor truncates."""
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self.fetch("tokenizer.json")))
+        tokenizer.padding = None
+        tokenizer.truncation = None
+        return tokenizer.compile()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

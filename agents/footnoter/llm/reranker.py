@@ -1,0 +1,73 @@
+"""A cross-encoder, which reads a query and a passage together and says how well they fit."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+
+from footnoter.llm import bert
+from footnoter.llm.hub import ModelFiles, unavailable
+from footnoter.llm.loading import BackgroundModel
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+# Time grows with length, and figures take a token for every digit or two.
+_MAX_TOKENS = 256
+_MAX_QUERY_TOKENS = 64
+_CHARACTERS_PER_TOKEN = 16
+
+
+class CrossEncoder(BackgroundModel["_Scorer"]):
+    """`model` holds a BERT classifier with one output: config.json, tokenizer.json and model.safetensors."""
+
+    def __init__(self, model: str = DEFAULT_RERANKER_MODEL) -> None:
+        super().__init__(model, "reranker", DEFAULT_RERANKER_MODEL)
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        """The model's logits."""
+        return self._loaded().score(query, texts)
+
+    def _open(self, files: ModelFiles) -> "_Scorer":
+        return _Scorer(files)
+
+    def _load(self) -> None:
+        super()._load()
+        if self.problem:
+            logger.warning("Search goes without reranking. %s", self.problem)
+
+
+class _Scorer:
+    def __init__(self, files: ModelFiles) -> None:
+        files.fetch("config.json")
+        config = files.config("config.json")
+        if not bert.is_bert(config) or len(config.get("id2label", ())) != 1:
+            raise unavailable(
+                f"{files.name} is not a BERT cross-encoder with one output. "
+                f"Choose a model like {DEFAULT_RERANKER_MODEL}."
+            )
+        self._tokenizer = files.tokenizer()
+        path = files.fetch(bert.WEIGHTS)
+        self._bert = bert.Bert(path, config, first_only=True)
+        weights = bert.Weights(path)
+        self._pooler = weights["pooler.dense.weight"], weights["pooler.dense.bias"]
+        self._classifier = weights["classifier.weight"][0], weights["classifier.bias"][0]
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        first = self._tokens(query, _MAX_QUERY_TOKENS)
+        room = min(_MAX_TOKENS, self._bert.max_tokens) - len(first)
+        # One text a run, as with embeddings: batch-mates would shift a quantized model's score.
+        return [self._logit(first, self._tokens(text, room + 1)[1:]) for text in texts]
+
+    def _tokens(self, text: str, most: int) -> list[int]:
+        """With the opening and the closing mark."""
+        encodable = text[: most * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
+        ids = list(self._tokenizer.encode(encodable).ids)
+        return [*ids[:-1][: most - 1], ids[-1]]
+
+    def _logit(self, first: list[int], second: list[int]) -> float:
+        state = self._bert.states(first + second, len(first))[0]
+        # einsum stays on this thread, where BLAS would spin on cores that the chat model needs.
+        pooled = np.tanh(np.einsum("ij,j->i", self._pooler[0], state) + self._pooler[1])
+        return float(pooled @ self._classifier[0] + self._classifier[1])
