@@ -1,0 +1,1 @@
+"""Reads text from pictures of pages. Only worker processes import `reader`, `engine` and `pictures`."""
