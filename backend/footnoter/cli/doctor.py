@@ -13,6 +13,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from footnoter.core.errors import FootnoterError
+from footnoter.library.config import LibraryConfig
+from footnoter.library.slow_pages import ocr_workers
 from footnoter.orchestrator.discovery import discover_agents
 from footnoter.settings import Settings, load_settings
 from footnoter.store.database import Database
@@ -40,6 +43,7 @@ def examine() -> bool:
         *_storage(settings),
         *asyncio.run(_models(settings)),
         _embeddings(settings),
+        _ocr(settings),
         *_agents(),
         *asyncio.run(_tool_servers(settings)),
     ]
@@ -122,6 +126,24 @@ def _embeddings(settings: Settings) -> Finding:
     return Finding(
         "embeddings", "note", f"Search uses keywords alone. {embedder.problem or 'Still downloading.'}"
     )
+
+
+def _ocr(settings: Settings) -> Finding:
+    if not settings.ocr:
+        return Finding(
+            "ocr", "note", "Off, so scans and images are not read. FOOTNOTER_OCR=true turns it on."
+        )
+    config = LibraryConfig(
+        settings.data_dir,
+        parse_timeout_seconds=settings.parse_timeout_seconds,
+        parse_memory_mb=settings.parse_memory_mb,
+    )
+    with closing(ocr_workers(config)) as workers:
+        try:
+            workers.call("ocr.reader.check")
+        except FootnoterError as error:
+            return Finding("ocr", "problem", f"A sample image was not read. {error.detail}")
+    return Finding("ocr", "ok", "RapidOCR read a sample image.")
 
 
 def _agents() -> Iterator[Finding]:

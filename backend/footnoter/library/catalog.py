@@ -19,9 +19,16 @@ from footnoter.store.vectors import VectorIndex
 def describe(row: DocumentRow) -> Document:
     warnings = list(row.warnings)
     if row.unreadable_pages:
-        subject = "Page {} has" if len(row.unreadable_pages) == 1 else "Pages {} have"
-        named = subject.format(_ranges(row.unreadable_pages))
-        warnings.append(f"{named} no text layer (blank, scanned or drawn) and can't be searched or cited.")
+        warnings.append(
+            f"{_pages_have(row.unreadable_pages)} no text that could be read, or only some (blank, damaged, "
+            "or too unclear for OCR). What was not read can't be searched or cited."
+        )
+    if row.skipped_pages:
+        warnings.append(
+            f"{_pages_have(row.skipped_pages)} not been read, since OCR is off or can't start. "
+            "Set FOOTNOTER_OCR=true, check it with `footnoter doctor`, and restart."
+        )
+    work = row.work_done + row.work_left
     if row.embedding_problem:
         warnings.append(f"Search uses keywords only for this document. {row.embedding_problem}")
     return Document(
@@ -32,12 +39,17 @@ def describe(row: DocumentRow) -> Document:
         pages=row.pages,
         characters=row.characters,
         uploaded_at=datetime.fromtimestamp(row.uploaded_at, UTC),
-        status=row.status,
+        status="searchable" if work and row.status == "ready" else row.status,
         warnings=warnings,
         error=Problem(**row.error) if row.error else None,
-        unreadable_pages=row.unreadable_pages,
+        unreadable_pages=sorted(row.unreadable_pages + row.skipped_pages),
         pending_pages=row.pending_pages,
+        progress=round(row.work_done / work, 3) if work else None,
     )
+
+
+def _pages_have(numbers: Sequence[int]) -> str:
+    return ("Page {} has" if len(numbers) == 1 else "Pages {} have").format(_ranges(numbers))
 
 
 def _ranges(numbers: Sequence[int]) -> str:

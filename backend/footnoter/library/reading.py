@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from footnoter.core.errors import FootnoterError
 from footnoter.core.pages import Page
 from footnoter.jobs import JobInterruptedError
+from footnoter.library.backlog import backlog, no_text
 from footnoter.library.catalog import Catalog
 from footnoter.library.config import LibraryConfig
 from footnoter.library.passages import cut_passages
@@ -19,6 +20,11 @@ from footnoter.store.documents import DocumentRow
 from footnoter.store.files import FileStore
 
 logger = logging.getLogger(__name__)
+
+STORAGE_FAILED = {
+    "code": "storage_failed",
+    "detail": "The text could not be stored. Check the disk's free space and the log, then upload again.",
+}
 
 _WORTH_SHARING_BYTES = 100_000
 
@@ -65,29 +71,32 @@ class Reader:
         if event := self._in_progress.get(document_id):
             event.set()
 
+    def text(self, row: DocumentRow, abandon: threading.Event) -> Text:
+        """The quick reading, whose pages say which of them need a slower one."""
+        path = str(self._files.viewable(row.id))
+        if row.is_image:
+            limit = self._config.max_pages
+            count = self._workers.call("ocr.pictures.count_pages", abandon, path=path, max_pages=limit)
+            return Text([Page(needs="ocr")] * count)
+        return (self._pdf if row.is_pdf else self._other_format)(row, path, abandon)
+
     def _read(self, row: DocumentRow, abandon: threading.Event) -> None:
         try:
-            path = str(self._files.viewable(row.id))
-            read = self._pdf if row.is_pdf else self._other_format
-            self._store(row, read(row, path, abandon))
+            self._store(row, self.text(row, abandon))
         except JobInterruptedError:
             raise
         except FootnoterError as error:
-            self._fail(row, error.code, error.detail)
+            self._fail(row, {"code": error.code, "detail": error.detail})
         except Exception:
             logger.exception("Could not store the text of document %s.", row.id)
-            detail = (
-                "The text could not be stored. Check the disk's free space and the log, then upload again."
-            )
-            self._fail(row, "storage_failed", detail)
+            self._fail(row, STORAGE_FAILED)
 
     def _pdf(self, row: DocumentRow, path: str, abandon: threading.Event) -> Text:
         pages = self._pages(path, row.size, abandon)
-        if all(page.damaged for page in pages):
+        sound = [index for index, page in enumerate(pages) if not page.damaged]
+        if not sound:
             raise FootnoterError("unreadable", "Every page of this PDF is damaged. Export it again.")
-        first = next((index for index, page in enumerate(pages) if page.text), None)
-        if first is None:
-            return Text(pages)
+        first = next((index for index in sound if pages[index].text), sound[0])
         return Text(pages, self._workers.call("pdf.text.title", abandon, path=path, first_page=first))
 
     def _other_format(self, row: DocumentRow, path: str, abandon: threading.Event) -> Text:
@@ -123,32 +132,32 @@ class Reader:
 
     def _store(self, row: DocumentRow, read: Text) -> None:
         pages = read.pages
-        texts = [page.text for page in pages]
         cuts = cut_passages(pages)
-        if not cuts:
-            raise FootnoterError(
-                "no_text",
-                "No page of this PDF has a text layer: it is blank or a scan. Run OCR on it and upload that."
-                if row.is_pdf
-                else "This file holds no text. Check that it is the right one.",
-            )
+        scans = [n for n, page in enumerate(pages, 1) if page.needs == "ocr"]
+        layout = [n for n, page in enumerate(pages, 1) if page.needs == "layout"]
+        ocr, skipped = (scans, []) if self._config.ocr else ([], scans)
+        if not (cuts or ocr or layout):
+            raise no_text(row, bool(skipped))
+        empty = [n for n, page in enumerate(pages, 1) if not (page.text or page.needs)]
         with self._database.writing() as connection:
             if stored.get(connection, row.id) is None:
                 return
-            ids = stored.insert_text(connection, row, pages, cuts)
-            passages = (texts[cut.page - 1][cut.start : cut.end] for cut in cuts)
-            keywords.add(connection, row.owner, zip(ids, cuts, passages, strict=True))
+            if ids := stored.insert_text(connection, row, pages, cuts):
+                passages = (pages[cut.page - 1].text[cut.start : cut.end] for cut in cuts)
+                keywords.add(connection, row.owner, zip(ids, cuts, passages, strict=True))
             stored.update(
                 connection,
                 row.id,
                 status="searchable",
                 title=read.title,
                 warnings=read.warnings,
-                pages=len(texts),
-                characters=sum(map(len, texts)),
-                unreadable_pages=[n for n, text in enumerate(texts, 1) if row.is_pdf and not text],
+                pages=len(pages),
+                characters=sum(len(page.text) for page in pages),
+                unreadable_pages=empty if row.is_pdf else [],
+                skipped_pages=skipped,
+                **backlog(ocr, layout, bool(cuts)),
             )
 
-    def _fail(self, row: DocumentRow, code: str, detail: str) -> None:
+    def _fail(self, row: DocumentRow, error: dict[str, str]) -> None:
         with self._database.writing() as connection:
-            stored.update(connection, row.id, status="failed", error={"code": code, "detail": detail})
+            stored.update(connection, row.id, status="failed", error=error)

@@ -17,12 +17,15 @@ from footnoter.core.errors import FootnoterError
 from footnoter.core.model import Reranker
 from footnoter.jobs import JobInterruptedError, Jobs
 from footnoter.library import dropped
+from footnoter.library.background import BackgroundReader
 from footnoter.library.catalog import Catalog, describe
 from footnoter.library.config import LibraryConfig
 from footnoter.library.embedding import LoadingEmbedder, VectorBuilder
+from footnoter.library.publishing import Publisher
 from footnoter.library.reading import Reader
 from footnoter.library.search import Searcher
 from footnoter.library.shelving import Shelver
+from footnoter.library.slow_pages import SlowReader
 from footnoter.library.view import LibraryView
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
@@ -72,7 +75,18 @@ class LibraryService:
         self._reader = Reader(database, self._files, self._catalog, self._parsers, self._spare, config)
         self._jobs = Jobs(config.data_dir.absolute() / "jobs.db")
         self._builder = VectorBuilder(database, self._catalog, embedder, activity, self._jobs.stopping)
+        self._background = BackgroundReader(
+            database,
+            self._catalog,
+            self._reader,
+            SlowReader(config, database, self._files),
+            Publisher(database, self._catalog, vectors),
+            activity,
+            self._jobs.stopping,
+            start_embedding=lambda: self._jobs.start("embed"),
+        )
         self._jobs.register("read", self._read)
+        self._jobs.register("finish", lambda _: self._background.run())
         self._jobs.register("embed", lambda _: self._builder.build())
         # Uploads may queue for a worker, and must not use up the threads that questions run in.
         self._intake = ThreadPoolExecutor(8, thread_name_prefix="upload")
@@ -81,6 +95,8 @@ class LibraryService:
     async def start(self) -> None:
         await self._database.read(lambda c: self._files.prepare(lambda d: stored.get(c, d) is not None))
         await asyncio.to_thread(self._database.erase_deleted)
+        if self._config.ocr:
+            await asyncio.to_thread(self._background.take_up_skipped)
         self._in_background(self._resume)
         self._in_background(lambda: dropped.take_in(self._config.data_dir, self._add_dropped))
 
@@ -93,6 +109,7 @@ class LibraryService:
             self._parsers.close,
             self._spare.close,
             self._locators.close,
+            self._background.slow.close,
             self._intake.shutdown,
             self._jobs.close,
         ):
@@ -184,13 +201,21 @@ class LibraryService:
 
     def _read(self, document_id: str) -> None:
         self._reader.read(document_id)
+        self._start_later_jobs()
+
+    def _start_later_jobs(self) -> None:
         self._jobs.start("embed")
+        with self._database.reading() as connection:
+            unfinished = stored.any_unfinished(connection)
+        if unfinished:
+            self._jobs.start("finish")
         self._locators.warm()
 
     def _delete(self, document_id: str) -> None:
         path = str(self._files.viewable(document_id))
         self._shelver.remove(document_id)
         self._reader.abandon(document_id)
+        self._background.abandon(document_id)
         with suppress(FootnoterError, JobInterruptedError):
             self._locators.call("forget", path=path)
 
@@ -230,8 +255,7 @@ class LibraryService:
         for row in unread:
             self._jobs.start("read", row.id)
         if has_documents:
-            self._jobs.start("embed")
-            self._locators.warm()
+            self._start_later_jobs()
 
     def _in_background(self, work: Callable[[], Awaitable[None]]) -> None:
         async def run() -> None:

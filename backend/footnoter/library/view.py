@@ -8,6 +8,7 @@ from footnoter.core.documents import Box, Document, Passage
 from footnoter.core.errors import FootnoterError
 from footnoter.jobs import JobInterruptedError
 from footnoter.library.catalog import Catalog
+from footnoter.library.ocr.words import boxes_of
 from footnoter.library.search import Searcher
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
@@ -49,8 +50,12 @@ class LibraryView:
         with self.database.reading() as connection:
             text = stored.page_text(connection, self.owner, document_id, page)
             row = stored.get(connection, document_id)
-        if not (text and row and row.is_pdf) or not 0 <= start < end:
+            words = stored.page_words(connection, document_id, page)
+        if not (text and row) or not 0 <= start < end:
             return []
+        recognised = boxes_of(words, start, end)
+        if recognised or not row.is_pdf:
+            return recognised
         path = str(self.files.viewable(document_id))
         try:
             boxes = self.locators.call(

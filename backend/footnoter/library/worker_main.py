@@ -46,6 +46,9 @@ def main(memory_mb: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
     _limit_resources(memory_mb)
+    # Whatever a library prints must not land among the replies.
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
     locator = Locator()
     held: dict[str, Callable[..., Any]] = {"locate": locator.locate, "forget": locator.forget}
     for line in sys.stdin.buffer:
@@ -59,7 +62,7 @@ def main(memory_mb: int) -> None:
         except Exception as error:
             detail = f"This file could not be read ({type(error).__name__}). Export it again."
             reply = {"code": "unreadable", "detail": detail}
-        print(json.dumps(reply, default=vars), flush=True)
+        print(json.dumps(reply, default=vars), file=replies, flush=True)
 
 
 if __name__ == "__main__":

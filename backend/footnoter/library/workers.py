@@ -1,6 +1,7 @@
 """Worker processes under time and memory caps. Files from outside are opened nowhere else."""
 
 import json
+import os
 import queue
 import subprocess
 import sys
@@ -17,12 +18,16 @@ from footnoter.jobs import JobInterruptedError
 _WATCH_SECONDS = 0.02
 # PDFium gives little memory back, so a worker that has grown is replaced.
 _RETIRE_ABOVE_MB = 150
+# Each of these would otherwise reserve address space for every core, and a large machine would hit the cap.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
 
 
 class _Worker:
     def __init__(self, memory_mb: int) -> None:
         command = [sys.executable, "-P", "-m", "footnoter.library.worker_main", str(memory_mb)]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT
+        )
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -57,7 +62,10 @@ class _Worker:
 class WorkerPool:
     """Starts workers as they are needed, up to `size`. Calls block."""
 
-    def __init__(self, size: int, timeout_seconds: float, memory_mb: int) -> None:
+    def __init__(
+        self, size: int, timeout_seconds: float, memory_mb: int, retire_above_mb: int = _RETIRE_ABOVE_MB
+    ) -> None:
+        self._retire_above_mb = retire_above_mb
         self._timeout_seconds = timeout_seconds
         self._memory_mb = memory_mb
         self._slots = threading.Semaphore(size)
@@ -87,12 +95,16 @@ class WorkerPool:
             raise FootnoterError(reply["code"], reply["detail"])
         return reply["result"]
 
-    def close(self) -> None:
-        """Busy workers are stopped by their callers, which get JobInterruptedError."""
+    def rest(self) -> None:
+        """Give back the memory of idle workers."""
         with self._lock:
-            self._closed = True
             while self._idle:
                 self._idle.pop().kill()
+
+    def close(self) -> None:
+        """Busy workers are stopped by their callers, which get JobInterruptedError."""
+        self._closed = True
+        self.rest()
 
     def _take(self) -> _Worker:
         with self._lock:
@@ -107,7 +119,7 @@ class WorkerPool:
 
     def _give_back(self, worker: _Worker) -> None:
         with self._lock:
-            if self._closed or worker.megabytes() > _RETIRE_ABOVE_MB:
+            if self._closed or worker.megabytes() > self._retire_above_mb:
                 worker.kill()
             else:
                 self._idle.append(worker)
@@ -122,7 +134,7 @@ class WorkerPool:
             if self._closed or (abandon and abandon.is_set()):
                 raise JobInterruptedError
             if line is not None and not line.endswith(b"\n"):
-                raise FootnoterError("unreadable", "This file crashed the PDF reader. Export it again.")
+                raise FootnoterError("unreadable", "This file crashed its reader. Export it again.")
             reply: dict[str, Any] = json.loads(line) if line else {}
             if "out_of_memory" in reply or worker.megabytes() > self._memory_mb:
                 raise FootnoterError(

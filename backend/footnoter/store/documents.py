@@ -27,6 +27,12 @@ documents = sa.Table(
     sa.Column("status", sa.String, nullable=False),
     sa.Column("unreadable_pages", sa.JSON, nullable=False),
     sa.Column("pending_pages", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("layout_pages", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("skipped_pages", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("work_done", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("work_left", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("holds_vectors", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("outdated", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("warnings", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("error", sa.JSON),
     sa.Column("embedding_model", sa.String),
@@ -44,6 +50,8 @@ pages = sa.Table(
     sa.Column("text", sa.Text, nullable=False),
     # The rest of a `Page`. Null for one stored before pages had structure.
     sa.Column("structure", sa.JSON),
+    # Where each word stands, on a page that OCR read.
+    sa.Column("words", sa.JSON),
 )
 passages = sa.Table(
     "passages",
@@ -77,9 +85,19 @@ class DocumentRow:
     title: str = ""
     pages: int = 0
     characters: int = 0
+    # Here "ready" speaks only of vectors: pages may still wait for the background reader.
     status: DocumentStatus = "reading"
     unreadable_pages: list[int] = field(default_factory=list)
+    # Those that wait for OCR, wait for their layout, and were left because OCR was off.
     pending_pages: list[int] = field(default_factory=list)
+    layout_pages: list[int] = field(default_factory=list)
+    skipped_pages: list[int] = field(default_factory=list)
+    work_done: int = 0
+    work_left: int = 0
+    # Its passages are about to change, so no vectors are built for now.
+    holds_vectors: bool = False
+    # It was read by an earlier release, and is to be read again.
+    outdated: bool = False
     # What its reader had to leave out or guess.
     warnings: list[str] = field(default_factory=list)
     error: dict[str, str] | None = None
@@ -90,6 +108,10 @@ class DocumentRow:
     @property
     def is_pdf(self) -> bool:
         return self.media_type == "application/pdf"
+
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
 
 
 def find(connection: sa.Connection, *conditions: Any, limit: int | None = None) -> list[DocumentRow]:
@@ -117,10 +139,49 @@ def with_status(connection: sa.Connection, status: DocumentStatus) -> list[Docum
     return find(connection, documents.c.status == status)
 
 
-def shortest_searchable(connection: sa.Connection) -> DocumentRow | None:
-    query = sa.select(documents).where(documents.c.status == "searchable").order_by(documents.c.characters)
+def _first(connection: sa.Connection, condition: Any, *order: Any) -> DocumentRow | None:
+    query = sa.select(documents).where(condition).order_by(*order, documents.c.uploaded_at)
     row = connection.execute(query.limit(1)).mappings().first()
     return DocumentRow(**row) if row else None
+
+
+def shortest_searchable(connection: sa.Connection) -> DocumentRow | None:
+    """Of those whose vectors may be built."""
+    waiting = (documents.c.status == "searchable") & ~documents.c.holds_vectors
+    return _first(connection, waiting, documents.c.characters)
+
+
+# Passages may change only while nothing is embedding them.
+_MAY_CHANGE = documents.c.holds_vectors | (documents.c.status == "ready")
+_UNFINISHED = documents.c.work_done + documents.c.work_left > 0
+
+
+def next_to_finish(connection: sa.Connection) -> DocumentRow | None:
+    """The one with the least background reading left, or else an outdated one."""
+    workable = _UNFINISHED & ((documents.c.work_left > 0) | _MAY_CHANGE)
+    if row := _first(connection, workable, documents.c.work_left):
+        return row
+    # One at a time, so that a whole library is never without its vectors.
+    if shortest_searchable(connection):
+        return None
+    unread = sa.func.json_array_length(documents.c.unreadable_pages) > 0
+    return _first(connection, documents.c.outdated, unread.desc(), documents.c.pages)
+
+
+def any_unfinished(connection: sa.Connection) -> bool:
+    return bool(find(connection, _UNFINISHED | documents.c.outdated, limit=1))
+
+
+def with_skipped_pages(connection: sa.Connection) -> list[DocumentRow]:
+    skipped = sa.func.json_array_length(documents.c.skipped_pages) > 0
+    return find(connection, skipped, documents.c.status != "failed")
+
+
+def hold_vectors(connection: sa.Connection, document_id: str) -> DocumentRow | None:
+    """None if the document is gone, or its vectors are being built."""
+    this = documents.c.id == document_id
+    held = connection.execute(documents.update().where(this, _MAY_CHANGE).values(holds_vectors=True))
+    return get(connection, document_id) if held.rowcount else None
 
 
 def reopen_for_model(connection: sa.Connection, model: str) -> set[str]:
@@ -142,19 +203,31 @@ def delete(connection: sa.Connection, document_id: str) -> None:
     connection.execute(documents.delete().where(documents.c.id == document_id))
 
 
+def _page_columns(page: Page) -> dict[str, Any]:
+    return {"text": page.text, "structure": _PAGE.dump_python(page, exclude={"text"})}
+
+
+def replace_page(connection: sa.Connection, document_id: str, number: int, page: Page, words: object) -> None:
+    change = pages.update().where(pages.c.document_id == document_id, pages.c.number == number)
+    connection.execute(change.values(words=words, **_page_columns(page)))
+
+
+def insert_passages(connection: sa.Connection, document: DocumentRow, cuts: Sequence[Cut]) -> list[int]:
+    """Returns their ids, in the order of `cuts`."""
+    shared = {"document_id": document.id, "owner": document.owner}
+    connection.execute(passages.insert(), [shared | vars(cut) | {"stop": cut.end} for cut in cuts])
+    query = sa.select(passages.c.id).where(passages.c.document_id == document.id)
+    return sorted(connection.scalars(query.order_by(passages.c.id.desc()).limit(len(cuts))))
+
+
 def insert_text(
     connection: sa.Connection, document: DocumentRow, read: Sequence[Page], cuts: Sequence[Cut]
 ) -> list[int]:
     """Store the pages and passages. Returns the passages' ids, in the order of `cuts`."""
     shared = {"document_id": document.id, "owner": document.owner}
-    rows = [
-        shared | {"number": n, "text": page.text, "structure": _PAGE.dump_python(page, exclude={"text"})}
-        for n, page in enumerate(read, 1)
-    ]
+    rows = [shared | {"number": n} | _page_columns(page) for n, page in enumerate(read, 1)]
     connection.execute(pages.insert(), rows)
-    connection.execute(passages.insert(), [shared | vars(cut) | {"stop": cut.end} for cut in cuts])
-    query = sa.select(passages.c.id).where(passages.c.document_id == document.id).order_by(passages.c.id)
-    return list(connection.scalars(query))
+    return insert_passages(connection, document, cuts) if cuts else []
 
 
 def as_page(fields: object) -> Page:
@@ -167,6 +240,17 @@ def page(connection: sa.Connection, owner: str, document_id: str, number: int) -
     )
     row = connection.execute(query).first()
     return as_page({"text": row.text, **(row.structure or {})}) if row else None
+
+
+def pages_of(connection: sa.Connection, document_id: str) -> list[Page]:
+    query = sa.select(pages.c.text, pages.c.structure).where(pages.c.document_id == document_id)
+    rows = connection.execute(query.order_by(pages.c.number))
+    return [as_page({"text": row.text, **(row.structure or {})}) for row in rows]
+
+
+def page_words(connection: sa.Connection, document_id: str, number: int) -> list[list[float]]:
+    query = sa.select(pages.c.words).where(pages.c.document_id == document_id, pages.c.number == number)
+    return connection.scalar(query) or []
 
 
 def page_text(connection: sa.Connection, owner: str, document_id: str, number: int) -> str | None:
@@ -195,7 +279,9 @@ _PASSAGES = (
     .join(pages, (pages.c.document_id == passages.c.document_id) & (pages.c.number == passages.c.page))
     .where(passages.c.owner == sa.bindparam("owner"))
 )
-_PASSAGES_OF = _PASSAGES.where(passages.c.document_id == sa.bindparam("document")).order_by(passages.c.id)
+_PASSAGES_OF = _PASSAGES.where(passages.c.document_id == sa.bindparam("document")).order_by(
+    passages.c.page, passages.c.start
+)
 _PASSAGES_BY_ID = _PASSAGES.where(passages.c.id.in_(sa.bindparam("ids", expanding=True)))
 
 

@@ -27,7 +27,8 @@ def blocks(fragments: Sequence[Fragment], depth: int = 0) -> list[list[Row]]:
         return [[_cells(row) for row in rows]] if rows else []
     first, last, gutter = found
     above, beside, below = (
-        [fragment for row in part for fragment in row] for part in (rows[:first], rows[first:last], rows[last:])
+        [fragment for row in part for fragment in row]
+        for part in (rows[:first], rows[first:last], rows[last:])
     )
     left = [fragment for fragment in beside if fragment.left < gutter]
     right = [fragment for fragment in beside if fragment.left >= gutter]
@@ -65,7 +66,9 @@ def _column_runs(rows: Sequence[Row]) -> Iterator[tuple[int, int, float]]:
         for first, last in _clear_runs(rows, gutter):
             run = rows[first:last]
             left = [side[-1] for row in run if (side := [each for each in row if each.left < gutter])]
-            right = [_cells(side)[0] for row in run if (side := [each for each in row if each.left >= gutter])]
+            right = [
+                _cells(side)[0] for row in run if (side := [each for each in row if each.left >= gutter])
+            ]
             if _is_prose(left) and _is_prose(right):
                 yield first, last, gutter
 

@@ -1,0 +1,145 @@
+"""The job that finishes documents after they are searchable: OCR, layout, and old ones read afresh."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from footnoter.core.activity import Activity
+from footnoter.core.errors import FootnoterError
+from footnoter.jobs import JobInterruptedError
+from footnoter.library.backlog import OCR_WORK, backlog
+from footnoter.library.catalog import Catalog
+from footnoter.library.publishing import Publisher
+from footnoter.library.reading import STORAGE_FAILED, Reader
+from footnoter.library.slow_pages import SlowReader
+from footnoter.store import documents as stored
+from footnoter.store import drafts
+from footnoter.store.database import Database
+from footnoter.store.documents import DocumentRow
+
+logger = logging.getLogger(__name__)
+
+_LONGEST_PAUSE_SECONDS = 10
+# An answer on its way holds offsets into the text that would be replaced.
+_LONGEST_PAUSE_TO_REPLACE_SECONDS = 120
+_POLL_SECONDS = 0.2
+# Publishing cuts the whole document again. Held to a share of the time, it keeps the total linear in pages.
+_READING_PER_PUBLISHING = 10
+
+
+@dataclass
+class BackgroundReader:
+    database: Database
+    catalog: Catalog
+    reader: Reader
+    slow: SlowReader
+    publisher: Publisher
+    activity: Activity
+    stopping: threading.Event
+    start_embedding: Callable[[], None]
+    _current: tuple[str, threading.Event] | None = None
+    _publish_after: dict[str, float] = field(default_factory=dict)
+
+    def run(self) -> None:
+        """Work until no document is waiting, a batch at a time, on whichever has the least left."""
+        try:
+            while not self.stopping.is_set():
+                with self.database.reading() as connection:
+                    row = stored.next_to_finish(connection)
+                    if row is None and not stored.any_unfinished(connection):
+                        return
+                if row:
+                    self._attempt(row)
+                else:
+                    # What is left waits for vectors.
+                    self.slow.rest()
+                    self.stopping.wait(_POLL_SECONDS)
+        finally:
+            self.slow.rest()
+
+    def abandon(self, document_id: str) -> None:
+        """Free the worker that is reading a deleted document."""
+        if (current := self._current) and current[0] == document_id:
+            current[1].set()
+
+    def take_up_skipped(self) -> None:
+        """Queue the pages that were left while OCR was off. Call before any job runs."""
+        with self.database.writing() as connection:
+            for row in stored.with_skipped_pages(connection):
+                drafts.clear(connection, row.id)
+                waiting = backlog(row.pending_pages + row.skipped_pages, row.layout_pages, row.characters > 0)
+                stored.update(connection, row.id, skipped_pages=[], **waiting)
+
+    def _attempt(self, row: DocumentRow) -> None:
+        abandon = threading.Event()
+        self._current = row.id, abandon
+        try:
+            self._give_way(_LONGEST_PAUSE_SECONDS, abandon)
+            (self._reread if row.outdated else self._advance)(row, abandon)
+        except JobInterruptedError:
+            if self.stopping.is_set():
+                raise
+        except Exception:
+            logger.exception("Could not finish reading document %s.", row.id)
+            self._give_up(row.id)
+
+    def _reread(self, row: DocumentRow, abandon: threading.Event) -> None:
+        try:
+            pages = self.reader.text(row, abandon).pages
+        except FootnoterError as error:
+            logger.warning("Document %s keeps the text of its first reading: %s", row.id, error)
+            self._give_up(row.id)
+            return
+        self._give_way(_LONGEST_PAUSE_TO_REPLACE_SECONDS, abandon)
+        self.publisher.publish(row.id, pages)
+        self.start_embedding()
+
+    def _advance(self, row: DocumentRow, abandon: threading.Event) -> None:
+        by_ocr = bool(row.pending_pages)
+        with self.database.reading() as connection:
+            waiting = drafts.lacking(connection, row.id, row.pending_pages or row.layout_pages)
+        read = (self.slow.by_ocr if by_ocr else self.slow.by_layout)(row, waiting, abandon) if waiting else {}
+        if read:
+            work = len(read) * (OCR_WORK if by_ocr else 1)
+            with self.database.writing() as connection:
+                if stored.get(connection, row.id) is None:
+                    return
+                drafts.add(connection, row, read)
+                stored.update(
+                    connection, row.id, work_done=row.work_done + work, work_left=row.work_left - work
+                )
+            self.catalog.changed(row.owner, row.id)
+        if len(read) == len(waiting):
+            if not by_ocr:
+                self._give_way(_LONGEST_PAUSE_TO_REPLACE_SECONDS, abandon)
+            self._publish_after.pop(row.id, None)
+            self.publisher.publish(row.id)
+            self.start_embedding()
+        elif by_ocr and (began := time.monotonic()) >= self._publish_after.get(row.id, 0):
+            self.publisher.publish(row.id)
+            self._publish_after[row.id] = began + (time.monotonic() - began) * _READING_PER_PUBLISHING
+
+    def _give_way(self, seconds: float, abandon: threading.Event) -> None:
+        deadline = time.monotonic() + seconds
+        while not self.activity.wait_until_quiet(_POLL_SECONDS) and time.monotonic() < deadline:
+            if self.stopping.is_set() or abandon.is_set():
+                raise JobInterruptedError
+
+    def _give_up(self, document_id: str) -> None:
+        """The document keeps the text that it has, and nobody is left waiting for more."""
+        with self.database.writing() as connection:
+            row = stored.get(connection, document_id)
+            if row is None:
+                return
+            drafts.clear(connection, row.id)
+            fields = backlog([], [], row.characters > 0)
+            if not row.characters:
+                fields |= {"status": "failed", "error": STORAGE_FAILED}
+            elif not row.embedding_model:
+                fields["status"] = "searchable"
+            unreadable = sorted(row.unreadable_pages + row.pending_pages)
+            stored.update(connection, row.id, outdated=False, unreadable_pages=unreadable, **fields)
+        self.catalog.changed(row.owner, row.id)
+        self.start_embedding()
