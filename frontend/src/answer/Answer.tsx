@@ -1,32 +1,21 @@
-import { createContext, memo, use } from "react";
+import { createContext, memo, type ReactNode, use } from "react";
 import Markdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import type { Citation, Claim } from "../api/types";
-import { FootnoteMark } from "./FootnoteMark";
+import { Citations, Mark } from "./Mark";
 import { remarkClaims } from "./remarkClaims";
 
-const SIGNS: Record<string, string> = {
-  "†": "General knowledge, not verified",
-  "‡": "Not borne out by the sources",
-};
+// Through contexts, so that the components below keep their identity, and their focus, as text streams in.
+const TypedTable = createContext<ReactNode>(null);
 
-// Through a context, so that the components below keep their identity, and their focus, as text streams in.
-const Citations = createContext<Citation[]>([]);
-
-function Mark({ mark }: { mark: string }) {
-  const citation = use(Citations).find(({ n }) => String(n) === mark);
-  // The word joiner keeps a mark from wrapping onto a line of its own.
-  if (citation)
-    return (
-      <span className="joined">
-        {"\u2060"}
-        <FootnoteMark citation={citation} />
-      </span>
-    );
+function Table({ children }: { children?: ReactNode }) {
   return (
-    <span className="sign" role="img" aria-label={SIGNS[mark]} title={SIGNS[mark]}>
-      {mark}
-    </span>
+    use(TypedTable) || (
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide table
+      <table className="plain" tabIndex={0}>
+        {children}
+      </table>
+    )
   );
 }
 
@@ -42,28 +31,32 @@ const COMPONENTS: Components = {
     ) : (
       children
     ),
+  table: Table,
   h1: "h3",
   h2: "h3",
 };
 
-type Props = { text: string; claims: Claim[]; citations: Citation[]; streaming: boolean };
+/** `table` takes the place of the one in the text. */
+type Props = { text: string; claims: Claim[]; citations: Citation[]; streaming: boolean; table?: ReactNode };
 
-export const Answer = memo(function Answer({ text, claims, citations, streaming }: Props) {
-  const general = claims.length > 0 && claims.every(({ source }) => source === "model");
+export const Answer = memo(function Answer({ text, claims, citations, streaming, table }: Props) {
+  const general = !table && claims.length > 0 && claims.every(({ source }) => source === "model");
   const options = { source: text, claims, footnotes: citations.map(({ n }) => n) };
   return (
     <div className={general ? "answer general" : "answer"} aria-busy={streaming}>
       <Citations value={citations}>
-        <Markdown
-          // In answers a lone tilde means "about".
-          remarkPlugins={[
-            [remarkGfm, { singleTilde: false }],
-            [remarkClaims, options],
-          ]}
-          components={COMPONENTS}
-        >
-          {text}
-        </Markdown>
+        <TypedTable value={table}>
+          <Markdown
+            // In answers a lone tilde means "about".
+            remarkPlugins={[
+              [remarkGfm, { singleTilde: false }],
+              [remarkClaims, options],
+            ]}
+            components={COMPONENTS}
+          >
+            {text}
+          </Markdown>
+        </TypedTable>
       </Citations>
     </div>
   );

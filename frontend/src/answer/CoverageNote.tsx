@@ -1,26 +1,50 @@
-import { BookOpen } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { BookOpen, BookOpenText } from "lucide-react";
 import type { Coverage } from "../api/types";
-import { count, pageList } from "../ui/format";
+import { type Unit, unitOf } from "../documents/formats";
+import { documentsQuery } from "../documents/queries";
+import { count, estimate, pageList } from "../ui/format";
 
-function describe({ complete, pages, read, unreadable, pending, left_out }: Coverage): string {
-  if (complete) return `read in full (${count(pages, "page")})`;
-  const parts = [read.length > 0 ? `passages read from ${pageList(read)} of ${pages}` : "nothing read"];
-  if (left_out.length > 0) parts.push(`${count(left_out.length, "page")} left out`);
-  if (unreadable.length > 0) parts.push(`${pageList(unreadable)} unreadable`);
-  if (pending.length > 0) parts.push(`${pageList(pending)} still being read`);
+function describe({ complete, pages, read, unreadable, pending, left_out }: Coverage, unit: Unit): string {
+  if (complete) return unit === "part" ? "read in full" : `read in full (${count(pages, unit)})`;
+  const parts = [read.length > 0 ? `passages read from ${pageList(read, unit)} of ${pages}` : "nothing read"];
+  if (left_out.length > 0) parts.push(`${count(left_out.length, unit)} left out`);
+  if (unreadable.length > 0) parts.push(`${pageList(unreadable, unit)} unreadable`);
+  if (pending.length > 0) parts.push(`${pageList(pending, unit)} still being read`);
   return parts.join("; ");
 }
 
-export function CoverageNote({ coverage }: { coverage: Coverage[] }) {
+type Props = { coverage: Coverage[]; onReadAll?: (documentIds: string[]) => void };
+
+export function CoverageNote({ coverage, onReadAll }: Props) {
+  const { data: documents = [] } = useQuery(documentsQuery);
   if (coverage.length === 0) return null;
-  const lines = new Set(coverage.map((item) => `${item.document}: ${describe(item)}`));
+  const items = [...new Map(coverage.map((item) => [item.document_id, item])).values()].map((item) => ({
+    ...item,
+    stored: documents.find(({ id }) => id === item.document_id),
+  }));
+  const kept = items.filter(({ stored }) => stored);
+  const seconds = kept.flatMap(({ thorough_seconds }) => thorough_seconds ?? []);
   return (
-    <ul className="coverage" aria-label="What was read">
-      {[...lines].map((line) => (
-        <li key={line}>
-          <BookOpen aria-hidden /> {line}
-        </li>
-      ))}
-    </ul>
+    <div className="coverage">
+      <ul aria-label="What was read">
+        {items.map((item) => (
+          <li key={item.document_id}>
+            <BookOpen aria-hidden /> {item.document}:{" "}
+            {describe(item, item.stored ? unitOf(item.stored) : "page")}
+          </li>
+        ))}
+      </ul>
+      {seconds.length > 0 && (
+        <button
+          type="button"
+          className="button"
+          aria-disabled={!onReadAll}
+          onClick={() => onReadAll?.(kept.map(({ document_id }) => document_id))}
+        >
+          <BookOpenText aria-hidden /> Read all of it ({estimate(seconds.reduce((sum, part) => sum + part))})
+        </button>
+      )}
+    </div>
   );
 }

@@ -1,6 +1,7 @@
 import { Tooltip } from "radix-ui";
 import type { Citation } from "../api/types";
-import { DELETED_QUOTE, sourceName } from "./sources";
+import { Quote } from "./Quote";
+import { sourceName } from "./sources";
 import { useOpenSource } from "./useOpenSource";
 
 /** `label` is for a mark that stands for several footnotes. */
@@ -25,7 +26,7 @@ export function FootnoteMark({
         </Tooltip.Trigger>
         <Tooltip.Portal>
           <Tooltip.Content className="quote-card" sideOffset={6} collisionPadding={12}>
-            {citation.quote ? <q>{citation.quote}</q> : DELETED_QUOTE}
+            <Quote citation={citation} />
             <cite>{sourceName(citation)}</cite>
           </Tooltip.Content>
         </Tooltip.Portal>

@@ -1,7 +1,8 @@
 import type { Citation, ToolCall } from "../api/types";
 import { callSummary } from "../tools/calls";
 import { useViewer } from "../viewer/ViewerProvider";
-import { DELETED_QUOTE, sourceName, sourcesOf } from "./sources";
+import { Quote } from "./Quote";
+import { sourceName, sourcesOf } from "./sources";
 import { useOpenSource } from "./useOpenSource";
 
 export function Footnotes({ citations, calls }: { citations: Citation[]; calls: ToolCall[] }) {
@@ -12,7 +13,6 @@ export function Footnotes({ citations, calls }: { citations: Citation[]; calls: 
     <ol className="footnotes" aria-label="Sources">
       {sourcesOf(citations, calls).map(({ citation, label, call }) => {
         const open = opener(citation);
-        const quote = citation.quote ? <q>{citation.quote}</q> : DELETED_QUOTE;
         return (
           <li key={citation.n}>
             <button
@@ -23,7 +23,8 @@ export function Footnotes({ citations, calls }: { citations: Citation[]; calls: 
             >
               <span className="footnote-number">{label}</span>
               <span className="clamped">
-                <cite>{sourceName(citation)}</cite> {call ? `${call.server} · ${callSummary(call)}` : quote}
+                <cite>{sourceName(citation)}</cite>{" "}
+                {call ? `${call.server} · ${callSummary(call)}` : <Quote citation={citation} />}
               </span>
             </button>
           </li>

@@ -1,11 +1,12 @@
 import type { Citation, Evidence, ToolCall } from "../api/types";
-import { citedCall, isToolResult } from "../tools/calls";
+import { CALCULATOR, citedCall, isToolResult } from "../tools/calls";
 import { ranges } from "../ui/format";
 
 export const DELETED_QUOTE = "This document has been deleted.";
 
-export function sourceName({ document, page, tool, url }: Citation | Evidence): string {
-  if (!document) return tool ?? url ?? "Source";
+export function sourceName({ document, page, location, tool, url }: Citation | Evidence): string {
+  if (!document) return tool === CALCULATOR ? "Calculator" : (tool ?? url ?? "Source");
+  if (location) return `${document}, ${location}`;
   return page ? `${document}, p. ${page}` : document;
 }
 

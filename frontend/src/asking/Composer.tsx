@@ -1,8 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
-import { ArrowUp, Square } from "lucide-react";
+import { ArrowUp, Paperclip, Square } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import TextareaAutosize from "react-textarea-autosize";
 import { api, body, byId } from "../api/client";
+import { AddButton } from "../documents/AddButton";
 import { DomainStatus } from "../tools/DomainStatus";
 import { ToolPickers } from "../tools/ToolPickers";
 import type { ToolChoice } from "../tools/useToolChoice";
@@ -25,9 +26,10 @@ type Props = {
   running?: string;
   following: boolean;
   replying: boolean;
+  onFilesAdded: () => void;
 };
 
-export function Composer({ ask, choice, tools, running, following, replying }: Props) {
+export function Composer({ ask, choice, tools, running, following, replying, onFilesAdded }: Props) {
   const [draft, setDraft] = useStored("draft", "", "sessionStorage");
   const box = useRef<HTMLTextAreaElement>(null);
   const stop = useMutation({ mutationFn: (id: string) => body(api.POST("/runs/{id}/cancel", byId(id))) });
@@ -84,6 +86,14 @@ export function Composer({ ask, choice, tools, running, following, replying }: P
           onKeyDown={sendOnEnter}
         />
         <div className="composer-options">
+          <AddButton
+            className="icon-button"
+            aria-label="Add documents"
+            title="Add documents"
+            onAdded={onFilesAdded}
+          >
+            <Paperclip aria-hidden />
+          </AddButton>
           <ModelPickers choice={choice} onChange={clearError} />
           <ToolPickers choice={tools} onChange={clearError} />
           <TickedChip />

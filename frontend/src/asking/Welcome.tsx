@@ -24,22 +24,28 @@ export function Welcome({ busy, onAsk }: { busy: boolean; onAsk: Ask["mutate"] }
         <sup aria-hidden>1</sup>
       </h1>
       <p className="welcome-note">
-        <sup aria-hidden>1</sup> Each footnote opens the page it came from. What your documents don’t bear out
-        is marked.
+        <sup aria-hidden>1</sup> Each footnote opens the words it came from. What your documents don’t bear
+        out is marked.
       </p>
       <h2 className="eyebrow">Try an example</h2>
       <ul className="examples">
-        {EXAMPLE_QUESTIONS.map((question) => (
+        {EXAMPLE_QUESTIONS.map((question, index) => (
           <li key={question}>
             <button
               type="button"
               aria-disabled={waiting}
               onClick={() =>
                 waiting ||
-                examples.mutate(undefined, { onSuccess: () => onAsk({ query: question, domain: null }) })
+                examples.mutate(undefined, {
+                  onSuccess: () => onAsk({ query: question, domain: null, selected_documents: null }),
+                })
               }
             >
-              {question} <ArrowRight aria-hidden />
+              <span>
+                {question}
+                {index === 0 && <small>Checks each requirement, and quotes both documents</small>}
+              </span>
+              <ArrowRight aria-hidden />
             </button>
           </li>
         ))}

@@ -9,8 +9,8 @@ const URLS = import.meta.glob<string>("../../../examples/*.pdf", {
 export const EXAMPLE_COUNT = Object.keys(URLS).length;
 
 export const EXAMPLE_QUESTIONS = [
-  "can you tell me from my italy-111 document what i need to change for it to work in australia",
-  "tell me more about the italy document i have",
+  "Does Italy-111.pdf meet the rules in australia-rules.pdf?",
+  "Tell me more about the Italy document I have.",
   "What is the warranty on the rice cooker?",
 ];
 

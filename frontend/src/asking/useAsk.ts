@@ -10,13 +10,13 @@ export function useAsk(conversationId: string | null, options: Omit<Question, "q
   const queries = useQueryClient();
   const { ticked } = useLibrary();
   return useMutation({
-    mutationFn: async (question: Pick<Question, "query" | "domain">) => {
+    mutationFn: async (question: Question) => {
       const askedFrom = currentConversationId();
       const { conversation_id } = await startRun({
         ...options,
-        ...question,
         conversation_id: conversationId,
         selected_documents: ticked.length > 0 ? ticked.map(({ id }) => id) : null,
+        ...question,
       });
       const conversation = conversationQuery(conversation_id);
       void queries.invalidateQueries({ queryKey: conversationsQuery.queryKey });

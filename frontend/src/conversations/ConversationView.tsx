@@ -11,7 +11,7 @@ import { Notice } from "../ui/Notice";
 import { conversationQuery } from "./queries";
 import { Thread } from "./Thread";
 
-export function ConversationView() {
+export function ConversationView({ onFilesAdded }: { onFilesAdded: () => void }) {
   const id = useConversationId();
   const { data, error, refetch } = useQuery({ ...conversationQuery(id ?? ""), enabled: id !== null });
   const gone = hasCode(error, "unknown_conversation");
@@ -30,11 +30,7 @@ export function ConversationView() {
   return (
     <>
       {conversation ? (
-        <Thread
-          key={id}
-          conversation={conversation}
-          onRetry={busy ? undefined : (query) => ask.mutate({ query })}
-        />
+        <Thread key={id} conversation={conversation} onAsk={busy ? undefined : ask.mutate} />
       ) : (
         <div className="scroller">
           <div className="column">
@@ -55,6 +51,7 @@ export function ConversationView() {
       )}
       <Composer
         ask={ask}
+        onFilesAdded={onFilesAdded}
         choice={choice}
         tools={tools}
         replying={conversation?.turns.at(-1)?.result.status === "needs_input"}

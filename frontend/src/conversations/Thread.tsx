@@ -1,10 +1,10 @@
 import { useEffect, useRef } from "react";
-import type { Conversation } from "../api/types";
+import type { Conversation, Question } from "../api/types";
 import { TurnView } from "./TurnView";
 
-type Props = { conversation: Conversation; onRetry?: (query: string) => void };
+type Props = { conversation: Conversation; onAsk?: (question: Question) => void };
 
-export function Thread({ conversation: { title, turns }, onRetry }: Props) {
+export function Thread({ conversation: { title, turns }, onAsk }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const latest = turns.at(-1)?.result.run_id;
 
@@ -23,7 +23,7 @@ export function Thread({ conversation: { title, turns }, onRetry }: Props) {
             key={turn.result.run_id}
             turn={turn}
             latest={turn.result.run_id === latest}
-            onRetry={onRetry}
+            onAsk={onAsk}
           />
         ))}
       </div>

@@ -5,8 +5,9 @@ import { CoverageNote } from "../answer/CoverageNote";
 import { Footnotes } from "../answer/Footnotes";
 import { Outcome } from "../answer/Outcome";
 import { Warnings } from "../answer/Warnings";
-import type { Turn } from "../api/types";
+import type { Question, Turn } from "../api/types";
 import { Approvals } from "../approvals/Approvals";
+import { ComparisonTable } from "../comparison/ComparisonTable";
 import { cardsOf } from "../results/cards";
 import { ResultCards } from "../results/ResultCards";
 import { withoutRepeats } from "../results/repetition";
@@ -18,9 +19,9 @@ import { Notice } from "../ui/Notice";
 
 const LONG_QUESTION = 200;
 
-type Props = { turn: Turn; latest: boolean; onRetry?: (query: string) => void };
+type Props = { turn: Turn; latest: boolean; onAsk?: (question: Question) => void };
 
-export function TurnView({ turn, latest, onRetry }: Props) {
+export function TurnView({ turn, latest, onAsk }: Props) {
   const { query, result } = turn;
   const running = result.status === "running";
   const ended = !running && result.status !== "needs_approval";
@@ -37,6 +38,10 @@ export function TurnView({ turn, latest, onRetry }: Props) {
   // Cards that stand in for the answer's text lead it. Otherwise they follow it, as receipts.
   const cardsLead = text !== answer;
   const results = <ResultCards cards={cards} result={result} />;
+  const table = useMemo(
+    () => result.comparison && <ComparisonTable comparison={result.comparison} runId={result.run_id} />,
+    [result],
+  );
 
   return (
     <article ref={article} className="turn" data-status={result.status} tabIndex={-1}>
@@ -57,7 +62,13 @@ export function TurnView({ turn, latest, onRetry }: Props) {
       <CitedResults calls={calls}>
         {cardsLead && results}
         {text.trim() && result.status !== "not_found" && (
-          <Answer text={text} claims={result.claims} citations={citations} streaming={running} />
+          <Answer
+            text={text}
+            claims={result.claims}
+            citations={citations}
+            streaming={running}
+            table={table}
+          />
         )}
         {!cardsLead && results}
         <Approvals result={result} onDecided={() => article.current?.focus({ preventScroll: true })} />
@@ -65,8 +76,15 @@ export function TurnView({ turn, latest, onRetry }: Props) {
         <Warnings warnings={warnings} answer={answer} calls={calls} error={result.error} />
         <Footnotes citations={citations} calls={calls} />
       </CitedResults>
-      {ended && <CoverageNote coverage={result.coverage} />}
-      {ended && <AnswerActions turn={turn} onRetry={onRetry && (() => onRetry(query))} />}
+      {ended && (
+        <CoverageNote
+          coverage={result.coverage}
+          onReadAll={
+            onAsk && ((ids) => onAsk({ query, selected_documents: ids, domain: null, thorough: true }))
+          }
+        />
+      )}
+      {ended && <AnswerActions turn={turn} onRetry={onAsk && (() => onAsk({ query }))} />}
     </article>
   );
 }

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Notice } from "../ui/Notice";
 import { AddButton } from "./AddButton";
 import { DocumentList } from "./DocumentList";
+import { FORMAT_NAMES } from "./formats";
 import { useLibrary } from "./LibraryProvider";
 import { documentsQuery } from "./queries";
 
@@ -29,7 +30,7 @@ export function DocumentPanel() {
           {documents.length > 0 && <span className="numeric">{documents.length.toLocaleString("en")}</span>}
         </h2>
         <AddButton className="button quiet">
-          <Plus aria-hidden /> Add PDFs
+          <Plus aria-hidden /> Add files
         </AddButton>
       </div>
       {documents.length > 0 && (
@@ -46,7 +47,9 @@ export function DocumentPanel() {
       )}
       {error && <Notice tone="error">{error.message}</Notice>}
       {isSuccess && documents.length + uploads.length === 0 && (
-        <AddButton className="drop-hint">Drop PDFs anywhere, or choose files</AddButton>
+        <AddButton className="drop-hint">
+          <strong>Drop files anywhere, or choose them</strong> {FORMAT_NAMES}
+        </AddButton>
       )}
       {filter && shown.length === 0 && <p className="hint">No document matches “{filter}”.</p>}
       <DocumentList uploads={uploads} documents={shown} />

@@ -1,9 +1,11 @@
 import { Eye, Trash2 } from "lucide-react";
 import { useId } from "react";
 import type { Document } from "../api/types";
-import { count } from "../ui/format";
+import { count, pageList, readable } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
+import { ProgressBar } from "../ui/ProgressBar";
 import { useViewer } from "../viewer/ViewerProvider";
+import { formatName, unitOf } from "./formats";
 import { useLibrary } from "./LibraryProvider";
 
 const STATES = {
@@ -13,10 +15,23 @@ const STATES = {
   failed: "Failed",
 };
 
+const UNREADABLE = /could not be read/;
+
+function stateOf(document: Document): string {
+  const { pages, status, pending_pages: pending } = document;
+  if (status === "searchable" && pending.length > 0)
+    return `Reading scans, ${pending.length.toLocaleString("en")} of ${count(pages, "page")} to go`;
+  if (pages === 0) return STATES[status];
+  const unit = unitOf(document);
+  return `${unit === "part" ? formatName(document) : count(pages, unit)} · ${STATES[status]}`;
+}
+
 type Props = { document: Document; ticked: boolean; onDelete: () => void };
 
 export function DocumentRow({ document, ticked, onDelete }: Props) {
-  const { id, filename, pages, status, warnings, error } = document;
+  const { id, filename, status, progress, warnings, error, unreadable_pages: unreadable } = document;
+  const working = status === "reading" || status === "searchable";
+  const state = stateOf(document);
   const { tick } = useLibrary();
   const viewer = useViewer();
   const checkbox = useId();
@@ -43,8 +58,10 @@ export function DocumentRow({ document, ticked, onDelete }: Props) {
         <IconButton icon={Trash2} label={`Delete ${filename}`} onClick={onDelete} />
       </div>
       <div className="row-detail">
-        {pages > 0 && `${count(pages, "page")} · `}
-        {STATES[status]}
+        {working && progress !== null ? <ProgressBar label={state} fraction={progress} /> : state}
+        {unreadable.length > 0 && !warnings.some((warning) => UNREADABLE.test(warning)) && (
+          <p className="warning-text">{readable(pageList(unreadable))} could not be read.</p>
+        )}
         {error && <p className="error-text">{error.detail}</p>}
         {warnings.map((warning) => (
           <p key={warning} className="warning-text">

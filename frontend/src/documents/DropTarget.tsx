@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { useLibrary } from "./LibraryProvider";
 
-/** Takes files dropped anywhere on the page. */
+/** Takes files dropped or pasted anywhere on the page. */
 export function DropTarget({ onDrop }: { onDrop: () => void }) {
   const { addAll } = useLibrary();
   // Every element the pointer crosses reports an enter and a leave of its own.
@@ -19,11 +19,21 @@ export function DropTarget({ onDrop }: { onDrop: () => void }) {
     }
   });
 
+  const paste = useEffectEvent((event: ClipboardEvent) => {
+    const { files, types } = event.clipboardData ?? new DataTransfer();
+    // Words copied from an office program come with a picture of themselves.
+    if (files.length === 0 || types.includes("text/plain")) return;
+    event.preventDefault();
+    void addAll(files);
+    onDrop();
+  });
+
   useEffect(() => {
     const listening = new AbortController();
     for (const type of ["dragenter", "dragover", "dragleave", "drop"] as const) {
       addEventListener(type, (event) => handle(event), { signal: listening.signal });
     }
+    addEventListener("paste", (event) => paste(event), { signal: listening.signal });
     return () => listening.abort();
   }, []);
 

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { withCellBreaks } from "../answer/Quote";
 import { sourceName } from "../answer/sources";
 import type { Evidence } from "../api/types";
 import { count } from "../ui/format";
@@ -18,7 +19,7 @@ export function EvidenceList({ evidence }: { evidence: Evidence[] }) {
           return (
             <li key={item.n}>
               <button type="button" disabled={!place} onClick={() => place && viewer.open(place)}>
-                <strong>{sourceName(item)}</strong> {item.text}
+                <strong>{sourceName(item)}</strong> {withCellBreaks(item.text)}
               </button>
             </li>
           );

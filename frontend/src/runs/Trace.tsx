@@ -12,11 +12,11 @@ import { useClock } from "./useClock";
 
 function activity(log: RunLog): string {
   if (log.answer) return "Writing the answer";
-  if (log.progress) return "Waiting for the model";
+  const step = log.steps.find(({ result }) => !result);
+  if (log.progress && !step) return "Waiting for the model";
   if (!log.plan) return "Planning";
   const call = callsMade(log).find(({ result }) => !result);
   if (call) return `Calling ${call.name}`;
-  const step = log.steps.find(({ result }) => !result);
   return step ? `Consulting ${agentName(step.agent).toLowerCase()}` : "Putting it together";
 }
 

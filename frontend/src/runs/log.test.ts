@@ -29,6 +29,17 @@ test("a step that starts again after a restart is one step, with its evidence", 
   expect(steps).toMatchObject([{ startedAt: 2, evidence: [{ n: 1 }] }]);
 });
 
+test("progress lasts until its step ends", () => {
+  const events = [
+    { type: "step_started", agent: "internal_agent", task: "" },
+    { type: "progress", message: "Reading", fraction: 0.5 },
+    { type: "model_call" },
+  ];
+  expect(replay(...events).progress).toMatchObject({ fraction: 0.5 });
+  expect(replay(...events, { type: "step_finished", step: {} }).progress).toBeUndefined();
+  expect(replay(...events.slice(1)).progress).toBeUndefined();
+});
+
 test("a decision takes the number of the pause that it ends", () => {
   const approval = { id: "a", tool: "book_hotel" };
   const events = [

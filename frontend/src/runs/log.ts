@@ -118,7 +118,9 @@ function changes(log: RunLog, event: RunEvent): Partial<RunLog> {
 export function applyEvent(log: RunLog, event: RunEvent): RunLog {
   if (event.seq <= log.seq) return log;
   const warnings = "warnings" in event ? [...log.warnings, ...event.warnings] : log.warnings;
-  const passing = { progress: undefined, awaiting: undefined };
+  // A step's progress outlasts the calls that it counts and the evidence that they find.
+  const inStep = log.steps.some(({ result }) => !result) && ["model_call", "evidence"].includes(event.type);
+  const passing = { progress: inStep ? log.progress : undefined, awaiting: undefined };
   return { ...log, seq: event.seq, at: event.at, ...passing, warnings, ...changes(log, event) };
 }
 

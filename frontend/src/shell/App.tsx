@@ -25,6 +25,7 @@ export function App() {
   const docked = useMinWidth(place ? THREE_COLUMNS : TWO_COLUMNS);
   const themePicker = <ThemePicker theme={theme} onChange={setTheme} />;
   const closeDrawer = () => setDrawerOpen(false);
+  const showLibrary = () => setDrawerOpen(!docked);
 
   return (
     <div className="app">
@@ -61,10 +62,10 @@ export function App() {
             <IconButton icon={SquarePen} label="New conversation" onClick={() => openConversation(null)} />
           </header>
         )}
-        <ConversationView />
+        <ConversationView onFilesAdded={showLibrary} />
       </main>
       {place && <ViewerPane place={place} beside={wide} />}
-      <DropTarget onDrop={() => setDrawerOpen(!docked)} />
+      <DropTarget onDrop={showLibrary} />
     </div>
   );
 }

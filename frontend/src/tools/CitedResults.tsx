@@ -2,7 +2,7 @@ import { createContext, type ReactNode, useState } from "react";
 import type { Citation, ToolCall } from "../api/types";
 import { Panel } from "../ui/Panel";
 import { Arguments } from "./Arguments";
-import { callSummary, citedCall } from "./calls";
+import { CALCULATOR, callSummary, citedCall } from "./calls";
 
 export const ShowResult = createContext<(citation: Citation) => void>(() => {});
 
@@ -25,11 +25,21 @@ function ResultText({ text, citation: { quote, start } }: { text: string; citati
 export function CitedResults({ calls, children }: { calls: ToolCall[]; children: ReactNode }) {
   const [citation, show] = useState<Citation | null>(null);
   const call = citation && citedCall(citation, calls);
+  const close = () => show(null);
+  const calculated = citation?.tool === CALCULATOR && !call;
   return (
     <ShowResult value={show}>
       {children}
-      {citation && (
-        <Panel title={`Result of ${citation.tool}`} onClose={() => show(null)}>
+      {calculated && (
+        <Panel title="Calculation" onClose={close}>
+          <p className="tool-output sum">{citation.quote}</p>
+          <p className="hint">
+            Code did this arithmetic, not the model. The footnotes beside it show where its figures stand.
+          </p>
+        </Panel>
+      )}
+      {citation && !calculated && (
+        <Panel title={`Result of ${citation.tool}`} onClose={close}>
           {call && (
             <>
               <p className="hint">

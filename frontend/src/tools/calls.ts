@@ -1,6 +1,9 @@
 import type { Citation, ToolCall } from "../api/types";
 import { duration } from "../ui/format";
 
+/** Cited for a figure that code derived from a document. It has a quote, the sum, and no call. */
+export const CALCULATOR = "calculator";
+
 export function isToolResult({ tool, document }: Citation): boolean {
   return tool !== null && !document;
 }

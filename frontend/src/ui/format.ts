@@ -9,6 +9,11 @@ export function duration(seconds: number): string {
   return `${Math.floor(whole / 60)} min ${whole % 60} s`;
 }
 
+export function estimate(seconds: number): string {
+  const minutes = Math.max(1, Math.round(seconds / 60));
+  return `about ${minutes < 120 ? count(minutes, "minute") : count(Math.round(minutes / 60), "hour")}`;
+}
+
 /** "guest_count" becomes "Guest count". */
 export function readable(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
@@ -27,8 +32,8 @@ export function ranges(numbers: number[]): string[] {
 
 const MOST_RANGES = 12;
 
-export function pageList(pages: number[]): string {
+export function pageList(pages: number[], unit = "page"): string {
   const listed = ranges(pages);
-  if (listed.length > MOST_RANGES) return count(pages.length, "page");
-  return `${pages.length === 1 ? "page" : "pages"} ${listed.join(", ")}`;
+  if (listed.length > MOST_RANGES) return count(pages.length, unit);
+  return `${unit}${pages.length === 1 ? "" : "s"} ${listed.join(", ")}`;
 }

@@ -3,20 +3,20 @@ import { useEffect, useRef, useState } from "react";
 import type { Box } from "../api/types";
 import { Notice } from "../ui/Notice";
 import { drawPage } from "./drawPage";
+import { findWords } from "./findWords";
+import { Highlights } from "./Highlights";
+import type { Shown } from "./Reader";
+import { Unplaced } from "./Unplaced";
 
-type Props = { pdf: PDFDocumentProxy; number: number; width: number; boxes?: Box[] };
-
-const percent = (fraction: number) => `${fraction * 100}%`;
-
-export function PdfPage({ pdf, number, width, boxes }: Props) {
+export function PdfPage({ pdf, page, width, passage, boxes }: Shown & { pdf: PDFDocumentProxy }) {
   const sheet = useRef<HTMLDivElement>(null);
-  const firstLine = useRef<HTMLDivElement>(null);
   const [drawnWidth, setDrawnWidth] = useState(0);
+  const [placed, setPlaced] = useState<Box[]>();
   const [error, setError] = useState<Error>();
 
   useEffect(() => {
     const drawing = new AbortController();
-    drawPage(pdf, number, width, drawing.signal).then(
+    drawPage(pdf, page, width, drawing.signal).then(
       (layers) => {
         sheet.current?.replaceChildren(...layers);
         setDrawnWidth(width);
@@ -24,11 +24,12 @@ export function PdfPage({ pdf, number, width, boxes }: Props) {
       (error) => drawing.signal.aborted || setError(error),
     );
     return () => drawing.abort();
-  }, [pdf, number, width]);
+  }, [pdf, page, width]);
 
   useEffect(() => {
-    if (drawnWidth && boxes) firstLine.current?.scrollIntoView({ block: "center", inline: "nearest" });
-  }, [drawnWidth, boxes]);
+    const ready = passage && drawnWidth > 0 && sheet.current;
+    setPlaced(ready ? (boxes ?? findWords(ready, passage.text)) : undefined);
+  }, [passage, boxes, drawnWidth]);
 
   if (error)
     return (
@@ -37,22 +38,12 @@ export function PdfPage({ pdf, number, width, boxes }: Props) {
       </Notice>
     );
   return (
-    <div className="page" style={{ width }}>
-      <div ref={sheet} />
-      {drawnWidth > 0 &&
-        boxes?.map(([left = 0, top = 0, right = 0, bottom = 0], line) => (
-          <div
-            key={`${left} ${top}`}
-            ref={line === 0 ? firstLine : undefined}
-            className="highlight"
-            style={{
-              left: percent(left),
-              top: percent(top),
-              width: percent(right - left),
-              height: percent(bottom - top),
-            }}
-          />
-        ))}
-    </div>
+    <>
+      {passage && placed?.length === 0 && <Unplaced text={passage.text} />}
+      <div className="page" style={{ width }}>
+        <div ref={sheet} />
+        {placed && <Highlights boxes={placed} width={drawnWidth} />}
+      </div>
+    </>
   );
 }

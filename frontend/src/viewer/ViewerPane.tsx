@@ -6,7 +6,7 @@ import { IconButton } from "../ui/IconButton";
 import { Modal } from "../ui/Modal";
 import { type Place, useViewer } from "./ViewerProvider";
 
-const PdfViewer = lazy(() => import("./PdfViewer"));
+const DocumentViewer = lazy(() => import("./DocumentViewer"));
 
 /** `beside` the answer where there is room, and over it where there isn't. */
 export function ViewerPane({ place, beside }: { place: Place; beside: boolean }) {
@@ -39,7 +39,7 @@ export function ViewerPane({ place, beside }: { place: Place; beside: boolean })
       </header>
       <ErrorBoundary key={place.documentId}>
         <Suspense fallback={<p className="hint">Opening…</p>}>
-          <PdfViewer place={place} />
+          <DocumentViewer place={place} />
         </Suspense>
       </ErrorBoundary>
     </aside>

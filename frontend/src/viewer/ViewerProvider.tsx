@@ -3,7 +3,15 @@ import { flushSync } from "react-dom";
 import type { Citation, Evidence } from "../api/types";
 import { requiredContext } from "../ui/context";
 
-export type Place = { documentId: string; filename: string; page: number; citation?: Citation };
+/** `start` counts code points of the page's text. */
+export type Passage = { start: number; text: string };
+export type Place = {
+  documentId: string;
+  filename: string;
+  page: number;
+  passage?: Passage;
+  citation?: Citation;
+};
 
 type Viewer = { place: Place | null; open: (place: Place) => void; close: () => void };
 
@@ -19,6 +27,7 @@ export function placeOf(source: Citation | Evidence): Place | null {
     documentId: source.document_id,
     filename: source.document ?? "",
     page: source.page ?? 1,
+    passage: { start: source.start, text: "quote" in source ? source.quote : source.text },
     citation,
   };
 }

@@ -9,5 +9,6 @@ export function useBoxes(citation?: Citation): Box[] | undefined {
   if (!citation || citation.boxes.length > 0) return citation?.boxes;
   const same = (other: Citation) =>
     (["document_id", "page", "start", "quote"] as const).every((key) => other[key] === citation[key]);
-  return data?.turns.flatMap(({ result }) => result.citations).findLast(same)?.boxes;
+  const boxes = data?.turns.flatMap(({ result }) => result.citations).findLast(same)?.boxes;
+  return boxes?.length ? boxes : undefined;
 }
