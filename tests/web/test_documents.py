@@ -2,7 +2,18 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.pdfs import make_pdf
-from tests.web.user import KETTLE, VOLTAGE, ask, button, checkbox, choose_files, ended, question_box, upload
+from tests.web.user import (
+    KETTLE,
+    VOLTAGE,
+    ask,
+    button,
+    checkbox,
+    choose_files,
+    ended,
+    preview,
+    question_box,
+    upload,
+)
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -20,7 +31,7 @@ async def test_dropped_files_show_pages_warnings_and_errors(page):
         "gaps.pdf": make_pdf("Some words.", ""),
         "notes.pdf": b"\x00\x01 not a PDF",
     }
-    await expect(button(page, "Drop PDFs anywhere, or choose files")).to_be_visible()
+    await expect(page.get_by_role("button", name="Drop files anywhere")).to_be_visible()
     await page.evaluate(DROP, [(name, list(data)) for name, data in files.items()])
 
     rows = page.get_by_role("region", name="Documents").get_by_role("listitem")
@@ -40,9 +51,21 @@ async def test_a_locked_file_asks_for_its_password_and_previews(page):
         await page.get_by_label("Password").fill(password)
         await page.keyboard.press("Enter")
         await expect(page.get_by_role("dialog")).to_be_hidden()
-    await checkbox(page, "locked.pdf").hover()
-    await button(page, "Preview locked.pdf").click()
+    await preview(page, "locked.pdf")
     await expect(page.locator(".text-layer")).to_contain_text("The safe is in the cellar.")
+
+
+async def test_a_search_in_the_viewer_goes_to_the_passage(page):
+    await upload(page)
+    await preview(page, "kettle.pdf")
+    await button(page, "Search this document").click()
+    await page.keyboard.type("voltage\n")
+    hit = page.get_by_role("list", name="Passages found").get_by_role("button", name="p. 2")
+    await hit.click()
+    await expect(page.get_by_role("region", name="Page 2").locator(".highlight").first).to_be_in_viewport()
+    await expect(hit).to_be_focused()
+    await page.keyboard.press("Escape")
+    await expect(button(page, "Preview kettle.pdf")).to_be_focused()
 
 
 async def test_a_ticked_document_is_used_and_stays_ticked(page):
@@ -98,3 +121,6 @@ async def test_a_long_list_draws_only_the_rows_in_view(page, server):
     await page.locator(".document-list").evaluate("list => list.scrollTo(0, list.scrollHeight)")
     await checkbox(page, "report-0.pdf").check()
     await expect(button(page, "Untick report-0.pdf")).to_be_visible()
+    await page.get_by_role("searchbox").fill("report-119")
+    await button(page, "Tick these 11").click()
+    await expect(button(page, "Untick 12 documents")).to_be_visible()

@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from pypdf import PdfWriter
 
 from tests.support.pdfs import make_pdf
-from tests.web.user import KETTLE, VOLTAGE, VOLTAGE_QUESTION, ask, button, pick, upload
+from tests.web.user import KETTLE, VOLTAGE, VOLTAGE_QUESTION, ask, button, edges, open_trace, pick, upload
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -31,10 +31,6 @@ def turned(data, degrees):
     return buffer.getvalue()
 
 
-def edges(box):
-    return [box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]]
-
-
 @pytest.mark.parametrize("degrees", [0, 90])
 async def test_a_footnote_opens_its_page_with_the_words_highlighted(page, script, degrees):
     script.pieces = [VOLTAGE]
@@ -57,6 +53,15 @@ async def test_a_footnote_opens_its_page_with_the_words_highlighted(page, script
     await button(page, "Previous page").click()
     await expect(page.locator(".text-layer")).to_contain_text("1.7 litres")
     await expect(page.locator(".highlight")).to_have_count(0)
+
+
+async def test_evidence_which_has_no_boxes_is_marked_from_the_pages_own_text(page):
+    await upload(page, data=make_pdf("Keep the box.", VOLTAGE))
+    await ask(page)
+    await open_trace(page)
+    await page.get_by_role("list", name="Evidence").get_by_role("button", name="kettle.pdf, p. 2").click()
+    await expect(page.locator(".highlight")).to_be_in_viewport()
+    assert await page.locator(".page").evaluate(INK_COVERED) > 0.95
 
 
 async def test_each_kind_of_claim_differs_by_more_than_colour(page, script):

@@ -30,10 +30,25 @@ def last_turn(page):
     return page.get_by_role("article").last
 
 
+def document_row(page, name):
+    return page.get_by_role("region", name="Documents").get_by_role("listitem").filter(has_text=name)
+
+
+def edges(box):
+    return [box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]]
+
+
+async def preview(page, name):
+    await checkbox(page, name).hover()
+    await button(page, f"Preview {name}").click()
+
+
 async def choose_files(page, files):
     async with page.expect_file_chooser() as chooser:
-        await button(page, "Add PDFs").click()
-    payloads = [{"name": name, "mimeType": "application/pdf", "buffer": data} for name, data in files.items()]
+        await button(page, "Add files").click()
+    payloads = [
+        {"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()
+    ]
     await (await chooser.value).set_files(payloads)
 
 

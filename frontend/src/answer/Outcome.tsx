@@ -2,12 +2,14 @@ import type { Result } from "../api/types";
 import { Notice } from "../ui/Notice";
 
 /** Says so when a run ended without an answer. */
-export function Outcome({ result: { status, answer, error }, latest }: { result: Result; latest: boolean }) {
+export function Outcome({ result, latest }: { result: Result; latest: boolean }) {
+  const { status, answer, error, coverage } = result;
+  const unread = coverage.some(({ pending }) => pending.length > 0);
   switch (status) {
     case "not_found":
       return (
-        <Notice tone="info" title="Not found in your documents">
-          {answer} Try other words, or tick the document that should hold it.
+        <Notice tone="info" title={unread ? "Not found so far" : "Not found in your documents"}>
+          {answer} {!unread && "Try other words, or tick the document that should hold it."}
         </Notice>
       );
     case "failed":

@@ -85,15 +85,15 @@ export function Composer({ ask, choice, tools, running, following, replying, onF
           }}
           onKeyDown={sendOnEnter}
         />
+        <AddButton
+          className="icon-button attach"
+          aria-label="Add documents"
+          title="Add documents"
+          onAdded={onFilesAdded}
+        >
+          <Paperclip aria-hidden />
+        </AddButton>
         <div className="composer-options">
-          <AddButton
-            className="icon-button"
-            aria-label="Add documents"
-            title="Add documents"
-            onAdded={onFilesAdded}
-          >
-            <Paperclip aria-hidden />
-          </AddButton>
           <ModelPickers choice={choice} onChange={clearError} />
           <ToolPickers choice={tools} onChange={clearError} />
           <TickedChip />

@@ -43,7 +43,7 @@ export function Welcome({ busy, onAsk }: { busy: boolean; onAsk: Ask["mutate"] }
             >
               <span>
                 {question}
-                {index === 0 && <small>Checks each requirement, and quotes both documents</small>}
+                {index === 0 && <small>A table of verdicts, quoting both documents</small>}
               </span>
               <ArrowRight aria-hidden />
             </button>

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Plus, Search } from "lucide-react";
+import { ListChecks, Plus, Search } from "lucide-react";
 import { useState } from "react";
 import { Notice } from "../ui/Notice";
 import { AddButton } from "./AddButton";
@@ -10,7 +10,7 @@ import { documentsQuery } from "./queries";
 
 export function DocumentPanel() {
   const { data: documents = [], error, isSuccess } = useQuery(documentsQuery);
-  const { uploads } = useLibrary();
+  const { uploads, tickAll } = useLibrary();
   const [filter, setFilter] = useState("");
 
   const words = filter.toLowerCase().split(/\s+/);
@@ -52,6 +52,11 @@ export function DocumentPanel() {
         </AddButton>
       )}
       {filter && shown.length === 0 && <p className="hint">No document matches “{filter}”.</p>}
+      {filter && shown.length > 1 && (
+        <button type="button" className="button quiet" onClick={() => tickAll(shown.map(({ id }) => id))}>
+          <ListChecks aria-hidden /> Tick these {shown.length.toLocaleString("en")}
+        </button>
+      )}
       <DocumentList uploads={uploads} documents={shown} />
     </section>
   );

@@ -1,7 +1,7 @@
 import { Eye, Trash2 } from "lucide-react";
 import { useId } from "react";
 import type { Document } from "../api/types";
-import { count, pageList, readable } from "../ui/format";
+import { count } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { ProgressBar } from "../ui/ProgressBar";
 import { useViewer } from "../viewer/ViewerProvider";
@@ -15,8 +15,6 @@ const STATES = {
   failed: "Failed",
 };
 
-const UNREADABLE = /could not be read/;
-
 function stateOf(document: Document): string {
   const { pages, status, pending_pages: pending } = document;
   if (status === "searchable" && pending.length > 0)
@@ -29,7 +27,7 @@ function stateOf(document: Document): string {
 type Props = { document: Document; ticked: boolean; onDelete: () => void };
 
 export function DocumentRow({ document, ticked, onDelete }: Props) {
-  const { id, filename, status, progress, warnings, error, unreadable_pages: unreadable } = document;
+  const { id, filename, status, progress, warnings, error } = document;
   const working = status === "reading" || status === "searchable";
   const state = stateOf(document);
   const { tick } = useLibrary();
@@ -59,9 +57,6 @@ export function DocumentRow({ document, ticked, onDelete }: Props) {
       </div>
       <div className="row-detail">
         {working && progress !== null ? <ProgressBar label={state} fraction={progress} /> : state}
-        {unreadable.length > 0 && !warnings.some((warning) => UNREADABLE.test(warning)) && (
-          <p className="warning-text">{readable(pageList(unreadable))} could not be read.</p>
-        )}
         {error && <p className="error-text">{error.detail}</p>}
         {warnings.map((warning) => (
           <p key={warning} className="warning-text">

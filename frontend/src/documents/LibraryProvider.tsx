@@ -17,6 +17,7 @@ function useTicked() {
     ticked,
     tick: (id: string, on: boolean) =>
       setIds((all) => (on ? [...all, id] : all.filter((other) => other !== id))),
+    tickAll: (wanted: string[]) => setIds((all) => [...new Set([...all, ...wanted])]),
     untickAll: () => setIds([]),
   };
 }

@@ -1,9 +1,10 @@
-import { Download, X } from "lucide-react";
-import { lazy, Suspense, useEffect, useRef } from "react";
+import { Download, Search, X } from "lucide-react";
+import { lazy, Suspense, useEffect, useRef, useState } from "react";
 import { fileUrl } from "../api/upload";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { IconButton } from "../ui/IconButton";
 import { Modal } from "../ui/Modal";
+import { DocumentSearch } from "./DocumentSearch";
 import { type Place, useViewer } from "./ViewerProvider";
 
 const DocumentViewer = lazy(() => import("./DocumentViewer"));
@@ -12,8 +13,11 @@ const DocumentViewer = lazy(() => import("./DocumentViewer"));
 export function ViewerPane({ place, beside }: { place: Place; beside: boolean }) {
   const { close } = useViewer();
   const pane = useRef<HTMLElement>(null);
+  const [searching, setSearching] = useState(false);
   useEffect(() => {
-    if (place) pane.current?.focus();
+    // Focus stays in the list of passages found, so that the next can be tried.
+    if (place && !pane.current?.contains(document.activeElement?.closest("search") ?? null))
+      pane.current?.focus();
   }, [place]);
 
   const content = (
@@ -26,6 +30,12 @@ export function ViewerPane({ place, beside }: { place: Place; beside: boolean })
     >
       <header>
         <h2 title={place.filename}>{place.filename}</h2>
+        <IconButton
+          icon={Search}
+          label="Search this document"
+          aria-expanded={searching}
+          onClick={() => setSearching(!searching)}
+        />
         <a
           className="icon-button"
           href={fileUrl(place.documentId)}
@@ -38,6 +48,7 @@ export function ViewerPane({ place, beside }: { place: Place; beside: boolean })
         <IconButton icon={X} label="Close the document" onClick={close} />
       </header>
       <ErrorBoundary key={place.documentId}>
+        {searching && <DocumentSearch place={place} />}
         <Suspense fallback={<p className="hint">Opening…</p>}>
           <DocumentViewer place={place} />
         </Suspense>

@@ -13,7 +13,13 @@ export type Place = {
   citation?: Citation;
 };
 
-type Viewer = { place: Place | null; open: (place: Place) => void; close: () => void };
+type Viewer = {
+  place: Place | null;
+  open: (place: Place) => void;
+  /** Moves an open viewer, which still gives focus back to what opened it. */
+  show: (place: Place) => void;
+  close: () => void;
+};
 
 const [Context, useViewer] = requiredContext<Viewer>("ViewerProvider");
 
@@ -42,6 +48,7 @@ export function ViewerProvider({ children }: { children: ReactNode }) {
         opener.current = document.activeElement as HTMLElement | null;
         setPlace(place);
       },
+      show: setPlace,
       close: () => {
         // The opener may be in the sidebar, which comes back only once the viewer has gone.
         flushSync(() => setPlace(null));
