@@ -26,7 +26,9 @@ class Searcher:
         self._vectors = vectors
         self._embedder = embedder
 
-    def search(self, owner: str, query: str, document_ids: Sequence[str] | None, limit: int) -> list[Passage]:
+    def search(
+        self, owner: str, query: str, document_ids: Sequence[str] | None, limit: int, rerank: bool = False
+    ) -> list[Passage]:
         if limit < 1 or not query.strip():
             return []
         depth = max(limit, _CANDIDATES)
@@ -48,6 +50,11 @@ class Searcher:
             return []
         cosines = self._embedder.embed_passages(texts) @ self._embedder.embed_queries([query])[0]
         return list(map(float, cosines))
+
+    def relevance(self, query: str, texts: Sequence[str]) -> list[float]:
+        if self._reranker is None or not self._reranker.ready:
+            return []
+        return self._reranker.score(query, texts)
 
     def _similarities(self, owner: str, query: str, chosen: Sequence[str] | None) -> Similarities | None:
         if self._embedder is None or not self._embedder.ready:

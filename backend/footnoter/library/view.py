@@ -29,15 +29,19 @@ class LibraryView:
         return await self.catalog.documents(self.owner)
 
     async def search(
-        self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10
+        self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10, rerank: bool = False
     ) -> list[Passage]:
-        return await asyncio.to_thread(self.searcher.search, self.owner, query, document_ids or None, limit)
+        chosen = document_ids or None
+        return await asyncio.to_thread(self.searcher.search, self.owner, query, chosen, limit, rerank)
 
     async def passages(self, document_id: str) -> list[Passage]:
         return await self.database.read(lambda c: stored.passages_of(c, self.owner, document_id))
 
     async def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
         return await asyncio.to_thread(self.searcher.closeness, query, texts)
+
+    async def relevance(self, query: str, texts: Sequence[str]) -> list[float]:
+        return await asyncio.to_thread(self.searcher.relevance, query, texts)
 
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         return await asyncio.to_thread(self._locate, document_id, page, start, end)
