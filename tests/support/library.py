@@ -52,7 +52,7 @@ class MemoryLibrary:
     async def documents(self):
         return self._documents
 
-    async def search(self, query, document_ids=None, limit=10):
+    async def search(self, query, document_ids=None, limit=10, rerank=False):
         asked = terms(query)
         passages = [passage for id in document_ids or self._passages for passage in self._passages[id]]
         scored = [(len(asked & terms(passage.text)), passage) for passage in passages]
@@ -62,6 +62,9 @@ class MemoryLibrary:
         return list(self._passages[document_id])
 
     async def closeness(self, query, texts):
+        return []
+
+    async def relevance(self, query, texts):
         return []
 
     async def locate(self, document_id, page, start, end):

@@ -65,9 +65,9 @@ class Library(Protocol):
         ...
 
     async def search(
-        self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10
+        self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10, rerank: bool = False
     ) -> list[Passage]:
-        """The best passages first, from all documents when none are given."""
+        """The best passages first, from all documents when none are given. `rerank` is slower and better."""
         ...
 
     async def passages(self, document_id: str) -> list[Passage]:
@@ -76,6 +76,10 @@ class Library(Protocol):
 
     async def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
         """The cosine of each text to the query; empty without embeddings."""
+        ...
+
+    async def relevance(self, query: str, texts: Sequence[str]) -> list[float]:
+        """The reranker's score for each text, above zero when it answers the query; empty without one."""
         ...
 
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
@@ -94,7 +98,7 @@ class NoDocuments:
         return {}
 
     async def search(
-        self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10
+        self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10, rerank: bool = False
     ) -> list[Passage]:
         return []
 
@@ -102,6 +106,9 @@ class NoDocuments:
         return []
 
     async def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
+        return []
+
+    async def relevance(self, query: str, texts: Sequence[str]) -> list[float]:
         return []
 
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
