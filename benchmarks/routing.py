@@ -104,6 +104,6 @@ async def measure(method, cases, planner, job_for, verbose):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
-    parser.add_argument("--cases", nargs="+", default=["routing", "routing_held_out"])
+    parser.add_argument("--cases", nargs="+", default=["routing", "routing_more"])
     add_model_arguments(parser)
     asyncio.run(main(parser.parse_args()))
