@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footnoter.core.model import JsonObject, Vectors
+from footnoter.llm import onnx_file
 
 WEIGHTS = "model.safetensors"
 
@@ -86,24 +87,18 @@ class _Graph:
         self._weights = weights
         self._config = config
         self._epsilon = float(config.get("layer_norm_eps", 1e-12))
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+        self._nodes: list[bytes] = []
+        self._constants: list[bytes] = []
 
     def serialized(self, first_only: bool) -> bytes:
-        from onnx import TensorProto, helper
-
         scale = self._scale_and_shift("embeddings.LayerNorm")
         states = self._node("LayerNormalization", "embedded", *scale, domain="", epsilon=self._epsilon)
         layers = self._config["num_hidden_layers"]
         for number in range(layers):
             states = self._layer(f"encoder.layer.{number}", states, first_only and number == layers - 1)
-        source, result = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, self._config["hidden_size"]])
-            for name in ("embedded", states)
-        )
-        graph = helper.make_graph(self._nodes, "bert", [source], [result], self._constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-        return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
+        shape = [1, None, self._config["hidden_size"]]
+        source, result = (onnx_file.float_value(name, shape) for name in ("embedded", states))
+        return onnx_file.model(self._nodes, self._constants, source, result, {"": 17, _FUSED: 1})
 
     def _layer(self, name: str, states: str, first_only: bool) -> str:
         kept = states
@@ -139,15 +134,11 @@ class _Graph:
         return [self._constant(self._weights[f"{name}.{part}"]) for part in ("weight", "bias")]
 
     def _constant(self, value: NDArray[Any]) -> str:
-        from onnx import numpy_helper
-
         name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(value, name))
+        self._constants.append(onnx_file.tensor(name, value))
         return name
 
-    def _node(self, operator: str, *inputs: str, domain: str = _FUSED, **attributes: Any) -> str:
-        from onnx import helper
-
+    def _node(self, operator: str, *inputs: str, domain: str = _FUSED, **attributes: float) -> str:
         output = f"value{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
+        self._nodes.append(onnx_file.node(operator, domain, inputs, output, attributes))
         return output
