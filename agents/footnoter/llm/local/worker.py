@@ -70,6 +70,9 @@ def _serve(send: Callable[..., None], gguf: str, context_tokens: int, key: str) 
     params.n_batch = params.n_ubatch = _BATCH_TOKENS
     params.cache_ram_mib = PROMPT_CACHE_MIB
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _usable_cores()
+    # On a CPU it reads no faster, and writes half as fast after a thousand tokens of prompt.
+    if sys.platform != "darwin":
+        params.flash_attn_type = llama.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.fit_params = False
     params.warmup = False
     # Weights are repacked as they load; mapping the file as well would hold them twice.
