@@ -26,3 +26,9 @@ def held_out_questions(data):
     documents = {case["document"] for case in unanswerable}
     answerable = [case for case in questions if case["document"] in documents and not case["unanswerable"]]
     return answerable[:30] + unanswerable
+
+
+def tuning_questions(data):
+    """Those about any other document."""
+    held_out = {case["document"] for case in held_out_questions(data)}
+    return [case for case in load_questions(data) if case["document"] not in held_out]
