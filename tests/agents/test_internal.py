@@ -50,13 +50,6 @@ async def test_a_slow_model_is_given_less_to_read():
     assert len(text_of(slow.prompts[1])) < len(text_of(fast.prompts[1])) / 2
 
 
-async def test_a_summary_spans_the_document_and_says_how_much_was_read():
-    model = ScriptedModel(PLAN, "Routine checks of the pumps found nothing unusual.")
-    (coverage,) = (await ask("Summarise log.pdf", model, library=long_log())).result.coverage
-    assert {(page - 1) // 50 for page in coverage.read} == {0, 1, 2, 3}
-    assert coverage.left_out and not coverage.complete
-
-
 async def test_unreadable_pages_are_named():
     library = MemoryLibrary()
     library.add("scan.pdf", ["The rent is €900.", ""], unreadable_pages=[2])

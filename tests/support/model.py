@@ -20,6 +20,13 @@ def text_of(prompt):
     return "\n".join(message.content for message in prompt.messages)
 
 
+class Always:
+    """A last step that is given for any number of calls, where their number is the code's choice."""
+
+    def __init__(self, step):
+        self.step = step
+
+
 class ScriptedModel:
     """Gives `steps` in turn, and keeps every prompt in `prompts`. Other keywords go to its profile.
 
@@ -39,7 +46,8 @@ class ScriptedModel:
         return self
 
     def __exit__(self, error_type, *_):
-        assert error_type or not self._steps, f"unused steps: {self._steps}"
+        unused = [step for step in self._steps if not isinstance(step, Always)]
+        assert error_type or not unused, f"unused steps: {unused}"
 
     def count_tokens(self, text):
         return estimate_tokens(text)
@@ -50,7 +58,7 @@ class ScriptedModel:
         if not self._steps:
             # Not an Exception, so the code under test can't turn it into a warning.
             pytest.fail(f"an unscripted call to the model:\n{text_of(prompt)[-600:]}")
-        step = self._steps.pop(0)
+        step = self._steps[0].step if isinstance(self._steps[0], Always) else self._steps.pop(0)
         step = step(prompt) if callable(step) else step
         text = step.text if isinstance(step, Completion) else step
         pieces = re.findall(r"\s*\S+|\s+", text) if isinstance(text, str) else text

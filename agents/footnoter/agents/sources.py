@@ -1,4 +1,4 @@
-"""Writes evidence into a prompt."""
+"""Writes evidence into a prompt or an answer, where it must stay text."""
 
 import re
 from collections.abc import Sequence
@@ -6,19 +6,28 @@ from collections.abc import Sequence
 from footnoter.core.results import Evidence
 
 _OWN_TAGS = re.compile(r"<(?=/?\s*sources?\b)", re.IGNORECASE)
+_MARKUP = re.compile(r"[\\`*_\[\]<>#]")
 
 
 def render_sources(evidence: Sequence[Evidence], numbered: bool) -> str:
     """A model too weak to cite gets no numbers, which it would only mistake for facts."""
     blocks = []
-    previous = None
+    previous = previous_context = None
     for item in evidence:
         origin = item.document or item.tool or item.url
         if numbered:
-            label = f"[{item.n}] {origin}" + (f", page {item.page}" if item.page else "")
+            place = item.location or (item.page and f"page {item.page}")
+            label = f"[{item.n}] {origin}" + (f", {place}" if place else "")
         else:
             label = f"From {origin}:" if origin != previous else ""
-        previous = origin
-        blocks.append("\n".join(part for part in (label, item.context, item.text.strip()) if part))
+        context = item.context if numbered or item.context != previous_context else ""
+        previous, previous_context = origin, item.context
+        block = "\n".join(part for part in (label, context, item.text.strip()) if part)
+        blocks.append(block.replace("\t", " | "))
     # A document must not be able to close the block that marks it as data.
     return "<sources>\n" + _OWN_TAGS.sub("‹", "\n\n".join(blocks)) + "\n</sources>"
+
+
+def as_markdown(text: str) -> str:
+    """On one line, and with nothing that Markdown would act on."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

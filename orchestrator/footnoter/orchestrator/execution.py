@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from footnoter.agents.base import Agent, Answer, Context
-from footnoter.agents.internal import not_found
+from footnoter.agents.documents.absence import not_found
 from footnoter.agents.tooling.session import AwaitingApproval
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
@@ -102,7 +102,9 @@ def _is_a_guess(answer: Answer, job: Job, ledger: Ledger, known: int) -> bool:
 
     A capable model's is kept, marked unsupported: it may be a sum or a translation, which code can't check.
     """
-    if not (answer.coverage and answer.status == "answered" and job.model and job.model.profile.small):
+    if answer.by_code or answer.status != "answered":
+        return False
+    if not (answer.coverage and job.model and job.model.profile.small):
         return False
     checked = CheckedText(ledger.sources[known:])
     checked.feed(answer.text)

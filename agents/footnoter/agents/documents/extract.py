@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from footnoter.agents.sources import as_markdown
 from footnoter.core.results import Evidence
 from footnoter.core.sentences import statement_spans
 from footnoter.core.words import terms
@@ -15,7 +16,6 @@ _LONGEST_SENTENCE = 600
 # Below this share of the question's words, the closest sentence is about something else.
 _LEAST_SHARE_FOUND = 1 / 3
 _HEADING = re.compile(r"\d+(?:\.\d+)*\.? [^\d.:]{1,40}")
-_MARKUP = re.compile(r"[\\`*_\[\]<>#]")
 
 
 def quote_best_sentences(topic: set[str], evidence: Sequence[Evidence], on_topic: bool) -> str | None:
@@ -38,5 +38,5 @@ def quote_best_sentences(topic: set[str], evidence: Sequence[Evidence], on_topic
 
     ranked = sorted(range(len(sentences)), key=score, reverse=True)
     best = {sentences[i][0]: sentences[i][1] for i in ranked if score(i) >= score(ranked[0]) / 2}
-    lines = ["- " + _MARKUP.sub(r"\\\g<0>", text) + f" [{item.n}]" for text, item in best.items()]
+    lines = [f"- {as_markdown(text)} [{item.n}]" for text, item in best.items()]
     return "\n".join([_INTRODUCTION, "", *lines[:_MOST_SENTENCES]]) if lines else None

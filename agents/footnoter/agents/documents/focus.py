@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
+from footnoter.agents.documents.statements import is_prose, statements
 from footnoter.core.documents import Library, Passage
-from footnoter.core.sentences import statement_spans
 from footnoter.core.words import terms
 
 _PASSAGES_EXAMINED = 4
@@ -19,7 +18,6 @@ _WANTS_MORE_THAN_A_FACT = re.compile(
     r"\b(?:all|list|each|every|why|explain|describe|compare\w*|steps|about|are the|how (?:do|does|to|should))\b",
     re.I,
 )
-_REFERS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|He|She)\b")
 
 
 async def plainest_sentences(
@@ -32,7 +30,7 @@ async def plainest_sentences(
         or _WANTS_MORE_THAN_A_FACT.search(question)
     ):
         return []
-    sentences = [sentence for passage in ranked[:_PASSAGES_EXAMINED] for sentence in _sentences(passage)]
+    sentences = [sentence for passage in ranked[:_PASSAGES_EXAMINED] for sentence in statements(passage)]
     cosines = await library.closeness(question, [sentence.text for sentence in sentences])
     if not cosines:
         return []
@@ -43,26 +41,4 @@ async def plainest_sentences(
     order = sorted(range(len(sentences)), key=lambda index: -scores[index])[:_MOST_SENTENCES]
     best = [sentences[index] for index in order if scores[index] >= _NEARLY_AS_GOOD * scores[order[0]]]
     # A table's row means nothing without its header, and a heading nothing without what follows it.
-    return best if scores[order[0]] >= _CLEAR_MATCH and _is_prose(best[0].text) else []
-
-
-def _sentences(passage: Passage) -> list[Passage]:
-    """One that opens with "It" stays with the one before."""
-    spans: list[tuple[int, int]] = []
-    for start, end in statement_spans(passage.text):
-        if spans and _REFERS_BACK.match(passage.text, start):
-            start = spans.pop()[0]
-        spans.append((start, end))
-    return [
-        replace(passage, start=passage.start + a, end=passage.start + b, text=passage.text[a:b])
-        for a, b in spans
-    ]
-
-
-def _is_prose(text: str) -> bool:
-    pieces = text.split()
-    return (
-        text.endswith(".")
-        and len(pieces) > 4
-        and sum(piece[0].isalpha() for piece in pieces) > len(pieces) / 2
-    )
+    return best if scores[order[0]] >= _CLEAR_MATCH and is_prose(best[0].text) else []

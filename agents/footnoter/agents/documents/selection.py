@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import accumulate
+from typing import TypeVar
 
 from footnoter.agents.documents.focus import plainest_sentences
+from footnoter.agents.documents.statements import in_turns
 from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.results import Coverage, Evidence
 from footnoter.core.words import DOCUMENT_WORDS, subject_terms, terms, words
@@ -19,6 +21,9 @@ _LABEL_TOKENS = 8
 _PLAIN_SHARE = 0.6
 # No tokenizer packs more characters than this into a token, so longer documents need not be loaded.
 _MOST_CHARACTERS_PER_TOKEN = 6
+
+Counter = Callable[[str], int]
+_Text = TypeVar("_Text", Passage, Evidence)
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,14 @@ class Reading:
             for passage in self.passages
         ]
 
+    def with_more(self, passages: Sequence[Passage]) -> "Reading":
+        coverage = []
+        for item in self.coverage:
+            read = {*item.read, *(p.page for p in passages if p.document_id == item.document_id)}
+            left_out = [page for page in item.left_out if page not in read]
+            coverage.append(item.model_copy(update={"read": sorted(read), "left_out": left_out}))
+        return Reading([*self.passages, *passages], coverage)
+
 
 def topic_of(question: str, documents: Sequence[Document]) -> set[str]:
     """What the question asks of the documents. Empty when it asks for an overview."""
@@ -47,38 +60,46 @@ def topic_of(question: str, documents: Sequence[Document]) -> set[str]:
     return subject_terms(question) - names - _OVERVIEW_TERMS
 
 
-async def select_passages(
-    library: Library,
-    documents: Sequence[Document],
-    question: str,
-    budget: int,
-    count_tokens: Callable[[str], int],
-    frugal: bool = False,
-) -> Reading:
-    """All of the text when it fits, otherwise the best passages; either way in reading order.
+def cost_of(item: Passage | Evidence, count_tokens: Counter) -> int:
+    return count_tokens(item.context + item.text) + _LABEL_TOKENS
 
-    A `frugal` reader leaves the rest of the budget unspent when the best passages plainly cover the question.
-    """
 
-    def cost(passage: Passage) -> int:
-        return count_tokens(passage.context + passage.text) + _LABEL_TOKENS
-
-    if sum(document.characters for document in documents) <= budget * _MOST_CHARACTERS_PER_TOKEN:
-        everything = [p for document in documents for p in await library.passages(document.id)]
-        if sum(map(cost, everything)) <= budget:
-            return Reading(everything, _coverage(documents, everything, whole=True))
-
-    ranked = await ranked_passages(library, documents, question)
-    if frugal and len(documents) == 1:
-        topic = topic_of(question, documents) - terms(documents[0].title)
-        sentences = await plainest_sentences(question, topic, ranked, library)
-        ranked = sentences or _plainly_enough(ranked, topic) or ranked
-    chosen: list[Passage] = []
-    for passage in ranked:
-        if (size := cost(passage)) <= budget:
-            chosen.append(passage)
+def within(ranked: Iterable[_Text], budget: int, count_tokens: Counter) -> list[_Text]:
+    """The best that fit."""
+    chosen = []
+    for item in ranked:
+        if budget > _LABEL_TOKENS and (size := cost_of(item, count_tokens)) <= budget:
+            chosen.append(item)
             budget -= size
-    return reading_of(documents, chosen)
+    return chosen
+
+
+def fits(passages: Sequence[Passage], budget: int, count_tokens: Counter) -> bool:
+    return all(spent <= budget for spent in accumulate(cost_of(p, count_tokens) for p in passages))
+
+
+async def all_passages(library: Library, documents: Sequence[Document]) -> list[Passage]:
+    return [passage for document in documents for passage in await library.passages(document.id)]
+
+
+async def whole_text(
+    library: Library, documents: Sequence[Document], budget: int, count_tokens: Counter
+) -> list[Passage]:
+    """Every passage if they all fit, and otherwise none."""
+    if sum(document.characters for document in documents) > budget * _MOST_CHARACTERS_PER_TOKEN:
+        return []
+    everything = await all_passages(library, documents)
+    return everything if fits(everything, budget, count_tokens) else []
+
+
+async def narrowed(
+    question: str, document: Document, ranked: list[Passage], library: Library
+) -> list[Passage]:
+    """For a slow reader: only the best sentences or passages, when they plainly cover the question."""
+    topic = topic_of(question, [document]) - terms(document.title)
+    return (
+        await plainest_sentences(question, topic, ranked, library) or _plainly_enough(ranked, topic) or ranked
+    )
 
 
 def _plainly_enough(ranked: Sequence[Passage], topic: set[str]) -> list[Passage]:
@@ -90,23 +111,26 @@ def _plainly_enough(ranked: Sequence[Passage], topic: set[str]) -> list[Passage]
     return [ranked[rank] for rank in sorted({0, *best})] if len(best) <= 2 else []
 
 
-def reading_of(documents: Sequence[Document], passages: Iterable[Passage]) -> Reading:
+def reading_of(documents: Sequence[Document], passages: Iterable[Passage], whole: bool = False) -> Reading:
+    """In reading order. `whole` says that they are all of the documents' text."""
     order = {document.id: position for position, document in enumerate(documents)}
-    ordered = sorted(passages, key=lambda p: (order[p.document_id], p.page, p.start))
-    return Reading(ordered, _coverage(documents, ordered, whole=False))
+    ordered = sorted(dict.fromkeys(passages), key=lambda p: (order[p.document_id], p.page, p.start))
+    return Reading(ordered, _coverage(documents, ordered, whole))
 
 
-async def ranked_passages(library: Library, documents: Sequence[Document], question: str) -> list[Passage]:
+async def ranked_passages(
+    library: Library, documents: Sequence[Document], question: str, rerank: bool = False
+) -> list[Passage]:
     """Most useful first. A few documents take turns, so that each gives evidence."""
     query = without_file_names(question, documents)
     if len(documents) > _SEARCHED_ONE_BY_ONE:
-        return await library.search(query, [document.id for document in documents], _MOST_PASSAGES)
+        return await library.search(query, [document.id for document in documents], _MOST_PASSAGES, rerank)
     has_topic = bool(topic_of(question, documents))
     rankings = []
     for document in documents:
-        found = await library.search(query, [document.id], _MOST_PASSAGES) if has_topic else []
+        found = await library.search(query, [document.id], _MOST_PASSAGES, rerank) if has_topic else []
         rankings.append(found or _spread(await library.passages(document.id)))
-    return [passage for turn in zip_longest(*rankings) for passage in turn if passage]
+    return in_turns(rankings)
 
 
 def without_file_names(question: str, documents: Sequence[Document], wherever: bool = False) -> str:

@@ -1,0 +1,87 @@
+"""Counts that code can make exactly, over every page: words, pages, and numbered tables and figures."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from footnoter.agents.documents.statements import statements
+from footnoter.core.documents import Document, Passage
+
+_QUOTED = r"[\"“'‘](?P<quoted>[^\"”]{1,80}?)[\"”'’](?!\w)"
+_PHRASE = rf"(?:the )?(?:(?:word|term|phrase|name) )?(?:{_QUOTED}|(?P<bare>\w[\w .&-]{{0,60}}?))"
+_END = r"(?= in | throughout |[?.]?$)"
+_MENTIONS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\bhow (?:many times|often) (?:is|are|was|does|do|did) {_PHRASE} (?:appear|occur|come up|mentioned)\b",
+        rf"\bhow (?:many times|often) do(?:es)? .{{1,60}}? mention {_PHRASE}{_END}",
+        rf"\b(?:how many|which|what) pages (?:mention|contain(?= the word| [\"“'‘])) {_PHRASE}{_END}",
+        rf"\bcount the (?:mentions|occurrences) of {_PHRASE}{_END}",
+    )
+]
+_WHOLE = r"(?:th(?:e|is) (?:whole |entire )?\w+|it|\S+\.\w{2,4})"
+_PARTS = re.compile(
+    r"\bhow many (?P<kind>page|table|figure)s(?: (?:are|is)(?: there| included| shown)?(?: in total)?"
+    rf"(?: in {_WHOLE})?| does {_WHOLE} (?:have|contain|include))?(?: in total)?\W*$",
+    re.IGNORECASE,
+)
+_PAGES_NAMED = 30
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Tally:
+    sentence: str
+    examples: Sequence[Passage] = ()
+
+
+def can_tally(question: str) -> bool:
+    return bool(_PARTS.search(question) or _phrase_in(question))
+
+
+def tally(question: str, document: Document, passages: Sequence[Passage]) -> Tally | None:
+    """None when the things asked about carry no numbers to count."""
+    if phrase := _phrase_in(question):
+        return _mentions(phrase, passages)
+    kind = found["kind"].lower() if (found := _PARTS.search(question)) else "page"
+    if kind == "page":
+        return Tally(f"It has {_several(document.pages, 'page')}.")
+    name = "fig(?:ure|\\.)" if kind == "figure" else kind
+    caption = re.compile(rf"^(?i:{name}) ([A-Z]?\d+(?:[.-]\d+)*)(?:[:.—–]|\ [A-Z–—|-]|$)", re.MULTILINE)
+    pages = {number: p.page for p in passages for number in caption.findall(f"{p.text}")}
+    if not pages:
+        return None
+    return Tally(
+        f"It has {_several(len(pages), f'numbered {kind}')}, on {_pages(sorted({*pages.values()}))}."
+    )
+
+
+def _phrase_in(question: str) -> str:
+    found = next(filter(None, (pattern.search(question) for pattern in _MENTIONS)), None)
+    return (found["quoted"] or found["bare"]).strip() if found else ""
+
+
+def _mentions(phrase: str, passages: Sequence[Passage]) -> Tally:
+    # An abbreviation must not match the word that it spells.
+    flags = 0 if phrase.isupper() else re.IGNORECASE
+    spelling = r"\s+".join(map(re.escape, phrase.split()))
+    pattern = re.compile(rf"(?<![A-Za-z0-9]){spelling}(?![A-Za-z0-9])", flags)
+    counts = Counter(passage.page for passage in passages for _ in pattern.finditer(passage.text))
+    if not counts:
+        return Tally(f"“{phrase}” does not appear in its text.")
+    holding = [passage for passage in passages if pattern.search(passage.text)][:_EXAMPLES]
+    examples = [line for passage in holding for line in statements(passage) if pattern.search(line.text)]
+    where = _pages(sorted(counts))
+    return Tally(f"“{phrase}” appears {_several(counts.total(), 'time')}, on {where}.", examples[:_EXAMPLES])
+
+
+def _several(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def _pages(numbers: Sequence[int]) -> str:
+    if len(numbers) == 1:
+        return f"page {numbers[0]}"
+    named = ", ".join(map(str, numbers[:_PAGES_NAMED]))
+    return f"{len(numbers)} pages ({named}{', …' * (len(numbers) > _PAGES_NAMED)})"
