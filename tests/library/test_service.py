@@ -72,7 +72,7 @@ async def test_a_document_survives_a_restart_without_being_read_again(open_libra
 async def test_refused_uploads_have_their_own_codes_and_leave_nothing(open_library, tmp_path):
     refusals = [
         (b"", None, "empty_file"),
-        (b"Just words", None, "unsupported_type"),
+        (bytes(range(256)), None, "unsupported_type"),
         (make_pdf("Cut short")[:200], None, "unreadable"),
         (make_pdf("", ""), None, "no_text"),
         (make_pdf("Locked", password="sesame"), None, "password_required"),

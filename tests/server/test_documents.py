@@ -37,7 +37,7 @@ def test_each_bad_file_gets_its_own_error_and_leaves_nothing(open_app):
     locked = make_pdf("Private.", password="sesame")
     for content, password, expected in [
         (b"", "", (422, "empty_file")),
-        (b"plain text", "", (415, "unsupported_type")),
+        (bytes(range(256)), "", (415, "unsupported_type")),
         (b"%PDF-1.7\nbroken", "", (422, "unreadable")),
         (locked, "", (422, "password_required")),
         (locked, "wrong", (422, "wrong_password")),

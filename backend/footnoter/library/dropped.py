@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from footnoter.core.errors import FootnoterError
+from footnoter.library.formats.detection import media_type_of
+from footnoter.library.formats.media_types import PDF
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +29,8 @@ async def take_in(data_dir: Path, add: Callable[[str, BinaryIO], Awaitable[objec
     for path in _dropped(data_dir):
         try:
             before = _version(path)
+            if before[0] and media_type_of(path, path.name) != PDF:
+                raise FootnoterError("unsupported_type", "This file is not a PDF. Upload it instead.")
             with path.open("rb") as stream:
                 await add(path.name, stream)
             if _version(path) == before:

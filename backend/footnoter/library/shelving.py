@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from footnoter.library import dropped
 from footnoter.library.catalog import Catalog
 from footnoter.library.config import LibraryConfig
+from footnoter.library.formats.media_types import PDF
 from footnoter.library.uploads import Received, display_name, receive
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
@@ -47,8 +48,9 @@ class Shelver:
     def admit(self, owner: str, filename: str, stream: BinaryIO, password: str | None) -> DocumentRow:
         """Store the file, unless the owner has it already. Call `release` when done waiting for it."""
         with self.files.scratch_file() as original, self.files.scratch_file() as copy:
-            received = receive(stream, original, self.config.max_upload_mb)
-            decrypted = bool(password) and self.parsers.call(
+            received = receive(stream, original, self.config.max_upload_mb, display_name(filename))
+            may_be_locked = bool(password) and received.media_type == PDF
+            decrypted = may_be_locked and self.parsers.call(
                 "pdf.text.decrypt", path=str(original), password=password, destination=str(copy)
             )
             with self._lock:
@@ -83,7 +85,7 @@ class Shelver:
                 stored.delete(connection, document_id)
             self.catalog.changed(row.owner, document_id)
             self.files.remove(document_id)
-            if with_dropped_copies and row.status != "failed":
+            if with_dropped_copies and row.is_pdf and row.status != "failed":
                 dropped.remove_copies(self.config.data_dir, row.size, row.sha256)
             self.database.erase_deleted()
 

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from footnoter.core.errors import FootnoterError
+from footnoter.library.formats.detection import media_type_of
 
 LONGEST_FILENAME = 255
 
 _CHUNK_BYTES = 2**20
-# Readers allow a PDF's header anywhere in the first kilobyte.
-_PDF_HEADER = re.compile(rb"(?s).{0,1024}?%PDF-\d")
-_CONTAINERS = (b"PK\x03\x04", b"Rar!", b"7z\xbc\xaf")
 # Controls, stray surrogates, and the marks that make a name display as another.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
 
@@ -35,10 +33,9 @@ def display_name(filename: str) -> str:
     return name if name.strip(".") else "document.pdf"
 
 
-def receive(stream: BinaryIO, path: Path, max_mb: float) -> Received:
+def receive(stream: BinaryIO, path: Path, max_mb: float, filename: str = "") -> Received:
     """Copy the stream to `path`, stopping as soon as it is too large."""
     digest = hashlib.sha256()
-    head = b""
     size = 0
     with path.open("wb") as file:
         while chunk := stream.read(_CHUNK_BYTES):
@@ -48,13 +45,8 @@ def receive(stream: BinaryIO, path: Path, max_mb: float) -> Received:
                     "too_large",
                     f"This file is larger than {max_mb:g} MB. Split it, or raise FOOTNOTER_MAX_UPLOAD_MB.",
                 )
-            head += chunk[: 2048 - len(head)]
             digest.update(chunk)
             file.write(chunk)
     if size == 0:
         raise FootnoterError("empty_file", "This file is empty (0 bytes). Save or download it again.")
-    if not _PDF_HEADER.match(head) or head.startswith(_CONTAINERS):
-        raise FootnoterError(
-            "unsupported_type", "This file is not a PDF. Export it as a PDF and upload that."
-        )
-    return Received(path, digest.hexdigest(), size, "application/pdf")
+    return Received(path, digest.hexdigest(), size, media_type_of(path, filename))

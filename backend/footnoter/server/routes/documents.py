@@ -9,6 +9,7 @@ from pydantic import Field
 from footnoter.core.documents import Document
 from footnoter.core.results import MAX_SELECTED_DOCUMENTS, Name, Query
 from footnoter.core.schema import Schema
+from footnoter.library.formats.media_types import HTML, TEXT
 from footnoter.server.dependencies import App, Owner, PageSize
 
 router = APIRouter(prefix="/api", tags=["documents"])
@@ -85,7 +86,10 @@ async def get_file(app: App, owner: Owner, id: str, decrypted: bool = False) -> 
     """The original bytes. With `decrypted`, the working copy of a file that had a password."""
     document = await app.library.resolve(owner, id)
     path = await (app.library.viewable if decrypted else app.library.original)(owner, document.id)
-    return FileResponse(path, filename=document.filename, media_type=document.media_type)
+    # Always a download, and a web page is not even labelled as one, so that its scripts can't run as ours.
+    served_as = TEXT if document.media_type == HTML else document.media_type
+    # As a header, or a text in any encoding would be declared to be UTF-8.
+    return FileResponse(path, filename=document.filename, headers={"Content-Type": served_as})
 
 
 @router.get("/documents/{id}/pages/{n}")

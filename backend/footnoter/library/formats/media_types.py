@@ -1,0 +1,11 @@
+"""The types that a document can have, besides those of images."""
+
+PDF = "application/pdf"
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+CSV = "text/csv"
+TSV = "text/tab-separated-values"
+HTML = "text/html"
+MARKDOWN = "text/markdown"
+TEXT = "text/plain"
