@@ -17,6 +17,12 @@ from footnoter.core.quantities import figures_in
         ("twenty-four months", [("24", "month")]),
         ("from -5 °C", [("-5", "°C")]),
         ("220-240 V", [("220", None), ("240", "V")]),
+        ("1.234,5 kg and 1.250.000", [("1234.5", "kg"), ("1250000", None)]),
+        ("two hundred and fifty square metres", [("250", "m2")]),
+        ("half an hour, or one and a half days", [("0.5", "h"), ("1.5", "day")]),
+        ("-$3 million at 3e-4", [("-3000000", "USD"), ("0.0003", None)]),
+        ("電圧は100Vで、3万円です", [("100", "V"), ("30000", "JPY")]),
+        ("one of them", []),
         ("no figures here", []),
     ],
 )

@@ -1,60 +1,51 @@
 """Reads figures, with their scale and unit, out of text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-_SCALES = {
+from footnoter.core.units import MONEY, unit_named
+
+SCALES = {
     "thousand": 10**3, "million": 10**6, "mn": 10**6, "billion": 10**9, "bn": 10**9, "trillion": 10**12,
+    "milioni": 10**6, "millionen": 10**6, "millions": 10**6, "millones": 10**6, "mio": 10**6,
+    "miliardi": 10**9, "milliarden": 10**9, "milliards": 10**9, "mrd": 10**9,
+    "万": 10**4, "百万": 10**6, "億": 10**8, "亿": 10**8,
 }  # fmt: skip
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
-_CURRENCY_SIGNS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY"}
-CURRENCIES = frozenset({*_CURRENCY_SIGNS.values(), "AUD"})
-# Symbols are case-sensitive (mW is not MW); spelt-out names are not, and may be plural.
-_UNITS = {
-    "%": "percent|per cent|pct", "V": "volt|VAC", "kV": "kilovolt", "mV": "millivolt", "Hz": "hertz",
-    "kHz": "kilohertz", "MHz": "megahertz", "GHz": "gigahertz", "W": "watt", "kW": "kilowatt",
-    "MW": "megawatt", "mW": "milliwatt", "Wh": "watt-hour", "kWh": "kilowatt-hour", "A": "amp|ampere",
-    "mA": "milliamp", "mAh": "milliamp-hour", "mm": "millimetre|millimeter", "cm": "centimetre|centimeter",
-    "m": "metre|meter", "km": "kilometre|kilometer", "inch": "inch|inches", "ft": "foot|feet", "mi": "mile",
-    "mg": "milligram", "g": "gram", "kg": "kilogram|kilo", "lb": "pound|lbs", "oz": "ounce",
-    "tonne": "tonne|ton", "mL": "ml|millilitre|milliliter", "L": "l|litre|liter", "gal": "gallon",
-    "°C": "degrees celsius|degrees c|° c", "°F": "degrees fahrenheit|degrees f|° f", "ms": "millisecond",
-    "s": "second|sec", "min": "minute|mins", "h": "hour|hr", "day": "day", "week": "week", "month": "month",
-    "year": "year|yr", "dB": "decibel", "bar": "bar", "kPa": "kilopascal", "psi": "psi", "rpm": "rpm",
-    "KB": "kilobyte", "MB": "megabyte", "GB": "gigabyte", "TB": "terabyte", "USD": "dollar|usd",
-    "EUR": "euro|eur|€", "GBP": "gbp", "JPY": "yen|jpy", "AUD": "aud", "ppm": "ppm",
-}  # fmt: skip
-_UNIT_BY_NAME = {name.lower(): unit for unit, names in _UNITS.items() for name in names.split("|")}
-_SMALL_NUMBERS = "two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+CURRENCY_SIGNS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
+CURRENCIES = MONEY
+_SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _SMALL_NUMBERS += [f"{start}teen" for start in ("thir", "four", "fif", "six", "seven", "eigh", "nine")]
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
-_SPELT = {word: n + 2 for n, word in enumerate(_SMALL_NUMBERS)} | {
-    w: 20 + 10 * n for n, w in enumerate(_TENS)
-}
-_SPELT |= {
-    f"{ten}-{w}": _SPELT[ten] + n + 1 for ten in _TENS for n, w in enumerate(["one", *_SMALL_NUMBERS[:8]])
-}
-_SPELT |= {"zero": 0, "dozen": 12, "hundred": 100}
+_SPELT = {word: n for n, word in enumerate(_SMALL_NUMBERS)} | {w: 20 + 10 * n for n, w in enumerate(_TENS)}
+_UNDER_100 = (
+    rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL_NUMBERS[1:10])}))?|{'|'.join(_SMALL_NUMBERS)})\b"
+)
+_UNDER_1000 = rf"(?:(?:{_UNDER_100}\ )?hundred\b(?:\ (?:and\ )?{_UNDER_100})?|{_UNDER_100})"
 
-
-def _any_of(options: Iterable[str]) -> str:
-    return "|".join(re.escape(option) for option in sorted(options, key=len, reverse=True))
-
-
-_FIGURE = re.compile(
-    rf"""(?:(?P<currency>[$€£¥]|\b(?:USD|EUR|GBP|JPY|AUD))\ ?\(?)?
-    (?P<minus>(?<![\w)%°])(?<!\d\ )[-−](?=\d))?
-    (?P<number>\d{{1,3}}(?:,\d{{3}}){{1,8}}(?:\.\d{{1,12}})?(?!\d)|\d{{1,24}}(?:\.\d{{1,12}}|,\d{{1,2}}(?![\d,]))?
-        |(?<![\w.])\.\d{{1,12}}|\b(?i:{_any_of(_SPELT)}
-            |(?:(?<=has\ )|(?<=have\ )|(?<=only\ ))one(?!\ of)
-            |one(?=[ -](?:{_any_of([*_UNIT_BY_NAME, *_SCALES])})\b))\b)
-    (?:st|nd|rd|th)?
-    (?:\ ?(?P<scale>(?i:{_any_of(_SCALES)})|(?(currency)[kKmMbB]|(?!)))\b)?
-    (?:\)?[\ -]?(?:(?P<name>(?i:{_any_of(_UNIT_BY_NAME)}))s?|(?P<symbol>{_any_of(_UNITS)}))(?!\w))?""",
+_NUMBER = re.compile(
+    rf"""(?P<digits>\d{{1,3}}(?:[,'’\u00a0\u202f\u2009]\d{{3}}){{1,8}}(?:\.\d{{1,12}}|,\d{{1,2}}(?![\d,]))?(?!\d)
+        |\d{{1,3}}(?:(?:\.\d{{3}}){{2,8}}(?:,\d{{1,2}})?|\.\d{{3}},\d{{1,2}})(?!\.?\d)
+        |\d{{1,24}}(?:\.\d{{1,12}}|,\d{{1,2}}(?![\d,]))?(?:[eE][-−]\d\d?\b)?
+        |(?<![\w.])\.\d{{1,12}})(?:(?:st|nd|rd|th)\b)?
+    |\b(?=[zotfsenhdZOTFSENHD][enwhoiluaENWHOILUA])(?i:(?:half\ an?|{_UNDER_100}\ and\ a\ half|(?:{_UNDER_100}\ )?dozen)\b
+        |{_UNDER_1000}(?:\ thousand\ (?:and\ )?{_UNDER_1000})?)""",
     re.VERBOSE,
 )
+_PREFIX = re.compile(
+    rf"(?:(?P<sign>(?<![\w)%°])[-−])?(?P<currency>[$€£¥₹]|\b(?:{'|'.join(sorted(MONEY))})) ?\(?)?"
+    r"(?P<minus>(?<![\w)%°])(?<!\d )[-−]|(?<![\w)%°] )(?<![\w)%°])–|\b(?:minus|negative) )?$"
+)
+_SCALE = re.compile(rf"\)? ?((?i:{'|'.join(sorted(SCALES, key=len, reverse=True))})|[kKmMbB])(?![a-zA-Z])")
+_LETTER = "a-zA-Zà-ÿµμΩ°º"
+_UNIT = re.compile(
+    rf"\)?[ -]?(?:([%€]|[{_LETTER}]{{1,14}}[23²³]?(?![{_LETTER}]))([ /·-][{_LETTER}]{{1,14}})?([ ][a-z]{{1,8}}\b)?"
+    r"|([\u3040-\u30ff\u3400-\u9fff]{1,4}))"
+)
+_COUNTS_ONE = ("has ", "have ", "only ")
+_LONGEST_PREFIX = 12
 
 
 @dataclass(frozen=True)
@@ -69,22 +60,73 @@ class Figure:
 
     @property
     def is_year(self) -> bool:
-        return self.unit is None and self.scale == 1 and self.number % 1 == 0 and 1900 <= self.number <= 2100
+        return self.unit is None and self.scale == 1 and 1900 <= self.number <= 2100 and self.number % 1 == 0
 
 
 def figures_in(text: str) -> tuple[list[Figure], str]:
     """The figures, and the text without them."""
-    return [_figure(match) for match in _FIGURE.finditer(text)], _FIGURE.sub(" ", text)
+    figures, rest, position = [], [], 0
+    for start, end, figure in figure_spans(text):
+        figures.append(figure)
+        rest.append(text[position:start])
+        position = end
+    return figures, " ".join([*rest, text[position:]])
 
 
-def _figure(match: re.Match[str]) -> Figure:
-    written = match["number"].lower()
-    if written[0].isalpha():
-        number = Decimal(_SPELT.get(written, 1))
-    else:
-        # One or two digits after a comma can only be decimals.
-        number = Decimal(re.sub(r",(?=\d{1,2}$)", ".", written).replace(",", ""))
-    scale = (_SCALES | _MONEY_SCALES).get((match["scale"] or "").lower(), 1)
-    unit = match["symbol"] or _UNIT_BY_NAME.get((match["name"] or "").lower())
-    currency = _CURRENCY_SIGNS.get(match["currency"], match["currency"])
-    return Figure(-number if match["minus"] else number, scale, currency or unit)
+def figure_spans(text: str) -> Iterator[tuple[int, int, Figure]]:
+    """Each figure, with where it starts and ends."""
+    position = 0
+    while match := _NUMBER.search(text, position):
+        start, end = match.span()
+        prefix = _PREFIX.search(text, max(position, start - _LONGEST_PREFIX), start)
+        assert prefix is not None
+        currency = CURRENCY_SIGNS.get(prefix["currency"], prefix["currency"])
+        scale = 1
+        if scaled := _SCALE.match(text, end):
+            scale = (SCALES | _MONEY_SCALES if currency else SCALES).get(scaled[1].lower(), 1)
+            end = scaled.end() if scale > 1 else end
+        unit, position = unit_at(text, end)
+        if currency and unit not in MONEY:
+            position = end
+        # "One" is mostly a pronoun.
+        if (
+            match[0].lower() == "one"
+            and not (unit or scale > 1)
+            and (not text.endswith(_COUNTS_ONE, 0, start) or text.startswith(" of", end))
+        ):
+            continue
+        number = _written(match["digits"]) if match["digits"] else _spelt(match[0].lower())
+        is_negative = prefix["minus"] or prefix["sign"]
+        yield prefix.start(), position, Figure(-number if is_negative else number, scale, currency or unit)
+
+
+def unit_at(text: str, position: int) -> tuple[str | None, int]:
+    """The unit with the longest name that stands at `position`, and where it ends."""
+    if match := _UNIT.match(text, position):
+        start = match.start(4 if match[4] else 1)
+        ends = range(match.end(), start, -1) if match[4] else (match.end(3), match.end(2), match.end(1))
+        for end in ends:
+            if end > 0 and (unit := unit_named(text[start:end])):
+                return unit, end
+    return None, position
+
+
+def _written(digits: str) -> Decimal:
+    digits = re.sub(r"['’\s]", "", digits).replace("−", "-")
+    # One or two digits after a comma can only be decimals, and so can any after "0,".
+    if digits.count(".") > 1 or re.search(r",\d{1,2}$|^0,\d+$", digits):
+        whole, comma, decimals = digits.rpartition(",")
+        return Decimal(f"{re.sub('[.,]', '', whole)}.{decimals}" if comma else digits.replace(".", ""))
+    return Decimal(digits.replace(",", ""))
+
+
+def _spelt(written: str) -> Decimal:
+    thousands = number = Decimal(0)
+    for word in re.split("[- ]", written):
+        if word == "thousand":
+            thousands, number = number * 1000, Decimal(0)
+        elif word in ("hundred", "dozen"):
+            number = (number or Decimal(1)) * (100 if word == "hundred" else 12)
+        else:
+            number += Decimal("0.5") if word == "half" else _SPELT.get(word, 0)
+    return thousands + number

@@ -1,0 +1,117 @@
+"""Reads a passage's table rows, and gives each cell its column's header."""
+
+import re
+from dataclasses import dataclass
+
+_AMOUNT = r"[-−–+]?[$€£¥]? ?\(?[$€£¥]?[-−]?\d[\d,.]{0,24}(?: ?%)?\)?(?: ?%)?|[—–-]|[nN]/[aA]"
+_IS_AMOUNT = re.compile(_AMOUNT)
+_PIECE = re.compile(rf"(?:{_AMOUNT})(?!\S)|\S+")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_PERIOD = re.compile(
+    r"(?:\b(?:[QH][1-4]|[A-Z][a-z]{2,8}\.? \d\d?,) )?(?:FY ?)?(?:19|20)\d\d\b|\b(?:Q[1-4]|FY\d\d)\b|(?:% )?\b[Cc]hange\b"
+)
+_TITLE = re.compile(r"[^\s(]+(?: \([^()]{1,20}\))?")
+_CAPITALISED_TITLE = re.compile(r" (?=[A-Z])(?![^(]{0,20}\))")
+_ENDS_MID_SENTENCE = re.compile(r"\b(?:the|of|and|or|to|in|for|by|from|at|on|is|was|were|are)$")
+_LONGEST_SPACED_ROW = 200
+_LINES_ABOVE = 3
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of the text, from `start` to `end`."""
+
+    start: int
+    end: int
+    label: str
+    # Each value that is not empty, after its column's header. The header is empty when it is not known.
+    cells: tuple[tuple[str, str], ...]
+    # The header of the labels' column, and the last line without values, such as "Current assets:".
+    corner: str = ""
+    group: str = ""
+
+
+def rows_in(text: str, context: str = "") -> list[Row]:
+    """Cells stand between tabs or bars, or are the numbers that end a line. A header may be in `context`."""
+    above = context.split("\n")
+    header = next((cells for line in reversed(above) if (cells := _delimited(line))), [])
+    rows: list[Row] = []
+    group, end = "", -1
+    for line in text.split("\n"):
+        start, end = end + 1, end + 1 + len(line)
+        cells = _delimited(line)
+        if cells and _is_header(cells, header):
+            header, group = cells, ""
+            # Without a header of its own, a table's first row looks just like one.
+            columns = [""] * len(cells)
+        elif cells:
+            columns = header
+        elif cells := _spaced(line):
+            columns = header = _spaced_header(above[-_LINES_ABOVE:], len(cells) - 1) or header
+            above = []
+        if not any(cells[1:]):
+            above.append(line)
+            group = line.strip() if cells or line.rstrip().endswith(":") else group
+            continue
+        if len(columns) == len(cells) - 1:
+            columns = ["", *columns]
+        elif len(columns) < len(cells) or (len(columns) > len(cells) and "\t" not in line):
+            columns = [""] * len(cells)
+        values = tuple((column, cell) for column, cell in zip(columns[1:], cells[1:], strict=False) if cell)
+        first = start + len(line) - len(line.lstrip())
+        rows.append(Row(first, start + len(line.rstrip()), cells[0], values, columns[0], group))
+        if cells[0].lower().startswith("total"):
+            group = ""
+    return rows
+
+
+def is_amount(cell: str) -> bool:
+    """A bare number, sum of money or percentage, or the dash that stands for none. A year is no amount."""
+    return bool(_IS_AMOUNT.fullmatch(cell)) and not _YEAR.fullmatch(cell)
+
+
+def _delimited(line: str) -> list[str]:
+    if "\t" in line:
+        return [cell.strip() for cell in line.split("\t")]
+    return [cell.strip() for cell in line.strip().strip("|").split("|")] if " | " in line else []
+
+
+def _is_header(cells: list[str], header: list[str]) -> bool:
+    values = [cell for cell in cells[1:] if cell]
+    if not values or any(map(is_amount, values)):
+        return False
+    if len(header) in (len(cells), len(cells) - 1):
+        return not cells[0] and all(map(_PERIOD.search, values))
+    return len(cells) > 2 or not any(map(str.isdigit, _YEAR.sub("", values[0])))
+
+
+def _spaced(line: str) -> list[str]:
+    line = line.strip()
+    if len(line) > _LONGEST_SPACED_ROW or not line or line[-1] not in "0123456789)%—–-aA":
+        return []
+    pieces = list(_PIECE.finditer(line))
+    values: list[str] = []
+    while len(pieces) > 1 and _IS_AMOUNT.fullmatch(piece := pieces[-1][0].strip()) and piece[-1] not in ",.":
+        values.insert(0, piece)
+        pieces.pop()
+    label = line[: pieces[-1].end()]
+    if len(values) < 2 or not any(map(is_amount, values)) or _ENDS_MID_SENTENCE.search(label):
+        return []
+    return [label, *values]
+
+
+def _spaced_header(lines: list[str], count: int) -> list[str]:
+    """The nearest line that comes apart into a title for each column."""
+    for line in reversed(lines):
+        if len(line) > _LONGEST_SPACED_ROW or line.rstrip().endswith((".", ":")):
+            continue
+        if len(periods := _PERIOD.findall(line)) == count:
+            return ["", *periods]
+        for titles in (
+            re.split(r" {2,}", line.strip()),
+            _CAPITALISED_TITLE.split(line),
+            _TITLE.findall(line),
+        ):
+            if len(titles) in (count, count + 1) and not periods:
+                return ["", *titles][-count - 1 :]
+    return []
