@@ -1,0 +1,114 @@
+"""Takes passages apart into sentences, list items and table rows, each with its place on the page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from footnoter.core.documents import Passage
+from footnoter.core.sentences import statement_spans
+from footnoter.orchestrator.comparison.rows import cells_of, is_header, read_row
+
+_MARKER = re.compile(
+    r"(?:#{1,6} |[•▪◦●·*–☐-] ?(?!\d)|[•▪◦●*-] |\(\w{1,4}\) |[a-z][.)] |\d{1,3}[.)] |(?:[A-Z]{1,4}-?)\d{1,3}(?:\.\d+)*[.:)] "
+    r"|[A-Z]{0,4}-?\d{1,3}(?:\.\d{1,3})+\.? (?=[A-Z][a-z ])|\d{1,2} (?=[A-Z][a-z]+(?: |$))|REQ-?\d+ )\s*"
+)
+_LABELLED = re.compile(r"([^:;]{2,60}?)(?<!\d\d\d\d(?=:\d)) ?: +(\S.*)")
+_MOST_LABEL_WORDS = 7
+_MOST_HEADING_WORDS = 5
+_LONGEST_READ = 1500
+_ROW_OR_PROSE = re.compile(r"(?P<row>^(?:[^\n]*\t|\|)[^\n]*)|(?:^(?!\|)[^\n\t]+$\n?)+", re.MULTILINE)
+_NUMBERED_LINE = re.compile(r"^(?=(?:[A-Z]{0,3}\d{1,3}(?:\.\d{1,3})+\.?|[A-Z]{1,3}\d{1,3}\.) [A-Z])", re.MULTILINE)
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    passage: Passage
+    # Within the passage's text.
+    start: int
+    end: int
+    # "Plug" and "Type L" for "Plug: Type L". A sentence is all body. A row's cells gain their column's unit.
+    label: str
+    body: str
+    heading: str = ""
+    is_item: bool = False
+    # The header of its table, if it is a row.
+    columns: str | None = None
+
+    @property
+    def quote(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+    @property
+    def text(self) -> str:
+        return f"{self.label}: {self.body}" if self.label else self.body
+
+
+class StatementReader:
+    """Reads one document's passages in order, since a heading or a header holds until the next."""
+
+    def __init__(self) -> None:
+        self._section = ""
+        self._heading = ""
+        self._header: list[str] | None = None
+
+    def read(self, passage: Passage) -> Iterator[Statement]:
+        if passage.section != self._section:
+            self._section, self._heading = passage.section, _unmarked(passage.section.split(" > ")[-1])
+        if "\t" in (header := passage.context.rpartition("\n")[2]):
+            self._header = cells_of(header)
+        for block in _ROW_OR_PROSE.finditer(passage.text):
+            if block["row"]:
+                yield from self._row(passage, *block.span())
+                continue
+            cuts = [m.start() + block.start() for m in _NUMBERED_LINE.finditer(block[0])]
+            for start, end in zip([block.start(), *cuts], [*cuts, block.end()], strict=True):
+                for first, last in statement_spans(passage.text[start:end]):
+                    yield from self._sentence(passage, start + first, start + last)
+                    self._header = None
+
+    def _row(self, passage: Passage, start: int, end: int) -> Iterator[Statement]:
+        line = passage.text[start:end]
+        cells = cells_of(line[:_LONGEST_READ])
+        if cells == self._header or not re.search(r"\w", line):
+            return
+        if is_header(cells, is_first=self._header is None):
+            self._header = cells
+            return
+        self._header = self._header or []
+        label, body = read_row(cells, self._header)
+        start, end = start + len(line) - len(line.lstrip()), start + len(line.rstrip())
+        yield Statement(passage, start, end, label, body, self._heading, columns=" ".join(self._header))
+
+    def _sentence(self, passage: Passage, start: int, end: int) -> Iterator[Statement]:
+        whole = " ".join(passage.text[start:end][:_LONGEST_READ].replace("**", "").split())
+        text = _unmarked(whole)
+        if not re.search(r"\w", text) or _MARKER.fullmatch(f"{whole} "):
+            return
+        is_item = text != whole
+        line_start = passage.text.rfind("\n", 0, start) + 1
+        is_item = is_item or bool(_MARKER.fullmatch(passage.text[line_start:start]))
+        if self._is_heading(whole, text):
+            self._heading = text
+            return
+        labelled = _LABELLED.fullmatch(text)
+        if labelled and len(labelled[1].split()) <= _MOST_LABEL_WORDS:
+            yield Statement(passage, start, end, labelled[1], labelled[2], self._heading, is_item)
+            return
+        if _is_bare(text) and not is_item:
+            # It may be a heading or a value, so it serves as both.
+            self._heading = text
+        yield Statement(passage, start, end, "", text, self._heading, is_item)
+
+    def _is_heading(self, whole: str, text: str) -> bool:
+        titles = [_unmarked(title) for title in self._section.split(" > ")]
+        return text in titles or whole.startswith("#") or (whole[0].isdigit() and whole != text and _is_bare(text))
+
+
+def _unmarked(text: str) -> str:
+    marker = _MARKER.match(text)
+    return text[marker.end() :] if marker else text
+
+
+def _is_bare(text: str) -> bool:
+    is_short = len(text.split()) <= _MOST_HEADING_WORDS
+    return is_short and text[:1].isupper() and not re.search(r"[\d.:;,!?]|\b(?:must|shall|is|are|no)\b", text, re.I)
