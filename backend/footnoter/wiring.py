@@ -16,6 +16,7 @@ from footnoter.llm.service import LLMConfig, LLMService
 from footnoter.orchestrator.discovery import Discovery, discover_agents
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.runs.admission import Admission
+from footnoter.runs.anchoring import anchor_quotes
 from footnoter.runs.conversations import Conversations
 from footnoter.runs.forgetting import forget_document
 from footnoter.runs.service import RunService
@@ -84,7 +85,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         activity = Activity()
         embedder = build_embedder(settings)
         config = LibraryConfig(**_matching(settings, LibraryConfig))
-        library = LibraryService(config, database, embedder, activity, on_delete=forget_document)
+        library = LibraryService(config, database, embedder, activity, on_delete=forget_document, on_revise=anchor_quotes)
         if embedder:
             embedder.start()
         await library.start()

@@ -17,6 +17,8 @@ from footnoter.core.events import RunFinished
 from footnoter.core.results import Request, Result
 from footnoter.settings import load_settings
 
+_POLL_SECONDS = 0.05
+
 
 def ask_once(
     question: str, files: Sequence[Path], provider: str | None, model: str | None, trace: bool, as_json: bool
@@ -88,6 +90,22 @@ async def _add(client: Client, path: Path, display: Display, password: str | Non
         if error.code == "password_required" and password is None and sys.stdin.isatty():
             return await _add(client, path, display, getpass.getpass(f"Password for {path.name}: "))
         raise
+    document = await _finished(client, document, display)
     for warning in document.warnings:
         display.note(f"{document.filename}: {warning}", "yellow")
+    return document
+
+
+async def _finished(client: Client, document: Document, display: Display) -> Document:
+    shown = None
+    while document.status not in ("ready", "failed"):
+        percent = int((document.progress or 0) * 20) * 5
+        if (left := len(document.pending_pages)) and percent != shown:
+            shown = percent
+            display.note(f"{document.filename}: OCR at {percent}%, {left} page{'s' * (left > 1)} left")
+        await asyncio.sleep(_POLL_SECONDS * (5 if left else 1))
+        document = await client.document(document.id)
+    if document.error:
+        await client.delete(document.id)
+        raise FootnoterError(document.error.code, document.error.detail)
     return document

@@ -20,7 +20,13 @@ from footnoter.wiring import Services, open_services
 
 
 class Client(Protocol):
-    async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document: ...
+    async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document:
+        """Returns once the document is searchable."""
+        ...
+
+    async def document(self, document_id: str) -> Document: ...
+
+    async def delete(self, document_id: str) -> None: ...
 
     def ask(self, request: Request) -> AsyncIterator[Event]: ...
 
@@ -36,7 +42,13 @@ class _Embedded:
         self._services = services
 
     async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document:
-        return await self._services.library.add(LOCAL_OWNER, filename, content, password, "ready")
+        return await self._services.library.add(LOCAL_OWNER, filename, content, password)
+
+    async def document(self, document_id: str) -> Document:
+        return await self._services.library.resolve(LOCAL_OWNER, document_id)
+
+    async def delete(self, document_id: str) -> None:
+        await self._services.library.delete(LOCAL_OWNER, document_id)
 
     async def ask(self, request: Request) -> AsyncIterator[Event]:
         runs = self._services.runs
@@ -58,9 +70,16 @@ class _Remote:
 
     async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document:
         form = {"password": password} if password else None
-        response = await self._http.post(
-            "/api/upload?wait=ready", files={"file": (filename, content)}, data=form
-        )
+        return await self._document("POST", "/api/upload", files={"file": (filename, content)}, data=form)
+
+    async def document(self, document_id: str) -> Document:
+        return await self._document("GET", f"/api/documents/{document_id}")
+
+    async def delete(self, document_id: str) -> None:
+        await self._document("DELETE", f"/api/documents/{document_id}")
+
+    async def _document(self, method: str, path: str, **options: Any) -> Document:
+        response = await self._http.request(method, path, **options)
         await _raise_problem(response)
         return Document.model_validate_json(response.content)
 

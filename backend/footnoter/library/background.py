@@ -1,4 +1,4 @@
-"""The job that finishes documents after they are searchable: OCR, layout, and old ones read afresh."""
+"""The job that finishes documents after they are searchable: layout, OCR, and old ones read afresh."""
 
 import logging
 import threading
@@ -18,11 +18,12 @@ from footnoter.store import documents as stored
 from footnoter.store import drafts
 from footnoter.store.database import Database
 from footnoter.store.documents import DocumentRow
+from footnoter.store.drafts import Draft
 
 logger = logging.getLogger(__name__)
 
 _LONGEST_PAUSE_SECONDS = 10
-# An answer on its way holds offsets into the text that would be replaced.
+# An answer that is on its way holds offsets into the text that would be replaced.
 _LONGEST_PAUSE_TO_REPLACE_SECONDS = 120
 _POLL_SECONDS = 0.2
 # Publishing cuts the whole document again. Held to a share of the time, it keeps the total linear in pages.
@@ -53,11 +54,10 @@ class BackgroundReader:
                 if row:
                     self._attempt(row)
                 else:
-                    # What is left waits for vectors.
-                    self.slow.rest()
+                    # What is left is outdated, and waits for other documents' vectors.
                     self.stopping.wait(_POLL_SECONDS)
         finally:
-            self.slow.rest()
+            self.slow.rest_soon()
 
     def abandon(self, document_id: str) -> None:
         """Free the worker that is reading a deleted document."""
@@ -69,8 +69,8 @@ class BackgroundReader:
         with self.database.writing() as connection:
             for row in stored.with_skipped_pages(connection):
                 drafts.clear(connection, row.id)
-                waiting = backlog(row.pending_pages + row.skipped_pages, row.layout_pages, row.characters > 0)
-                stored.update(connection, row.id, skipped_pages=[], **waiting)
+                waiting = backlog(row.pending_pages + row.skipped_pages, row.layout_pages)
+                stored.update(connection, row.id, status="searchable", error=None, skipped_pages=[], **waiting)
 
     def _attempt(self, row: DocumentRow) -> None:
         abandon = threading.Event()
@@ -97,29 +97,34 @@ class BackgroundReader:
         self.start_embedding()
 
     def _advance(self, row: DocumentRow, abandon: threading.Event) -> None:
-        by_ocr = bool(row.pending_pages)
+        # Layout goes first, since a whole filing's takes as long as one page of OCR.
+        by_ocr = not row.layout_pages
         with self.database.reading() as connection:
-            waiting = drafts.lacking(connection, row.id, row.pending_pages or row.layout_pages)
+            waiting = drafts.lacking(connection, row.id, row.layout_pages or row.pending_pages)
         read = (self.slow.by_ocr if by_ocr else self.slow.by_layout)(row, waiting, abandon) if waiting else {}
         if read:
-            work = len(read) * (OCR_WORK if by_ocr else 1)
-            with self.database.writing() as connection:
-                if stored.get(connection, row.id) is None:
-                    return
+            self._keep(row, read, work=len(read) * (OCR_WORK if by_ocr else 1))
+        is_last = len(read) == len(waiting)
+        if is_last or (by_ocr and time.monotonic() >= self._publish_after.get(row.id, 0)):
+            with self.database.reading() as connection:
+                replaces_text = drafts.replace_text(connection, row.id)
+            if replaces_text:
+                self._give_way(_LONGEST_PAUSE_TO_REPLACE_SECONDS, abandon)
+            began = time.monotonic()
+            self.publisher.publish(row.id)
+            self._publish_after[row.id] = began + (time.monotonic() - began) * _READING_PER_PUBLISHING
+        if is_last:
+            del self._publish_after[row.id]
+            self.start_embedding()
+
+    def _keep(self, row: DocumentRow, read: dict[int, Draft], work: int) -> None:
+        with self.database.writing() as connection:
+            if stored.get(connection, row.id):
                 drafts.add(connection, row, read)
                 stored.update(
                     connection, row.id, work_done=row.work_done + work, work_left=row.work_left - work
                 )
-            self.catalog.changed(row.owner, row.id)
-        if len(read) == len(waiting):
-            if not by_ocr:
-                self._give_way(_LONGEST_PAUSE_TO_REPLACE_SECONDS, abandon)
-            self._publish_after.pop(row.id, None)
-            self.publisher.publish(row.id)
-            self.start_embedding()
-        elif by_ocr and (began := time.monotonic()) >= self._publish_after.get(row.id, 0):
-            self.publisher.publish(row.id)
-            self._publish_after[row.id] = began + (time.monotonic() - began) * _READING_PER_PUBLISHING
+        self.catalog.changed(row.owner, row.id)
 
     def _give_way(self, seconds: float, abandon: threading.Event) -> None:
         deadline = time.monotonic() + seconds
@@ -134,7 +139,7 @@ class BackgroundReader:
             if row is None:
                 return
             drafts.clear(connection, row.id)
-            fields = backlog([], [], row.characters > 0)
+            fields = backlog([], [])
             if not row.characters:
                 fields |= {"status": "failed", "error": STORAGE_FAILED}
             elif not row.embedding_model:

@@ -7,21 +7,17 @@ from footnoter.core.errors import FootnoterError
 from footnoter.store.documents import DocumentRow
 
 # Work is counted in layout pages. One of OCR takes about this many times as long.
-OCR_WORK = 8
-# Vectors wait for this many layout pages. With more, they are built at once and mended afterwards.
-_FEW_LAYOUT_PAGES = 8
+OCR_WORK = 100
 
 
-def backlog(ocr: Sequence[int], layout: Sequence[int], has_passages: bool, done: int = 0) -> dict[str, Any]:
+def backlog(ocr: Sequence[int], layout: Sequence[int], done: int = 0) -> dict[str, Any]:
     left = OCR_WORK * len(ocr) + len(layout)
     return {
         "pending_pages": sorted(ocr),
         "layout_pages": sorted(layout),
         "work_done": done if left else 0,
         "work_left": left,
-        "holds_vectors": bool(ocr)
-        or 0 < len(layout) <= _FEW_LAYOUT_PAGES
-        or bool(layout and not has_passages),
+        "holds_vectors": left > 0,
     }
 
 

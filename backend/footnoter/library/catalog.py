@@ -39,7 +39,7 @@ def describe(row: DocumentRow) -> Document:
         pages=row.pages,
         characters=row.characters,
         uploaded_at=datetime.fromtimestamp(row.uploaded_at, UTC),
-        status="searchable" if work and row.status == "ready" else row.status,
+        status=row.status,
         warnings=warnings,
         error=Problem(**row.error) if row.error else None,
         unreadable_pages=sorted(row.unreadable_pages + row.skipped_pages),

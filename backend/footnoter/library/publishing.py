@@ -1,8 +1,10 @@
 """Makes pages that were read in the background part of their document."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+
+from sqlalchemy import Connection
 
 from footnoter.core.pages import Page
 from footnoter.library.backlog import backlog, no_text
@@ -15,12 +17,16 @@ from footnoter.store.documents import DocumentRow
 from footnoter.store.drafts import Draft
 from footnoter.store.vectors import VectorIndex
 
+# Told of a document's id and the new text of its pages, by number, in the transaction that replaces them.
+OnRevise = Callable[[Connection, str, Mapping[int, str]], object]
+
 
 @dataclass(frozen=True)
 class Publisher:
     database: Database
     catalog: Catalog
     vectors: VectorIndex
+    on_revise: OnRevise | None = None
 
     def publish(self, document_id: str, reread: Sequence[Page] = ()) -> None:
         """Take in the drafts, or every page afresh. Does nothing while the document's vectors are built."""
@@ -40,7 +46,7 @@ class Publisher:
             cuts = cut_passages(new)
             revision = revisions.plan(connection, row.id, old, new, cuts)
         fields = _fields(row, new, changes, has_passages=bool(cuts))
-        if revision.added or revision.removed:
+        if revision.added or revision.removed or fields["work_left"]:
             self._drop_from_memory(row)
             fields.setdefault("status", "searchable")
         with self.database.writing() as connection:
@@ -49,6 +55,9 @@ class Publisher:
             for number, draft in changes.items():
                 stored.replace_page(connection, row.id, number, new[number - 1], draft.words)
             revisions.apply(connection, row, new, revision)
+            reworded = {n: new[n - 1].text for n in changes if old[n - 1].text not in ("", new[n - 1].text)}
+            if reworded and self.on_revise:
+                self.on_revise(connection, row.id, reworded)
             drafts.clear(connection, row.id)
             stored.update(connection, row.id, **fields)
         self.catalog.changed(row.owner, row.id)
@@ -72,7 +81,7 @@ def _fields(
     layout = untouched(row.layout_pages) | {n for n in changes if pages[n - 1].needs == "layout"}
     skipped = untouched(row.skipped_pages) | {n for n, d in changes.items() if d.outcome == "skipped"}
     unreadable = {n for n, draft in changes.items() if draft.outcome == "unreadable" or not pages[n - 1].text}
-    fields = backlog(sorted(ocr), sorted(layout), has_passages, row.work_done) | {
+    fields = backlog(sorted(ocr), sorted(layout), row.work_done) | {
         "outdated": False,
         "characters": sum(len(page.text) for page in pages),
         "skipped_pages": sorted(skipped),

@@ -155,7 +155,7 @@ class Reader:
                 characters=sum(len(page.text) for page in pages),
                 unreadable_pages=empty if row.is_pdf else [],
                 skipped_pages=skipped,
-                **backlog(ocr, layout, bool(cuts)),
+                **backlog(ocr, layout),
             )
 
     def _fail(self, row: DocumentRow, error: dict[str, str]) -> None:

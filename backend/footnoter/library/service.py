@@ -21,7 +21,7 @@ from footnoter.library.background import BackgroundReader
 from footnoter.library.catalog import Catalog, describe
 from footnoter.library.config import LibraryConfig
 from footnoter.library.embedding import LoadingEmbedder, VectorBuilder
-from footnoter.library.publishing import Publisher
+from footnoter.library.publishing import OnRevise, Publisher
 from footnoter.library.reading import Reader
 from footnoter.library.search import Searcher
 from footnoter.library.shelving import Shelver
@@ -60,6 +60,7 @@ class LibraryService:
         activity: Activity,
         on_delete: Callable[[Connection, str], object],
         reranker: Reranker | None = None,
+        on_revise: OnRevise | None = None,
     ) -> None:
         self._config = config
         self._database = database
@@ -80,7 +81,7 @@ class LibraryService:
             self._catalog,
             self._reader,
             SlowReader(config, database, self._files),
-            Publisher(database, self._catalog, vectors),
+            Publisher(database, self._catalog, vectors, on_revise),
             activity,
             self._jobs.stopping,
             start_embedding=lambda: self._jobs.start("embed"),

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
@@ -18,9 +19,11 @@ from footnoter.store.files import FileStore
 
 logger = logging.getLogger(__name__)
 
-_SMALLEST_LAYOUT_BATCH = 4
+_SMALLEST_LAYOUT_BATCH = 16
 # Opening a file for its layout walks all its pages, so a longer one is read in larger batches.
-_MOST_LAYOUT_BATCHES = 100
+_MOST_LAYOUT_BATCHES = 50
+# Loading OCR takes as long as reading a page, and scans often come one after another.
+_IDLE_SECONDS = 30
 
 
 def ocr_workers(config: LibraryConfig) -> WorkerPool:
@@ -36,6 +39,7 @@ class SlowReader:
         self._files = files
         self._ocr = ocr_workers(config)
         self._layout = WorkerPool(1, config.parse_timeout_seconds, config.parse_memory_mb)
+        self._resting: threading.Timer | None = None
 
     def by_ocr(self, row: DocumentRow, waiting: Sequence[int], abandon: threading.Event) -> dict[int, Draft]:
         """The first waiting page, or all of them if OCR can't be run."""
@@ -44,14 +48,8 @@ class SlowReader:
         number = waiting[0]
         old = self._stored(row, number)
         try:
-            read = self._ocr.call(
-                "ocr.reader.read",
-                abandon,
-                path=str(self._files.viewable(row.id)),
-                is_pdf=row.is_pdf,
-                number=number,
-                trusted=old.text,
-            )
+            path = str(self._files.viewable(row.id))
+            read = self._recognise(abandon, path=path, is_pdf=row.is_pdf, number=number, trusted=old.text)
         except FootnoterError as error:
             logger.warning("OCR failed on page %d of document %s: %s", number, row.id, error)
             if error.code == "ocr_unavailable":
@@ -78,13 +76,26 @@ class SlowReader:
             return {numbers[0]: Draft()}
         return {n: _layout_draft(stored.as_page(page)) for n, page in zip(numbers, read, strict=True)}
 
-    def rest(self) -> None:
-        self._ocr.rest()
-        self._layout.rest()
+    def rest_soon(self) -> None:
+        """Give back the workers' memory, unless they are busy again by then."""
+        if self._resting:
+            self._resting.cancel()
+        self._resting = threading.Timer(_IDLE_SECONDS, lambda: (self._ocr.rest(), self._layout.rest()))
+        self._resting.daemon = True
+        self._resting.start()
 
     def close(self) -> None:
         self._ocr.close()
         self._layout.close()
+
+    def _recognise(self, abandon: threading.Event, **page: object) -> Any:
+        try:
+            return self._ocr.call("ocr.reader.read", abandon, **page)
+        except FootnoterError as error:
+            if error.code not in ("unreadable", "parse_out_of_memory"):
+                raise
+        # The fault may be the worker's: killed from outside, or grown large on earlier pages.
+        return self._ocr.call("ocr.reader.read", abandon, **page)
 
     def _stored(self, row: DocumentRow, number: int) -> Page:
         with self._database.reading() as connection:

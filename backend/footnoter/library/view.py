@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from footnoter.core.documents import Box, Document, Passage
 from footnoter.core.errors import FootnoterError
 from footnoter.jobs import JobInterruptedError
 from footnoter.library.catalog import Catalog
 from footnoter.library.ocr.words import boxes_of
+from footnoter.library.respelling import find_again
 from footnoter.library.search import Searcher
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
@@ -24,6 +25,8 @@ class LibraryView:
     catalog: Catalog
     searcher: Searcher
     locators: WorkerPool
+    # A view serves one request, whose offsets count from these even if their pages are read again meanwhile.
+    _given: list[Passage] = field(default_factory=list)
 
     async def documents(self) -> Mapping[str, Document]:
         return await self.catalog.documents(self.owner)
@@ -32,10 +35,14 @@ class LibraryView:
         self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10, rerank: bool = False
     ) -> list[Passage]:
         chosen = document_ids or None
-        return await asyncio.to_thread(self.searcher.search, self.owner, query, chosen, limit, rerank)
+        found = await asyncio.to_thread(self.searcher.search, self.owner, query, chosen, limit, rerank)
+        self._given.extend(found)
+        return found
 
     async def passages(self, document_id: str) -> list[Passage]:
-        return await self.database.read(lambda c: stored.passages_of(c, self.owner, document_id))
+        found = await self.database.read(lambda c: stored.passages_of(c, self.owner, document_id))
+        self._given.extend(found)
+        return found
 
     async def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
         return await asyncio.to_thread(self.searcher.closeness, query, texts)
@@ -57,6 +64,7 @@ class LibraryView:
             words = stored.page_words(connection, document_id, page)
         if not (text and row) or not 0 <= start < end:
             return []
+        start, end = self._span_today(document_id, page, start, end, text)
         recognised = boxes_of(words, start, end)
         if recognised or not row.is_pdf:
             return recognised
@@ -68,3 +76,12 @@ class LibraryView:
         except (FootnoterError, JobInterruptedError):
             return []
         return [(left, top, right, bottom) for left, top, right, bottom in boxes]
+
+    def _span_today(self, document_id: str, page: int, start: int, end: int, text: str) -> tuple[int, int]:
+        for given in reversed(self._given):
+            if (given.document_id, given.page) == (document_id, page) and given.start <= start < given.end:
+                if text.startswith(given.text, given.start):
+                    break
+                quote = given.text[start - given.start : end - given.start]
+                return find_again(text, quote, start) or (0, 0)
+        return start, end

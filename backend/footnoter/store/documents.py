@@ -85,7 +85,6 @@ class DocumentRow:
     title: str = ""
     pages: int = 0
     characters: int = 0
-    # Here "ready" speaks only of vectors: pages may still wait for the background reader.
     status: DocumentStatus = "reading"
     unreadable_pages: list[int] = field(default_factory=list)
     # Those that wait for OCR, wait for their layout, and were left because OCR was off.
@@ -158,14 +157,13 @@ _UNFINISHED = documents.c.work_done + documents.c.work_left > 0
 
 def next_to_finish(connection: sa.Connection) -> DocumentRow | None:
     """The one with the least background reading left, or else an outdated one."""
-    workable = _UNFINISHED & ((documents.c.work_left > 0) | _MAY_CHANGE)
-    if row := _first(connection, workable, documents.c.work_left):
+    if row := _first(connection, _UNFINISHED, documents.c.work_left):
         return row
     # One at a time, so that a whole library is never without its vectors.
     if shortest_searchable(connection):
         return None
     unread = sa.func.json_array_length(documents.c.unreadable_pages) > 0
-    return _first(connection, documents.c.outdated, unread.desc(), documents.c.pages)
+    return _first(connection, documents.c.outdated & _MAY_CHANGE, unread.desc(), documents.c.pages)
 
 
 def any_unfinished(connection: sa.Connection) -> bool:
@@ -173,8 +171,7 @@ def any_unfinished(connection: sa.Connection) -> bool:
 
 
 def with_skipped_pages(connection: sa.Connection) -> list[DocumentRow]:
-    skipped = sa.func.json_array_length(documents.c.skipped_pages) > 0
-    return find(connection, skipped, documents.c.status != "failed")
+    return find(connection, sa.func.json_array_length(documents.c.skipped_pages) > 0)
 
 
 def hold_vectors(connection: sa.Connection, document_id: str) -> DocumentRow | None:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from footnoter.core.documents import Problem
 from footnoter.core.pages import Page
 from footnoter.store.database import metadata
-from footnoter.store.documents import DocumentRow
+from footnoter.store.documents import DocumentRow, pages
 
 page_drafts = sa.Table(
     "page_drafts",
@@ -46,6 +46,13 @@ def lacking(connection: sa.Connection, document_id: str, numbers: Sequence[int])
     query = sa.select(page_drafts.c.number).where(page_drafts.c.document_id == document_id)
     drafted = set(connection.scalars(query))
     return [number for number in numbers if number not in drafted]
+
+
+def replace_text(connection: sa.Connection, document_id: str) -> bool:
+    """Whether any draft is for a page that already has text, which an answer may be quoting."""
+    same = (pages.c.document_id == page_drafts.c.document_id) & (pages.c.number == page_drafts.c.number)
+    query = sa.select(page_drafts.c.number).join(pages, same).where(page_drafts.c.document_id == document_id)
+    return connection.scalar(query.where(pages.c.text != "").limit(1)) is not None
 
 
 def of_document(connection: sa.Connection, document_id: str) -> dict[int, Draft]:

@@ -1,7 +1,7 @@
 """Conversations, runs and event logs. Bodies are JSON text that `footnoter.runs` gives meaning to."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -126,6 +126,12 @@ def events_of(db: Connection, run_id: str, after: int = 0) -> Sequence[str]:
     return db.scalars(query.order_by(run_events.c.seq)).all()
 
 
+def rewrite_events(db: Connection, run_id: str, rewrite: Callable[[str], str]) -> None:
+    for event in db.execute(run_events.select().filter_by(run_id=run_id)).all():
+        if (body := rewrite(event.body)) != event.body:
+            db.execute(run_events.update().filter_by(run_id=run_id, seq=event.seq).values(body=body))
+
+
 def delete_event(db: Connection, run_id: str, seq: int) -> None:
     db.execute(run_events.delete().filter_by(run_id=run_id, seq=seq))
 
@@ -142,10 +148,13 @@ def link_documents(db: Connection, owner: str, run_id: str, document_ids: Collec
         )
 
 
+def runs_quoting(db: Connection, document_id: str) -> Sequence[AnyRow]:
+    query = runs.select().join(run_documents).where(run_documents.c.document_id == document_id)
+    return db.execute(query).all()
+
+
 def unlink_document(db: Connection, document_id: str) -> Sequence[AnyRow]:
     """Returns the runs that quoted it."""
-    linked = db.execute(
-        runs.select().join(run_documents).where(run_documents.c.document_id == document_id)
-    ).all()
+    linked = runs_quoting(db, document_id)
     db.execute(run_documents.delete().filter_by(document_id=document_id))
     return linked

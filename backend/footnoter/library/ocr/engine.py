@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import psutil
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageStat
 
 from footnoter.core.errors import FootnoterError
 
@@ -22,6 +22,10 @@ _SEARCH_WIDEST = 4096
 _STRIP_PIXELS = 1_900_000
 _STRIP_OVERLAP = 128
 _SMALL_PRINT_PIXELS = 13
+_FAINTEST_INK = 16
+_MARGIN_PIXELS = 32
+# In line heights.
+_SHORTEST_RULE = 10
 _LINE_PIXELS = 48
 _WIDEST_LINE_PIXELS = 6000
 
@@ -93,12 +97,25 @@ def detect(picture: Image.Image) -> list[Quad]:
     """Every line's outline, starting at its top left as the picture stands."""
     widest = _SEARCH_WIDEST / picture.width
     scale = min(1.5, _SEARCH_SHORT_SIDE / min(picture.size), widest)
-    quads = _detect_at(picture, scale)
+    # The detector's time goes by area, and margins are much of a page.
+    if (area := _inked_area(picture)) is None:
+        return []
+    inked = picture.crop(area)
+    quads = _detect_at(inked, scale)
     usual = np.median([min(length(quad), thickness(quad)) for quad in quads]) if quads else 0
     closer = min(1, 2.5 * scale, widest)
     if usual * scale < _SMALL_PRINT_PIXELS and closer > (1.3 if quads else 2) * scale:
-        return _detect_at(picture, closer)
-    return quads
+        quads = _detect_at(inked, closer)
+    return [quad + area[:2] for quad in quads]
+
+
+def _inked_area(picture: Image.Image) -> tuple[int, int, int, int] | None:
+    paper = ImageStat.Stat(picture).median[0]
+    ink = picture.point(lambda grey: 255 * (abs(grey - paper) > _FAINTEST_INK)).getbbox()
+    if ink is None:
+        return None
+    left, top = (max(0, edge - _MARGIN_PIXELS) for edge in ink[:2])
+    return left, top, min(picture.width, ink[2] + _MARGIN_PIXELS), min(picture.height, ink[3] + _MARGIN_PIXELS)
 
 
 def _detect_at(picture: Image.Image, scale: float) -> list[Quad]:
@@ -116,7 +133,24 @@ def _detect_at(picture: Image.Image, scale: float) -> list[Quad]:
         for quad in () if found is None else np.asarray(found, np.float64):
             if first <= quad[:, 1].mean() < last:
                 quads.append((quad + np.array([-16, top - 16])) * picture.size / (width, height))
-    return quads
+    return [quad for quad in quads if not _is_rule(picture, quad)]
+
+
+def _is_rule(picture: Image.Image, quad: Quad) -> bool:
+    """The detector takes dotted lines for print. Unlike letters, dots are the same at top and bottom."""
+    pixels = np.asarray(_cut(picture, quad), np.float32)
+    pixels = pixels if pixels.shape[1] > pixels.shape[0] else pixels.T
+    if pixels.shape[1] < _SHORTEST_RULE * len(pixels):
+        return False
+    variation = pixels.std(axis=1)
+    inked = pixels[variation > 0.6 * variation.max()]
+    return len(inked) < 3 or bool(np.corrcoef(inked[0], inked[-1])[0, 1] > 0.8)
+
+
+def _cut(picture: Image.Image, quad: Quad) -> Image.Image:
+    size = max(1, round(length(quad))), max(1, round(thickness(quad)))
+    corners = quad[[0, 3, 2, 1]].clip(0, picture.size).ravel().tolist()
+    return picture.transform(size, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC)
 
 
 def recognise(picture: Image.Image, quads: Sequence[Quad]) -> list[Line]:
@@ -124,10 +158,8 @@ def recognise(picture: Image.Image, quads: Sequence[Quad]) -> list[Line]:
 
 
 def _recognise(picture: Image.Image, quad: Quad) -> Line:
-    size = max(1, round(length(quad))), max(1, round(thickness(quad)))
-    corners = quad[[0, 3, 2, 1]].clip(0, picture.size).ravel().tolist()
-    cut = picture.transform(size, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC)
-    width = min(_WIDEST_LINE_PIXELS, max(8, round(_LINE_PIXELS * size[0] / size[1])))
+    cut = _cut(picture, quad)
+    width = min(_WIDEST_LINE_PIXELS, max(8, round(_LINE_PIXELS * cut.width / cut.height)))
     cut = cut.resize((width, _LINE_PIXELS), Image.Resampling.BICUBIC)
     read = _engine().recognize_txt([_in_colour(np.asarray(cut))])
     steps = read.word_results[0]

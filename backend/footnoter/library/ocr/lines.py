@@ -17,6 +17,10 @@ _TRUSTED_CONFIDENCE = 0.85
 # Characters for each line height of length. The recogniser skips scripts that it does not know,
 # and is confident of the few digits and commas that are left.
 _TRUSTED_DENSITY = 0.45
+# It knows Greek letters only as symbols, and half of Vietnamese. It drops the rest from words, with confidence.
+_GREEK_WORD = re.compile("[α-ωΑ-Ω]{3}")
+_VIETNAMESE = re.compile("[ươ]")
+_VIETNAMESE_SHARE = 0.005
 _SAMPLES = 4
 _SAMPLE_HEIGHTS = 10
 _SECOND_TRIES = 12
@@ -42,9 +46,14 @@ def read_lines(picture: Image.Image) -> Recognised:
         picture = picture.rotate(90 * turns, expand=True)
         quads = detect(picture)
     lines = recognise(picture, quads)
+    text = "".join(line.text for line in lines)
+    if len(_VIETNAMESE.findall(text)) > _VIETNAMESE_SHARE * len(text):
+        return Recognised([], [], 0)
     doubtful = sorted((line for line in lines if not _is_trusted(line)), key=lambda line: -_extent(line.quad))
-    turned = [found for line in doubtful[:_SECOND_TRIES] if (found := _read_turned(picture, line.quad))]
     upright = [line for line in lines if _is_trusted(line)]
+    # With nothing legible, the script is unknown, and turning lines round would only cost time.
+    tries = doubtful[: _SECOND_TRIES if upright else _SAMPLES // 2]
+    turned = [found for line in tries if (found := _read_turned(picture, line.quad))]
     slopes = [_slope(line.quad) for line in upright if length(line.quad) > 4 * thickness(line.quad)]
     frame = _Frame(picture.size, turns, float(np.median(slopes)) if slopes else 0)
     printed = sum(_extent(quad) for quad in quads)
@@ -68,7 +77,8 @@ def _slope(quad: Quad) -> float:
 
 def _is_trusted(line: Line) -> bool:
     dense = len(line.centres) >= _TRUSTED_DENSITY * (_extent(line.quad) - 2)
-    return bool(line.text) and line.confidence >= _TRUSTED_CONFIDENCE and dense
+    confident = bool(line.text) and line.confidence >= _TRUSTED_CONFIDENCE
+    return confident and dense and not _GREEK_WORD.search(line.text)
 
 
 def _turned(quad: Quad, turns: int) -> Quad:

@@ -16,6 +16,8 @@ _DOTS_PER_INCH = 216
 _SMALLEST_LONG_SIDE = 1200
 _LONGEST_SIDE = 30_000
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF")
+# What Pillow raises for a broken file.
+_DAMAGE = (OSError, SyntaxError, TypeError, ValueError)
 
 # `count_pages` applies our own limit, with an error that says what to do.
 Image.MAX_IMAGE_PIXELS = None
@@ -25,7 +27,7 @@ def count_pages(path: str, max_pages: int) -> int:
     """Of an image file, from its headers alone. Only a TIFF's frames are pages."""
     with _open_image(path) as image:
         count = 0
-        while count == 0 or (image.format == "TIFF" and _has_frame(image, count)):
+        while True:
             count += 1
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise FootnoterError(
@@ -38,7 +40,15 @@ def count_pages(path: str, max_pages: int) -> int:
                     "too_large",
                     f"This TIFF has more than {max_pages:,} pages. Split it, or raise FOOTNOTER_MAX_PAGES.",
                 )
-        return count
+            if image.format != "TIFF":
+                return count
+            try:
+                image.seek(count)
+            except EOFError:
+                return count
+            except _DAMAGE:
+                # The frame where the file breaks off is named as unreadable, and the others are read.
+                return count + 1
 
 
 def pdf_page(path: str, number: int) -> Image.Image:
@@ -57,7 +67,7 @@ def image_page(path: str, number: int) -> Image.Image:
             image.draft("L", _reading_size(image))
             ImageOps.exif_transpose(image, in_place=True)
             return _grey(image).resize(_reading_size(image), Image.Resampling.BICUBIC)
-        except (OSError, SyntaxError):
+        except _DAMAGE:
             raise _damaged() from None
 
 
@@ -70,14 +80,6 @@ def _open_image(path: str) -> Image.Image:
         return Image.open(path, formats=_FORMATS)
     except OSError:
         raise _damaged() from None
-
-
-def _has_frame(image: Image.Image, index: int) -> bool:
-    try:
-        image.seek(index)
-    except EOFError:
-        return False
-    return True
 
 
 def _largest_scale(width: float, height: float) -> float:
