@@ -85,7 +85,9 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         activity = Activity()
         embedder = build_embedder(settings)
         config = LibraryConfig(**_matching(settings, LibraryConfig))
-        library = LibraryService(config, database, embedder, activity, on_delete=forget_document, on_revise=anchor_quotes)
+        library = LibraryService(
+            config, database, embedder, activity, on_delete=forget_document, on_revise=anchor_quotes
+        )
         if embedder:
             embedder.start()
         await library.start()

@@ -12,10 +12,11 @@ def open_library(tmp_path):
     """Opens the library in `tmp_path`, as often as a test likes."""
 
     @asynccontextmanager
-    async def opened(embedder=None, on_delete=lambda *_: None, **limits):
+    async def opened(embedder=None, on_delete=lambda *_: None, activity=None, **limits):
         database = Database(tmp_path / "footnoter.db")
         database.migrate()
-        service = LibraryService(LibraryConfig(tmp_path, **limits), database, embedder, Activity(), on_delete)
+        config = LibraryConfig(tmp_path, **limits)
+        service = LibraryService(config, database, embedder, activity or Activity(), on_delete)
         await service.start()
         try:
             yield service

@@ -2,7 +2,10 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+
+_current: ContextVar["Activity | None"] = ContextVar("activity", default=None)
 
 
 class Activity:
@@ -14,16 +17,35 @@ class Activity:
 
     @contextmanager
     def foreground(self) -> Iterator[None]:
-        with self._changed:
-            self._count += 1
+        token = _current.set(self)
         try:
-            yield
+            with self._counting(1):
+                yield
         finally:
-            with self._changed:
-                self._count -= 1
-                self._changed.notify_all()
+            _current.reset(token)
+
+    @staticmethod
+    @contextmanager
+    def standing_aside() -> Iterator[None]:
+        """For foreground work that waits for background work, which would otherwise wait for it."""
+        activity = _current.get()
+        with activity._counting(-1) if activity else nullcontext():
+            yield
 
     def wait_until_quiet(self, timeout: float) -> bool:
         """Block until nobody is waiting. The timeout keeps a busy server from starving its jobs."""
         with self._changed:
-            return self._changed.wait_for(lambda: self._count == 0, timeout)
+            return self._changed.wait_for(lambda: self._count <= 0, timeout)
+
+    @contextmanager
+    def _counting(self, change: int) -> Iterator[None]:
+        self._add(change)
+        try:
+            yield
+        finally:
+            self._add(-change)
+
+    def _add(self, change: int) -> None:
+        with self._changed:
+            self._count += change
+            self._changed.notify_all()

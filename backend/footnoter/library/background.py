@@ -70,7 +70,9 @@ class BackgroundReader:
             for row in stored.with_skipped_pages(connection):
                 drafts.clear(connection, row.id)
                 waiting = backlog(row.pending_pages + row.skipped_pages, row.layout_pages)
-                stored.update(connection, row.id, status="searchable", error=None, skipped_pages=[], **waiting)
+                stored.update(
+                    connection, row.id, status="searchable", error=None, skipped_pages=[], **waiting
+                )
 
     def _attempt(self, row: DocumentRow) -> None:
         abandon = threading.Event()

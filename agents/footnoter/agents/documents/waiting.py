@@ -4,6 +4,7 @@ from asyncio import sleep
 from dataclasses import replace
 
 from footnoter.agents.base import Context
+from footnoter.core.activity import Activity
 from footnoter.core.documents import Library
 from footnoter.core.events import Progress
 
@@ -23,7 +24,8 @@ async def with_first_pages_read(context: Context, library: Library) -> Context:
         if pending != told:
             context.emit(Progress(message=f"Waiting for OCR, which has {pending:,} more to read"))
             told = pending
-        await sleep(_POLL_SECONDS)
+        with Activity.standing_aside():
+            await sleep(_POLL_SECONDS)
         latest = await library.documents()
         context = replace(context, documents=[latest.get(d.id, d) for d in context.documents])
     return context

@@ -115,7 +115,12 @@ def _inked_area(picture: Image.Image) -> tuple[int, int, int, int] | None:
     if ink is None:
         return None
     left, top = (max(0, edge - _MARGIN_PIXELS) for edge in ink[:2])
-    return left, top, min(picture.width, ink[2] + _MARGIN_PIXELS), min(picture.height, ink[3] + _MARGIN_PIXELS)
+    return (
+        left,
+        top,
+        min(picture.width, ink[2] + _MARGIN_PIXELS),
+        min(picture.height, ink[3] + _MARGIN_PIXELS),
+    )
 
 
 def _detect_at(picture: Image.Image, scale: float) -> list[Quad]:
