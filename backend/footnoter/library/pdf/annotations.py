@@ -1,12 +1,15 @@
 """What people have written on a page: the values in its form, and comments."""
 
 import ctypes
+import html
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
-from footnoter.library.pdf.characters import Rectangle
+from footnoter.library.pdf.characters import Characters, Rectangle
+from footnoter.library.pdf.cleaning import clean
 from footnoter.library.pdf.words import Word, turned
 
 _NOT_COMMENTS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
@@ -14,6 +17,7 @@ _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _VALUES = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _PASSWORD_FIELD = 1 << 13
+_TAG = re.compile("<[^<>]*>")
 _TICKED, _UNTICKED = "[x]", "[ ]"
 
 
@@ -25,18 +29,19 @@ class Note(NamedTuple):
     name: str = ""
 
 
-def read_notes(page: Any) -> list[Note]:
+def read_notes(characters: Characters) -> list[Note]:
+    page = characters.page
     notes: list[Note] = []
-    for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
-        annotation = raw.FPDFPage_GetAnnot(page.raw, index)
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
         try:
-            notes.extend(_note(page, annotation))
+            notes.extend(_note(characters.form, annotation))
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
     return notes
 
 
-def _note(page: Any, annotation: Any) -> Iterator[Note]:
+def _note(form: Any, annotation: Any) -> Iterator[Note]:
     kind = raw.FPDFAnnot_GetSubtype(annotation)
     if kind in _NOT_COMMENTS or raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
         return
@@ -45,13 +50,17 @@ def _note(page: Any, annotation: Any) -> Iterator[Note]:
     (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
     box = (left, bottom, right, top)
     if kind != raw.FPDF_ANNOT_WIDGET:
-        if text := _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"):
+        if text := _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents") or _rich_text(annotation):
             # Free text is typed onto the page, often to fill in a form that has no fields.
             yield Note(text, box, is_comment=kind != raw.FPDF_ANNOT_FREETEXT)
-    elif value := _value(page.pdf.formenv, annotation):
-        form = page.pdf.formenv
+    elif value := _value(form, annotation):
         name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation) if form else ""
         yield Note(value, box, name=name or _string(raw.FPDFAnnot_GetStringValue, annotation, b"T"))
+
+
+def _rich_text(annotation: Any) -> str:
+    markup = _string(raw.FPDFAnnot_GetStringValue, annotation, b"RC")
+    return " ".join(html.unescape(_TAG.sub("", markup.replace("</p>", " "))).split())
 
 
 def _value(form: Any, widget: Any) -> str:
@@ -79,7 +88,7 @@ def _string(function: Callable[..., int], *arguments: Any) -> str:
     size = function(*arguments, None, 0)
     buffer = ctypes.create_string_buffer(size)
     function(*arguments, ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR)), size)
-    return " ".join(buffer.raw[: size - 2].decode("utf-16-le", "ignore").split())
+    return " ".join(clean(buffer.raw[: size - 2].decode("utf-16-le", "ignore")).split())
 
 
 def with_values(words: list[Word], notes: list[Note], turn: int) -> list[Word]:

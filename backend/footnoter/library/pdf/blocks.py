@@ -6,6 +6,8 @@ from itertools import groupby
 from footnoter.library.pdf.words import Word
 
 Cell = list[Word]
+# From left to right.
+Span = tuple[float, float]
 
 
 @dataclass
@@ -25,10 +27,19 @@ class Grid:
     header: list[str]
     caption: str = ""
     leaders: list[Word] = field(default_factory=list)
+    # Whether the header is only the first row, with nothing in its type or place to set it apart.
+    header_is_guessed: bool = False
 
     @property
     def words(self) -> list[Word]:
         return [word for row in self.rows for cell in row for word in cell]
+
+    @property
+    def columns(self) -> list[Span | None]:
+        """By the last rows only, since titles reach over several columns. An empty column has no span."""
+        rows = [row for row in self.rows if sum(map(bool, row)) > 1][-12:] or self.rows
+        columns = ([word for cell in cells for word in cell] for cells in zip(*rows, strict=True))
+        return [(min(w.left for w in ws), max(w.right for w in ws)) if ws else None for ws in columns]
 
     def mirror(self) -> None:
         """Puts the rightmost column first."""

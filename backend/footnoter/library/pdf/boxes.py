@@ -56,7 +56,7 @@ class _Drawn(_Reading):
 
 class _Arranged(_Reading):
     def __init__(self, characters: Characters, thoroughly: bool) -> None:
-        blocks = arrange(characters, read_notes(characters.page), thoroughly)
+        blocks = arrange(characters, read_notes(characters), thoroughly)
         self._words = [word for block in blocks for word in block.words]
         super().__init__([squeezed(word.text) for word in self._words])
 
@@ -65,10 +65,12 @@ class _Arranged(_Reading):
 
 
 class _Page:
-    def __init__(self, page: Any) -> None:
-        self.page = page
-        self._characters = Characters(page)
+    def __init__(self, pdf: Any, index: int) -> None:
+        self._characters = Characters(pdf, index)
         self._drawn = _Drawn(self._characters)
+
+    def close(self) -> None:
+        self._characters.close()
 
     @cached_property
     def _laid_out(self) -> _Reading:
@@ -115,7 +117,7 @@ class _Page:
     def _point(self, x: float, y: float) -> tuple[int, int]:
         """PDFium applies the page's rotation and crop box, as it does when drawing."""
         across, down = ctypes.c_int(), ctypes.c_int()
-        raw.FPDF_PageToDevice(self.page.raw, 0, 0, _GRID, _GRID, 0, x, y, across, down)
+        raw.FPDF_PageToDevice(self._characters.page, 0, 0, _GRID, _GRID, 0, x, y, across, down)
         return across.value, down.value
 
 
@@ -148,12 +150,15 @@ class Locator:
             self.forget(next(iter(self._files)))
         pdf, pages = self._files[path]
         if page not in pages:
-            pages[page] = _Page(pdf[page - 1])
+            pages[page] = _Page(pdf, page - 1)
         pages.move_to_end(page)
         if len(pages) > _OPEN_PAGES:
-            pages.popitem(last=False)[1].page.close()
+            pages.popitem(last=False)[1].close()
         return pages[page].boxes(before, quote)
 
     def forget(self, path: str) -> None:
         if opened := self._files.pop(path, None):
-            opened[0].close()
+            pdf, pages = opened
+            for page in pages.values():
+                page.close()
+            pdf.close()

@@ -3,22 +3,29 @@
 import ctypes
 import math
 import re
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
+import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from footnoter.library.pdf.cleaning import HYPHEN_MARKS
+from footnoter.library.pdf.glyphs import ACCENTS, accented, symbol
 
 # Left, bottom, right and top in the page's own space, before it is rotated and cropped.
 Rectangle = tuple[float, float, float, float]
 
-_LINE = re.compile(f"\\S[^\r\n{HYPHEN_MARKS}]*[{HYPHEN_MARKS}]?")
+_LINE = re.compile(f"[^\\s\x00][^\r\n{HYPHEN_MARKS}]*[{HYPHEN_MARKS}]?")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|cmbx|sfbx|-bd|,bd|tb$", re.IGNORECASE)
 _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
+_INK = re.compile(r"\S")
+_BULLET = re.compile("\n[!-~¡-ÿ](?= )")
+_SUSPECT = re.compile(f"[{''.join(ACCENTS)}ýþüû£\uf020-\uf0ff]")
 
 
-class Line(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Line:
     """Characters that PDFium takes for one line, and the point where the first one stands."""
 
     start: int
@@ -28,30 +35,125 @@ class Line(NamedTuple):
 
 
 class Characters:
-    """Positions in `text` are PDFium's own, so they can be asked about."""
+    """An open page. Positions in `text` are PDFium's own, so they can be asked about.
 
-    def __init__(self, page: Any) -> None:
-        self.page = page
-        self._textpage = page.get_textpage()
-        self.handle = self._textpage.raw
-        count = self._textpage.count_chars()
-        self.text: str = self._textpage.get_text_range()
+    It holds bare handles, since pypdfium2's objects add a twentieth to the time of reading. Close it before its file.
+    """
+
+    def __init__(self, pdf: Any, index: int) -> None:
+        self.page = raw.FPDF_LoadPage(pdf.raw, index)
+        if not self.page:
+            raise pdfium.PdfiumError("Failed to load the page.")
+        self.form = pdf.formenv.raw if pdf.formenv else None
+        if self.form:
+            raw.FORM_OnAfterLoadPage(self.page, self.form)
+        self._box = raw.FS_RECTF()
+        self._matrix = raw.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._font = ctypes.create_string_buffer(128)
+        # Passing a ready pointer halves the time of a call, and a page takes hundreds.
+        self._to_box, self._to_matrix = ctypes.byref(self._box), ctypes.byref(self._matrix)
+        self._to_x, self._to_y = ctypes.byref(self._x), ctypes.byref(self._y)
+        self._load()
+        self._turn_upright()
+        self._mend_glyphs()
+
+    def _load(self) -> None:
+        self.handle = raw.FPDFText_LoadPage(self.page)
+        count = max(raw.FPDFText_CountChars(self.handle), 0)
+        # ctypes makes a class for each length, which takes longer than reading the text.
+        buffer = (ctypes.c_ushort * 2 ** (count + 1).bit_length())()
+        length = max(raw.FPDFText_GetText(self.handle, 0, count, buffer) - 1, 0)
+        self.text = str(memoryview(buffer)[:length], "utf-16-le", "ignore")
         if len(self.text) != count:
             # PDFium's text leaves some characters out, and then its positions are not theirs.
             codes = (raw.FPDFText_GetUnicode(self.handle, index) for index in range(count))
             text = "".join(chr(code) if code <= 0x10FFFF else "\x00" for code in codes)
             self.text = _SURROGATE_PAIR.sub(_paired, text)
-        self._box = raw.FS_RECTF()
-        self._matrix = raw.FS_MATRIX()
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
-        self._font = ctypes.create_string_buffer(128)
+
+    def _turn_upright(self) -> None:
+        """PDFium sorts the pieces of a line from the displayed left, which scrambles text shown upside down."""
+        shown = raw.FPDFPage_GetRotation(self.page)
+        middle = _INK.search(self.text, len(self.text) // 2)
+        if not middle or self.size_and_turn(middle.start())[1] == shown:
+            return
+        samples = (_INK.search(self.text, len(self.text) * sixth // 6) for sixth in (1, 3, 5))
+        turns = [self.size_and_turn(sample.start())[1] for sample in samples if sample]
+        turn = max(turns, key=turns.count, default=None)
+        if turn is not None and turn != shown and turns.count(turn) > 1:
+            raw.FPDFText_ClosePage(self.handle)
+            raw.FPDFPage_SetRotation(self.page, turn)
+            self._load()
+            raw.FPDFPage_SetRotation(self.page, shown)
+
+    def _mend_glyphs(self) -> None:
+        """Every character keeps its position. One that is dropped leaves a null."""
+        changes: dict[int, str] = {}
+        for found in (*_SUSPECT.finditer(self.text), *_BULLET.finditer(self.text)):
+            index = found.end() - 1
+            character = self.text[index]
+            if (seen := symbol(character, self.font(index))) != character:
+                changes[index] = seen
+            elif character in ACCENTS:
+                changes.update(self._accent_on_its_letter(index))
+        if changes:
+            text = list(self.text)
+            for index, character in changes.items():
+                text[index] = character
+            self.text = "".join(text)
+
+    def _accent_on_its_letter(self, index: int) -> dict[int, str]:
+        """TeX draws an accent as a glyph of its own, over or under the letter before or after it."""
+        middle = sum(self.ink(index)[::2]) / 2
+        for step in (1, -1):
+            spaced = self.text[index + step : index + step + 1] == " " and not self.is_space(index + step)
+            other = index + step * (1 + spaced)
+            if 0 <= other < len(self.text) and (letter := accented(self.text[other], self.text[index])):
+                left, _, right, _ = self.box(other)
+                if left < middle < right and self.size_and_turn(other)[1] == 0:
+                    after = index + 1 if step < 0 and self.text[index + 1 : index + 2] == " " else index
+                    splits_word = after != index and self._touch(other, after + 1)
+                    dropped = [index, index + step * spaced]
+                    return {
+                        **dict.fromkeys([*dropped, after] if splits_word else dropped, "\x00"),
+                        other: letter,
+                    }
+        return {}
+
+    def _touch(self, first: int, second: int) -> bool:
+        gap = self.box(second)[0] - self.box(first)[2]
+        return second < len(self.text) and abs(gap) < self.size_and_turn(first)[0] * 0.1
+
+    def close(self) -> None:
+        raw.FPDFText_ClosePage(self.handle)
+        if self.form:
+            raw.FORM_OnBeforeClosePage(self.page, self.form)
+        raw.FPDF_ClosePage(self.page)
+        self.handle = self.page = self.form = None
 
     @cached_property
     def lines(self) -> list[Line]:
-        return [
-            Line(line.start(), line[0].rstrip(), *self.origin(line.start()))
-            for line in _LINE.finditer(self.text)
-        ]
+        lines = []
+        handle, x, y, to_x, to_y = self.handle, self._x, self._y, self._to_x, self._to_y
+        for line in _LINE.finditer(self.text):
+            raw.FPDFText_GetCharOrigin(handle, start := line.start(), to_x, to_y)
+            lines.append(Line(start, line[0].rstrip(), x.value, y.value))
+        return lines
+
+    @cached_property
+    def bounds(self) -> Rectangle:
+        """The part of the page that is shown."""
+        box = self._box
+        raw.FPDF_GetPageBoundingBox(self.page, self._to_box)
+        return box.left, box.bottom, box.right, box.top
+
+    @cached_property
+    def is_cropped(self) -> bool:
+        """Text may also overflow a page that is not cropped, and its author meant that to be read."""
+        left, bottom, right, top = sheet = [ctypes.c_float() for _ in range(4)]
+        if not raw.FPDFPage_GetMediaBox(self.page, left, bottom, right, top):
+            return bool(raw.FPDFPage_GetCropBox(self.page, left, bottom, right, top))
+        return any(abs(shown - edge.value) > 1 for shown, edge in zip(self.bounds, sheet, strict=True))
 
     def leave_out(self, lines: list[Line]) -> None:
         unwanted = set(lines)
@@ -63,7 +165,7 @@ class Characters:
 
     def box(self, index: int) -> Rectangle:
         box = self._box
-        raw.FPDFText_GetLooseCharBox(self.handle, index, box)
+        raw.FPDFText_GetLooseCharBox(self.handle, index, self._to_box)
         return box.left, box.bottom, box.right, box.top
 
     def ink(self, index: int) -> Rectangle:
@@ -72,14 +174,16 @@ class Characters:
         return left.value, bottom.value, right.value, top.value
 
     def origin(self, index: int) -> tuple[float, float]:
-        raw.FPDFText_GetCharOrigin(self.handle, index, self._x, self._y)
+        raw.FPDFText_GetCharOrigin(self.handle, index, self._to_x, self._to_y)
         return self._x.value, self._y.value
 
     def size_and_turn(self, index: int) -> tuple[float, int | None]:
         """The size in points, and the quarter turns anticlockwise. Slanted text has none."""
         matrix = self._matrix
-        raw.FPDFText_GetMatrix(self.handle, index, matrix)
+        raw.FPDFText_GetMatrix(self.handle, index, self._to_matrix)
         a, b = matrix.a, matrix.b
+        if b == 0 and a > 0:
+            return abs(raw.FPDFText_GetFontSize(self.handle, index) * matrix.d), 0
         height = abs(a * matrix.d - b * matrix.c) / (math.hypot(a, b) or 1)
         size = abs(raw.FPDFText_GetFontSize(self.handle, index)) * height
         if abs(b) <= abs(a) * 0.05:

@@ -9,8 +9,14 @@ HYPHEN_MARKS = "\ufffe\x02"
 CJK = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff60"
 
 _LINE_END_HYPHEN = re.compile(f"[{HYPHEN_MARKS}]")
-_WORD_BEFORE = re.compile(r"\w*$")
-_WORD_AFTER = re.compile(r"\w*")
+_COMPOUND = re.compile(r"[\w-]*")
+# English words that keep their hyphen far more often than a typesetter breaks there.
+_FIRST_HALF = re.compile(r"(?i)self|well|cross|third|non|year|ill|half")
+_SECOND_HALF = re.compile(
+    r"based|term|related|owned|party|specific|driven|looking|level|scale|year|month|free|average|tuned|tuning"
+    r"|bearing|lived|quality|income|tax|denominated|oriented|known|grade|shot"
+)
+_LINKS = ("for", "of", "to", "the", "and", "by", "on", "in", "over")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff\uffff]"
 )
@@ -27,26 +33,37 @@ _UNRELIABLE = re.compile(
 )
 
 
-def clean(text: str) -> str:
+def clean(text: str, page: str = "") -> str:
+    """`page` is the whole page's text, if `text` is only part of it."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
-    text = clean_line(_SOFT_BREAK.sub("", text))
-    text = "\n".join(line.strip() for line in text.split("\n")).strip()
+    text = clean_line(_SOFT_BREAK.sub("", text) if "\xad" in text else text, page)
+    text = "\n".join(map(str.strip, text.split("\n"))).strip()
     return _joined_cjk(text) if not text.isascii() and _ANY_CJK.search(text) else text
 
 
-def clean_line(text: str) -> str:
+def clean_line(text: str, page: str = "") -> str:
     """Keeps tabs, even at the ends, where they stand for empty cells."""
-    text = _GLYPH_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text.replace("\xa0", " "))
-    return _INVISIBLE.sub("", _LINE_END_HYPHEN.sub(_hyphen, text))
+    text = text.replace("\xa0", " ")
+    if text.replace("\n", "").isprintable() and (text.isascii() or not _GLYPH_FORMS.search(text)):
+        return text
+    text = _GLYPH_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text.replace("\x00", ""))
+    spellings = (page or text).lower()
+    return _INVISIBLE.sub("", _LINE_END_HYPHEN.sub(lambda mark: _hyphen(mark, spellings), text))
 
 
-def _hyphen(mark: re.Match[str]) -> str:
-    """A hyphen at a line's end stays in a code or a name, or if the page spells the word with it."""
+def _hyphen(mark: re.Match[str], spellings: str) -> str:
+    """A hyphen at a line's end stays in a code, a name or a compound. The page's own spelling decides first."""
     text = mark.string
-    before = _WORD_BEFORE.findall(text[max(0, mark.start() - 30) : mark.start()])[0]
-    after = _WORD_AFTER.findall(text[mark.end() : mark.end() + 30])[0]
-    broken_word = before[-1:].islower() and after[:1].islower() and f"{before}-{after}" not in text
-    return "" if broken_word else "-"
+    before = _COMPOUND.findall(text[max(0, mark.start() - 30) : mark.start()][::-1])[0][::-1]
+    after = _COMPOUND.findall(text[mark.end() : mark.end() + 30])[0]
+    first, second = before.rpartition("-")[2], after.partition("-")[0]
+    if not (first[-1:].isalpha() and second[:1].isalpha()) or f"{first}-{second}".lower() in spellings:
+        return "-"
+    if f"{first}{second}".lower() in spellings and len(second) > 1:
+        return ""
+    linked = ("-" in before and first in _LINKS) or ("-" in after and second in _LINKS)
+    compound = linked or _FIRST_HALF.fullmatch(first) or (len(first) > 2 and _SECOND_HALF.fullmatch(second))
+    return "" if first[-1].islower() and second[0].islower() and not compound else "-"
 
 
 def _joined_cjk(text: str) -> str:

@@ -31,8 +31,8 @@ class Drawing(NamedTuple):
 
 def drawings(page: Any, most: int = _MOST_OBJECTS) -> Iterator[Drawing]:
     """Of a page or form with more than `most` objects, an even sample."""
-    count = raw.FPDFPage_CountObjects(page.raw)
-    handles = (raw.FPDFPage_GetObject(page.raw, index) for index in range(0, count, count // most + 1))
+    count = raw.FPDFPage_CountObjects(page)
+    handles = (raw.FPDFPage_GetObject(page, index) for index in range(0, count, count // most + 1))
     return islice(_walk(handles, None, 0, most), most)
 
 

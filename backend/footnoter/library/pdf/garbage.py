@@ -14,7 +14,7 @@ _PLAIN = re.compile(
 )
 _LATIN_WORD = re.compile(r"[A-Za-z]{4,}")
 _REPEATED = re.compile(r"(\W)\1{2,}")
-_SAMPLED_LINES = 12
+_SAMPLED_LINES = 8
 _WORTH_OCR = 150
 
 
@@ -45,18 +45,17 @@ def _is_garbled(characters: Characters, line: Line, text: str) -> bool:
     unknown = len(_NO_CHARACTER.findall(text))
     if unknown > max(2, len(text) * 0.3):
         return True
+    # Counting the commonest letters is far quicker than what follows, and clears nearly every line.
+    if text.count(" ") * 12 > len(text) and sum(map(text.count, "eaio")) * 5 > len(text):
+        return False
     if characters.is_unmapped(line.start) and characters.is_unmapped(line.start + len(line.text) - 1):
         # PDFium then reports the font's own codes, which are right for many an old font.
         words = text.split()
         if sum(bool(_PLAIN.fullmatch(word)) and not _ODD.search(word) for word in words) < len(words) * 0.5:
             return True
     if len(text) < 20:
-        return False
-    if len(_ODD.findall(text)) * 14 > len(text) and len(_ODD.findall(_REPEATED.sub("", text))) * 14 > len(
-        text
-    ):
+        return len(characters.text) < 20 and bool(_ODD.search(text)) and not _LATIN_WORD.search(text)
+    if len(_ODD.findall(_REPEATED.sub("", text))) * 14 > len(text):
         return True
-    letters = "".join(
-        _LATIN_WORD.findall(text if text.isascii() else unicodedata.normalize("NFKD", text))
-    ).lower()
+    letters = "".join(_LATIN_WORD.findall(unicodedata.normalize("NFKD", text))).lower()
     return len(letters) > max(15, len(text) * 0.5) and sum(map(letters.count, "aeiouy")) < len(letters) * 0.22

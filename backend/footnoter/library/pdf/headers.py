@@ -3,13 +3,11 @@
 import re
 from collections import Counter
 
-from footnoter.library.pdf.blocks import Cell, Grid
+from footnoter.library.pdf.blocks import Cell, Grid, Span
 from footnoter.library.pdf.cleaning import clean_line
 from footnoter.library.pdf.rows import Phrase, Row, in_reading_order
 from footnoter.library.pdf.rules import Rule
 from footnoter.library.pdf.words import joined
-
-Span = tuple[float, float]
 
 _UNITS = re.compile(
     r"(?i)\([^()]*\b(?:millions?|thousands?|billions?|percent|000s?)\b[^()]*\)|\[in [^\]]*\]"
@@ -24,6 +22,10 @@ def is_units(text: str) -> bool:
     return bool(_UNITS.fullmatch(text))
 
 
+def is_numbered(caption: str) -> bool:
+    return bool(_NUMBERED.match(caption))
+
+
 def column_of(phrase: Phrase, columns: list[Span]) -> int:
     """The one that it overlaps most, or else the nearest."""
     overlaps = [min(right, phrase.right) - max(left, phrase.left) for left, right in columns]
@@ -31,7 +33,7 @@ def column_of(phrase: Phrase, columns: list[Span]) -> int:
 
 
 def stacked_header(
-    rows: list[Row], columns: list[Span], rules: list[Rule]
+    rows: list[Row], columns: list[Span], across: list[Rule], down: list[Rule]
 ) -> tuple[list[list[Cell]], list[str]]:
     """The header's rows as they go into the text, and all that stands over each column."""
     printed: list[list[Cell]] = []
@@ -41,7 +43,11 @@ def stacked_header(
         cells: list[Cell] = [[] for _ in columns]
         titles: list[Cell] = [[] for _ in columns]
         phrases = [part for phrase in row.phrases for part in _parts(phrase, columns, not any(over))]
-        spans = [_span(phrase, phrases, row, columns, rules, over) for phrase in phrases]
+        spans = [
+            _boxed_in(phrase, phrases, row, columns, down)
+            or _span(phrase, phrases, row, columns, across, over)
+            for phrase in phrases
+        ]
         for phrase, span in zip(phrases, spans, strict=True):
             words = in_reading_order(phrase.words)
             cells[span[0]] += words
@@ -70,6 +76,19 @@ def _parts(phrase: Phrase, columns: list[Span], lowest: bool) -> list[Phrase]:
     return [Phrase(words) for words in parts]
 
 
+def _boxed_in(
+    phrase: Phrase, phrases: list[Phrase], row: Row, columns: list[Span], down: list[Rule]
+) -> list[int]:
+    """The columns between the rules on either side of a title that has that room to itself."""
+    sides = [rule.at for rule in down if rule.start < row.base - row.size * 0.3 < rule.end]
+    left = max((side for side in sides if side < phrase.centre), default=None)
+    right = min((side for side in sides if side > phrase.centre), default=None)
+    if left is None or right is None or sum(left < other.centre < right for other in phrases) > 1:
+        return []
+    inside = [index for index, column in enumerate(columns) if left < sum(column) / 2 < right]
+    return inside if len(inside) < len(columns) else []
+
+
 def _span(
     phrase: Phrase, phrases: list[Phrase], row: Row, columns: list[Span], rules: list[Rule], below: list[Cell]
 ) -> list[int]:
@@ -77,6 +96,8 @@ def _span(
     own = column_of(phrase, columns)
     if own == 0 and phrase.right < columns[1][0] and phrase.left < columns[0][1]:
         return [0]
+    if len(phrases) == 1 and is_units(phrase.text):
+        return list(range(1, len(columns)))
     centres = {index: (left + right) / 2 for index, (left, right) in enumerate(columns) if index}
     others = [other for other in phrases if other is not phrase and other.right > columns[1][0]]
     for rule in rules:
@@ -89,19 +110,45 @@ def _span(
     own = max(own, 1)
     if not any(below):
         return covered if len(covered) > 1 else [own]
+    if (
+        len(covered) < 2
+        and not _PERIOD.search(phrase.text)
+        and _is_own_title(phrase, row, columns[own], below[own])
+    ):
+        return [own]
     repeats = Counter(joined(cell) for cell in below[1:] if cell)
     groups = 2 <= len(others) + 1 <= len(centres) / 2 and (max(repeats.values(), default=0) > 1)
-    if groups or _PERIOD.search(phrase.text) or is_units(phrase.text):
-        if others and len(centres) % (len(others) + 1) == 0:
-            width = len(centres) // (len(others) + 1)
-            first = 1 + width * sum(other.left < phrase.left for other in others)
-            if first <= own < first + width:
-                return list(range(first, first + width))
-        nearest = [
-            i for i, x in centres.items() if all(abs(x - phrase.centre) < abs(x - o.centre) for o in others)
-        ]
-        return nearest or [own]
+    share = _share(phrase, others, centres, own)
+    if _PERIOD.search(phrase.text) or is_units(phrase.text):
+        return share
+    left, right = columns[share[0]][0], columns[share[-1]][1]
+    heads_share = (
+        abs(phrase.centre - (left + right) / 2) < (right - left) * 0.2 or abs(phrase.left - left) < row.size
+    )
+    if groups and heads_share:
+        return share
     return _centred_on(phrase, others, columns, row.size) or covered or [own]
+
+
+def _share(phrase: Phrase, others: list[Phrase], centres: dict[int, float], own: int) -> list[int]:
+    """Its columns if the row's titles divide them all: evenly if that fits, or else each to the nearest."""
+    if others and len(centres) % (len(others) + 1) == 0:
+        width = len(centres) // (len(others) + 1)
+        first = 1 + width * sum(other.left < phrase.left for other in others)
+        if first <= own < first + width:
+            return list(range(first, first + width))
+    nearest = [
+        i for i, x in centres.items() if all(abs(x - phrase.centre) < abs(x - o.centre) for o in others)
+    ]
+    return nearest or [own]
+
+
+def _is_own_title(phrase: Phrase, row: Row, column: Span, below: Cell) -> bool:
+    """Whether it is all that stands over its column, or the first word of a title that wraps."""
+    if not below:
+        return column[0] - row.size < phrase.centre < column[1] + row.size
+    is_word = len(phrase.words) == 1 and phrase.text[0].isalpha() and below[0].text[0].isalpha()
+    return is_word and below[0].base - row.base < row.size * 1.35 and below[0].left - row.size < phrase.left
 
 
 def _centred_on(phrase: Phrase, others: list[Phrase], columns: list[Span], size: float) -> list[int]:
@@ -116,13 +163,31 @@ def _centred_on(phrase: Phrase, others: list[Phrase], columns: list[Span], size:
     return []
 
 
+def header_above(grid: Grid, rows: list[Row], across: list[Rule], down: list[Rule]) -> list[str]:
+    """Of a boxed table whose header is outside its rules. Those lines stay as they are in the text."""
+    columns = [column or (0.0, 0.0) for column in grid.columns]
+    edge = min(word.base for word in grid.words)
+    above: list[Row] = []
+    for row in reversed([row for row in rows if row.base < edge][-6:]):
+        if (
+            edge - row.base > row.size * 2.6
+            or row.phrases[-1].left < columns[0][1]
+            or row.size > grid.words[0].size * 1.5
+        ):
+            break
+        above.insert(0, row)
+        edge = row.base
+    header = stacked_header(above, columns, across, down)[1]
+    return header if sum(map(bool, header)) > max(2, len(columns) * 0.7) else []
+
+
 def caption(grid: Grid, rows: list[Row]) -> str:
     """`rows` are those of the table's part of the page that are in no table."""
     words = grid.words
     top, bottom = min(word.base for word in words), max(word.base for word in words)
     above = _paragraphs([row for row in reversed(rows) if row.base < top][:10], top, upwards=True)
     below = _paragraphs([row for row in rows if row.base > bottom][:6], bottom, upwards=False)
-    numbered = [(gap, text) for gap, text in (*above[:3], *below[:1]) if _NUMBERED.match(text)]
+    numbered = [(gap, text) for gap, text in (*above[:3], *below[:1]) if is_numbered(text)]
     if numbered:
         title = min(numbered)[1][:_LONGEST_CAPTION]
     else:
@@ -133,12 +198,14 @@ def caption(grid: Grid, rows: list[Row]) -> str:
                 lines.insert(0, re.split(r"(?<=[a-z)]{2}\.) (?=[A-Z])", text)[-1] if is_sentence else text)
             if is_sentence:
                 break
-        title = " ".join(lines)[-_LONGEST_CAPTION:]
+        title = " ".join(lines)
+        if len(title) > _LONGEST_CAPTION:
+            title = title[-_LONGEST_CAPTION:].split(" ", 1)[-1]
     inside = [clean_line(joined(cell)) for row in grid.rows[:4] for cell in row if cell]
     notes = (
         found[0] for text in (*inside, *(text for _, text in above[:3])) if (found := _UNITS.search(text))
     )
-    note = next(notes, "")
+    note = next(notes, "")[:_LONGEST_CAPTION]
     return title if note in title else f"{title} {note}".strip()
 
 

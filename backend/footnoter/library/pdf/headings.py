@@ -1,12 +1,12 @@
 """A page's headings, from the file's outline and from its type."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from footnoter.core.pages import Heading, Table
 from footnoter.library.pdf.characters import Characters, Line
@@ -14,6 +14,9 @@ from footnoter.library.pdf.cleaning import clean
 
 _MOST_ENTRIES = 20_000
 _LONGEST = 130
+_TOP_IN_DESTINATION = {
+    raw.PDFDEST_VIEW_XYZ: 1, raw.PDFDEST_VIEW_FITH: 0, raw.PDFDEST_VIEW_FITBH: 0, raw.PDFDEST_VIEW_FITR: 3,
+}  # fmt: skip
 _MOST_ON_A_PAGE = 14
 _NAMED = re.compile(
     r"(?i)(?:(part|chapter|appendix|annex)|(item|article|section)|note)\s+(?:\d+[A-C]?|[IVX]+|[A-H])\b(?![,)]|\.\d)"
@@ -21,8 +24,9 @@ _NAMED = re.compile(
 _NUMBER = re.compile(r"(?:\d{1,2}|[A-H](?=\.\d))((?:\.\d{1,2})*)\.?\s+(?=[^\W\d_a-z])")
 _OWN_SECTION = re.compile(r"(?i)abstract|references|bibliography|acknowledge?ments?|appendix|appendices")
 _NEVER = re.compile(r"(?i)table of contents|(?:table|figure|fig\.) ?\d|[(•]|.*\(continued\)|page \d|/s/")
-_FIGURES = re.compile(r"[\d%)]\s+[$(]*\d|\$|\d,\d{3}|\.{4}|\. \. \.|=")
+_FIGURES = re.compile(r"[\d%)$.=](?:(?<=[$=])|(?<=[\d%)])\s+[$(]*\d|(?<=\d),\d{3}|(?<=\.)(?:\.{3}| \. \.))")
 _WORDED = re.compile(r"[^\W\d_]{3}|[\u3400-\u9fff\uac00-\ud7af]{2}")
+_LINE = re.compile(".+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -53,13 +57,9 @@ class Outline:
     def titles(self, index: int, characters: Characters) -> Iterator[Title]:
         for text, level, target in self._entries.get(index, ()):
             mode, place = target.get_view()
-            y = (
-                place[1]
-                if mode == pdfium.raw.PDFDEST_VIEW_XYZ and len(place) > 1
-                else place[0]
-                if place
-                else 0
-            )
+            # Some kinds of destination give the left edge before the top, and some neither.
+            position = _TOP_IN_DESTINATION.get(mode, len(place))
+            y = place[position] if position < len(place) else 0
             below = [line for line in characters.lines if line.y <= y + 2]
             line = max(below, key=lambda line: round(line.y), default=None)
             yield Title(text, level, line.start / len(characters.text) if line else 0, listed=True)
@@ -71,27 +71,33 @@ def page_headings(
     titles = [*outline.titles(index, characters), *_by_type(characters, outline.depth)]
     if not titles:
         return []
-    starts, keys, position = [], [], 0
-    for line in text.split("\n"):
-        starts.append(position)
-        keys.append(_key(line[:_LONGEST]))
-        position += len(line) + 1
     found: list[Heading] = []
     taken: set[int] = set()
+    keyed: list[tuple[int, str]] = []
     for title in titles:
         expected = title.share * len(text)
-        places = [(abs(starts[lines[0]] - expected), lines) for lines in _matches(title, keys)]
+        places = [] if title.listed else _whole_lines(title.text, text)
+        if not places:
+            keyed = keyed or [(line.start(), _key(line[0][:_LONGEST])) for line in _LINE.finditer(text)]
+            matches = _matches(title, [key for _, key in keyed])
+            places = [[keyed[number][0] for number in lines] for lines in matches]
         if places:
-            lines = min(places, key=lambda place: place[0])[1]
-            start = starts[lines[0]]
-            if title.listed or not (taken & set(lines) or any(t.start <= start < t.end for t in tables)):
-                found.append(Heading(start, title.text, title.level))
-                taken.update(lines)
+            starts = min(places, key=lambda starts: abs(starts[0] - expected))
+            if title.listed or not (taken & {*starts} or any(t.start <= starts[0] < t.end for t in tables)):
+                found.append(Heading(starts[0], title.text, title.level))
+                taken.update(starts)
         elif title.listed:
-            found.append(
-                Heading(min(starts, key=lambda start: abs(start - expected)), title.text, title.level)
-            )
+            start = min((start for start, _ in keyed), key=lambda start: abs(start - expected), default=0)
+            found.append(Heading(start, title.text, title.level))
     return sorted(found, key=lambda heading: heading.start)
+
+
+def _whole_lines(title: str, text: str) -> list[list[int]]:
+    """The usual case, and far quicker than comparing every line without its punctuation."""
+    places, start, padded = [], -1, f"\n{text}\n"
+    while (start := padded.find(f"\n{title}\n", start + 1)) >= 0:
+        places.append([start])
+    return places
 
 
 def _key(text: str) -> str:
@@ -123,15 +129,27 @@ def _by_type(characters: Characters, depth: int) -> list[Title]:
     lines = characters.lines
     if not lines:
         return []
-    longest = sorted(lines, key=lambda line: -len(line.text))[:7]
-    styles = Counter(_style(characters, line.start + len(line.text.rstrip()) - 1) for line in longest)
-    body, body_is_bold = styles.most_common(1)[0][0]
-    _, bottom, _, top = characters.page.get_bbox()
+    longest = sorted(lines, key=lambda line: -len(line.text))[:5]
+    styles = [_style(characters, line.start + len(line.text) - 1) for line in longest]
+    body, body_is_bold = max(styles, key=styles.count)
+    _, bottom, _, top = characters.bounds
     titles: list[Title] = []
     previous: tuple[Line, tuple[float, bool]] | None = None
-    for line in lines:
+    full = max(len(longest[-1].text) * 0.8, 70)
+    for above, line in zip([None, *lines], lines, strict=False):
         text = line.text
-        if len(text) > _LONGEST or (text[0].islower() and not previous):
+        # Asking for a line's type is slow, so the text rules out what it can first.
+        in_paragraph = (
+            above
+            and len(above.text) > full
+            and above.text[-1].isalpha()
+            and 0 < above.y - line.y < body * 1.4
+        )
+        if (
+            len(text) > _LONGEST
+            or (not previous and (text[0].islower() or in_paragraph))
+            or _FIGURES.search(text)
+        ):
             previous = None
             continue
         size, bold = style = _style(characters, line.start)
@@ -140,7 +158,7 @@ def _by_type(characters: Characters, depth: int) -> list[Title]:
             previous = None
             continue
         end_size, ends_bold = _style(characters, line.start + len(text) - 1)
-        if (bold and not large and not ends_bold) or end_size < size * 0.7 or _FIGURES.search(text):
+        if (bold and not large and not ends_bold) or end_size < size * 0.7:
             previous = None
             continue
         numbered = _NAMED.match(text) or _NUMBER.match(text)
@@ -156,7 +174,7 @@ def _by_type(characters: Characters, depth: int) -> list[Title]:
             titles.append(Title(text, depth + _level(text, size / body), line.start / len(characters.text)))
         previous = line, style
     titles = [
-        title._replace(text=" ".join(clean(re.sub("\ufffe ", "\ufffe", title.text)).split()))
+        title._replace(text=" ".join(clean(title.text.replace("\ufffe ", "\ufffe")).split()))
         for title in titles
     ]
     titles = [title for title in titles if _is_heading(title.text)]
@@ -166,7 +184,7 @@ def _by_type(characters: Characters, depth: int) -> list[Title]:
 
 def _style(characters: Characters, index: int) -> tuple[float, bool]:
     size, turn = characters.size_and_turn(index)
-    return max(round(size, 1), 0.1) if turn is not None else 0.1, characters.is_bold(index)
+    return (int(size * 10 + 0.5) or 1) / 10 if turn is not None else 0.1, characters.is_bold(index)
 
 
 def _runs_on(above: Line, line: Line, size: float) -> bool:

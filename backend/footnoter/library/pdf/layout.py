@@ -10,6 +10,7 @@ from footnoter.core.pages import Page
 from footnoter.library.pdf.annotations import read_notes
 from footnoter.library.pdf.arranging import arrange, written
 from footnoter.library.pdf.characters import Characters
+from footnoter.library.pdf.continuing import Continuations
 from footnoter.library.pdf.headings import Outline, page_headings
 from footnoter.library.pdf.text import label, open_with_form, quick_page
 
@@ -17,15 +18,16 @@ from footnoter.library.pdf.text import label, open_with_form, quick_page
 def read(path: str, numbers: list[int]) -> list[Page]:
     """A replacement for each of these pages, which count from 1."""
     with closing(open_with_form(path)) as pdf:
-        outline = Outline(pdf)
-        return [_page(pdf, outline, number - 1) for number in numbers]
+        outline, continuations = Outline(pdf), Continuations(pdf, path)
+        return [_page(pdf, outline, continuations, number - 1) for number in numbers]
 
 
-def _page(pdf: Any, outline: Outline, index: int) -> Page:
+def _page(pdf: Any, outline: Outline, continuations: Continuations, index: int) -> Page:
     try:
-        with closing(pdf[index]) as page:
-            characters = Characters(page)
-            text, tables = written(arrange(characters, read_notes(page), thoroughly=True))
+        with closing(Characters(pdf, index)) as characters:
+            blocks = arrange(characters, read_notes(characters), thoroughly=True)
+            continuations.carry_over(index, blocks)
+            text, tables = written(blocks)
             if text:
                 headings = page_headings(characters, outline, index, text, tables)
                 return Page(text, label(pdf, index), headings, tables)

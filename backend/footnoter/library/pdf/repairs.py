@@ -12,11 +12,11 @@ from footnoter.library.pdf.characters import Characters, Line
 Spelled = tuple[str, int, int]
 
 RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc]")
-SPACED_LETTERS = re.compile(r" [^\W\d] [^\W\d]{1,2} [^\W\d] [^\W\d]\b")
+SPACED_LETTERS = re.compile(r" \S (?<=[^\W\d] )[^\W\d]{1,2} [^\W\d] [^\W\d]\b")
 
 # A run of dots is a word of its own, even if it touches a label or a figure.
 _WORD = re.compile(r"[.·…]{4,}|(?:[^\s.·…]|[.·…](?![.·…]{3}))+")
-_LEFT_TO_RIGHT_RUN = re.compile(r"[LN](?:[LN]|(?<=N)S(?=N))*(?:(?<=L)[ S.]+[LN]+)*")
+_LEFT_TO_RIGHT_RUN = re.compile(r"(?:(?<![^ .])M(?=N))?[LN](?:[LN]|(?<=N)[SM](?=N))*(?:(?<=L)[ SM.]+[LN]+)*")
 _ALEFS = "اأإآ"
 
 
@@ -27,7 +27,32 @@ def spelled_words(characters: Characters, line: Line) -> list[Spelled]:
     letters = sum(len(text) == 1 and text.isalpha() for text, _, _ in words)
     if letters >= max(4, len(words) / 2) and _is_level(characters, line):
         return _unspaced(characters, words)
-    return words
+    if len(words) > 2 and all(len(text) == 1 for text, _, _ in words) and _is_tight(characters, words):
+        return [("".join(text for text, _, _ in words), words[0][1], words[-1][2])]
+    return [_undoubled(characters, word) for word in words] if is_doubled(line.text) else words
+
+
+def is_doubled(text: str) -> bool:
+    return len(text) >= 6 and text[:6:2] == text[1:6:2] and text[0] != text[2] and text[0].isalpha()
+
+
+def _undoubled(characters: Characters, word: Spelled) -> Spelled:
+    """Bold may be faked by printing each letter twice, a little apart."""
+    text, first, last = word
+    if text[::2] != text[1::2]:
+        return word
+    left, _, right, _ = characters.box(first)
+    return (text[::2], first, last) if characters.box(first + 1)[0] < (left + right) / 2 else word
+
+
+def _is_tight(characters: Characters, pieces: list[Spelled]) -> bool:
+    """Whether the spaces are only PDFium's reading of a font that understates its widths."""
+    size, turn = characters.size_and_turn(pieces[0][1])
+    return turn == 0 and all(
+        not characters.is_space(before[2] + 1)
+        and 0 <= characters.box(after[1])[0] - characters.box(before[2])[2] < size * 0.2
+        for before, after in pairwise(pieces)
+    )
 
 
 def _is_level(characters: Characters, line: Line) -> bool:
@@ -63,7 +88,7 @@ def _right_to_left(characters: Characters, line: Line) -> Iterator[Spelled]:
     else:
         for run in re.finditer("R(?:[^L]*R)?", kinds):
             part = glyphs[run.start() : run.end()]
-            for number in re.finditer("N(?:S?N)*", run[0]):
+            for number in re.finditer("(?:(?<= )M)?N(?:[SM]?N)*", run[0]):
                 part[number.start() : number.end()] = part[number.start() : number.end()][::-1]
             glyphs[run.start() : run.end()] = part[::-1]
     for is_space, group in groupby(glyphs, key=lambda glyph: glyph[0] == " "):
@@ -74,9 +99,9 @@ def _right_to_left(characters: Characters, line: Line) -> Iterator[Spelled]:
 
 
 def _kind(glyph: str) -> str:
-    """Right-to-left or left-to-right letter, number, separator in a number, space, or anything else."""
-    if glyph == " ":
-        return " "
+    """Right-to-left or left-to-right letter, number, separator in one, sign, space, or anything else."""
+    if glyph in (" ", "-", "−", "+"):
+        return " " if glyph == " " else "M"
     kind = unicodedata.bidirectional(glyph[0])
     return {"R": "R", "AL": "R", "L": "L", "EN": "N", "AN": "N", "ET": "N", "CS": "S", "ES": "S"}.get(
         kind, "."
@@ -89,7 +114,9 @@ def _glyphs(characters: Characters, line: Line) -> list[tuple[str, int]]:
     drawn = [(text, index) for index, text in enumerate(line.text, line.start)]
     marks = [(text, index) for text, index in drawn if unicodedata.category(text) == "Mn"]
     letters = [(text, index) for text, index in drawn if unicodedata.category(text) != "Mn" and text.strip()]
-    spaces = [sum(characters.box(index)[::2]) / 2 for text, index in drawn if characters.is_space(index)]
+    # A mark may be drawn on a space that takes no room.
+    blanks = [characters.box(index) for _, index in drawn if characters.is_space(index)]
+    spaces = [(left + right) / 2 for left, _, right, _ in blanks if right - left > size * 0.05]
     placed: list[tuple[float, float, str, int]] = []
     for box, group in groupby(letters, key=lambda letter: characters.box(letter[1])):
         texts, indexes = zip(*group, strict=True)

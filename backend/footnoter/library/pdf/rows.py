@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from footnoter.library.pdf.repairs import RIGHT_TO_LEFT
 from footnoter.library.pdf.words import LEADER, Word, joined
@@ -46,7 +47,9 @@ class Phrase:
 
     @cached_property
     def is_figure(self) -> bool:
-        return len(self.text) < 40 and not self.is_year and bool(_FIGURE.fullmatch(self.text))
+        # A day of the month ends in a comma.
+        possible = len(self.text) < 40 and not self.is_year and not self.text.endswith(",")
+        return possible and bool(_FIGURE.fullmatch(self.text))
 
 
 @dataclass(eq=False)
@@ -75,7 +78,7 @@ def _continues(phrase: list[Word], word: Word, size: float) -> bool:
     last = phrase[-1]
     gap = (word.left - last.right) / size
     if _CURRENCY.fullmatch(last.text) and (len(phrase) == 1 or gap < 0.7):
-        return gap < 12 and (gap < 0.7 or bool(_FIGURE.fullmatch(word.text)))
+        return gap < 25 and (gap < 0.7 or bool(_FIGURE.fullmatch(word.text)))
     if _SUFFIX.fullmatch(word.text) and (last.text[-1].isdigit() or last.text[-1] in ")—–"):
         return gap < 2.5
     if gap > 0.75:
@@ -102,6 +105,10 @@ def rows_of(words: list[Word]) -> list[Row]:
                 row.base, row.size = word.base, word.size
         else:
             rows.append(Row([word], word.base, word.size))
+    for above, row in pairwise(rows):
+        if above.size < row.size * 0.8 and row.base - above.base < row.size * 0.7:
+            row.words, above.words = row.words + above.words, []
+    rows = [row for row in rows if row.words]
     for row in rows:
         row.words.sort(key=lambda word: word.left)
         dots = [word for word in row.words if word.text == "." or LEADER.fullmatch(word.text)]

@@ -3,13 +3,14 @@
 It is given PDFium's rules and words, because pdfplumber's own parser takes about 0.4 s a page.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from footnoter.library.pdf.blocks import Cell, Grid
 from footnoter.library.pdf.characters import Rectangle
 from footnoter.library.pdf.cleaning import clean_line
-from footnoter.library.pdf.rows import Phrase, in_reading_order, rows_of
+from footnoter.library.pdf.rows import Phrase, Row, in_reading_order, rows_of
 from footnoter.library.pdf.rules import Rule
 from footnoter.library.pdf.words import Word, joined
 
@@ -82,9 +83,7 @@ def _grid(boxes: list[Rectangle], words: list[Word]) -> Grid | None:
     lefts, tops = sorted({box[0] for box in filled}), sorted({box[1] for box in filled})
     if len(lefts) < 2 or len(tops) < 2 or len(filled) < max(4, len(boxes) * 0.25):
         return None
-    # Rules around groups of rows or columns leave the words' alignment to tell the cells apart.
-    crowded = sum(sum(p.is_figure for row in rows for p in row.phrases) > 1 for rows in filled.values())
-    if crowded > max(1, len(filled) * 0.1) or any(len(rows) > 30 for rows in filled.values()):
+    if _holds_several_cells(filled):
         return None
     cells = {
         box: [word for row in rows for word in in_reading_order(row.words)] for box, rows in filled.items()
@@ -97,7 +96,25 @@ def _grid(boxes: list[Rectangle], words: list[Word]) -> Grid | None:
         table[tops.index(box[1])][lefts.index(box[0])] += cell
     leaders = [word for rows in filled.values() for row in rows for word in row.leaders]
     title, header = _header(cells, table, lefts, tops)
-    return Grid(table, header, title, leaders)
+    return Grid(table, header, title, leaders, header_is_guessed=not title and _are_alike(table[0], table[1]))
+
+
+def _are_alike(first: list[Cell], second: list[Cell]) -> bool:
+    return all(a[0].bold == b[0].bold for a, b in zip(first, second, strict=True) if a and b)
+
+
+def _holds_several_cells(filled: dict[Rectangle, list[Row]]) -> bool:
+    """Rules around groups of rows or columns leave the words' alignment to tell the cells apart."""
+    boxes_on_line = Counter(
+        line for rows in filled.values() for line in {word.line for row in rows for word in row.words}
+    )
+    crowded = stacked = 0
+    for rows in filled.values():
+        figures = sum(phrase.is_figure for row in rows for phrase in row.phrases)
+        crowded += figures > 1 or any(len(row.phrases) > 1 and row.phrases[-1].is_figure for row in rows)
+        # A cell that wraps is drawn in one go, and rows are drawn one after the other.
+        stacked += sum(boxes_on_line[row.words[0].line] > 2 for row in rows) > 2
+    return crowded > len(filled) * 0.1 or stacked > 2 or any(len(rows) > 30 for rows in filled.values())
 
 
 def _header(

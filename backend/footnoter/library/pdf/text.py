@@ -83,33 +83,35 @@ def title(path: str, first_page: int) -> str:
             stated = ""
         if stated:
             return stated
-        with closing(pdf[first_page]) as page:
-            return prominent_line(_sized_lines(Characters(page)))
+        with closing(Characters(pdf, first_page)) as characters:
+            return prominent_line(_sized_lines(characters))
 
 
 def quick_page(pdf: Any, outline: Outline, index: int) -> Page:
     try:
-        with closing(pdf[index]) as page:
-            characters = Characters(page)
-            needs: Literal["ocr", "layout"] | None = None
-            if garbled := garbled_lines(characters):
-                characters.leave_out(garbled)
-            notes = read_notes(page)
-            text = (
-                written(arrange(characters, notes, thoroughly=False))[0] if notes else clean(characters.text)
-            )
-            if garbled or is_pictured(characters):
-                needs = "ocr"
-            elif needs_layout(characters, text):
-                needs = "layout"
-            return Page(
-                text, label(pdf, index), page_headings(characters, outline, index, text, []), needs=needs
-            )
+        with closing(Characters(pdf, index)) as characters:
+            return _quick_page(characters, outline, index, label(pdf, index))
     except pdfium.PdfiumError:
         return Page(damaged=True)
 
 
+def _quick_page(characters: Characters, outline: Outline, index: int, label: str) -> Page:
+    needs: Literal["ocr", "layout"] | None = None
+    if garbled := garbled_lines(characters):
+        characters.leave_out(garbled)
+    notes = read_notes(characters)
+    text = written(arrange(characters, notes, thoroughly=False))[0] if notes else clean(characters.text)
+    if garbled or is_pictured(characters):
+        needs = "ocr"
+    elif needs_layout(characters, text):
+        needs = "layout"
+    headings = page_headings(characters, outline, index, text, [])
+    return Page(text, label, headings, needs=needs)
+
+
 def label(pdf: Any, index: int) -> str:
+    if not raw.FPDF_GetPageLabel(pdf.raw, index, None, 0):
+        return ""
     try:
         stated = " ".join(clean(pdf.get_page_label(index)).split())[:_LONGEST_LABEL]
     except UnicodeError:

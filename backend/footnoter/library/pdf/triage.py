@@ -9,7 +9,7 @@ import pypdfium2.raw as raw
 
 from footnoter.library.pdf.characters import Characters, Line
 from footnoter.library.pdf.drawings import drawings
-from footnoter.library.pdf.repairs import RIGHT_TO_LEFT, SPACED_LETTERS
+from footnoter.library.pdf.repairs import RIGHT_TO_LEFT, SPACED_LETTERS, is_doubled
 from footnoter.library.pdf.rules import THICKEST
 
 # A stamp or a title is no longer than this.
@@ -22,14 +22,14 @@ _ENDS_IN_FIGURES = re.compile(
     r"(?:^|\s)[$(€£-]*(?:\d[\d,.]*|[—–-])[ %)]*(\s[$(€£ -]*(?:\d[\d,.]*|[—–-])[ %)]*)?$"
 )
 _BROKEN_LIGATURE = re.compile("f[il] [a-zé]")
-_PROBED_LINES = 6
+_PROBED_LINES = 5
 
 
 def is_pictured(characters: Characters) -> bool:
     """Whether the page's words, if it has any, are in an image or drawn as curves."""
     if len(characters.text) > _LITTLE_TEXT * 8:
         return False
-    left, bottom, right, top = characters.page.get_bbox()
+    left, bottom, right, top = characters.bounds
     across, down = (right - left) * _MARGIN / 2, (top - bottom) * _MARGIN
     inside = [
         line
@@ -76,19 +76,24 @@ def _has_figures(lines: list[Line]) -> bool:
 
 
 def _is_misplaced(characters: Characters) -> bool:
-    """Lines printed twice or cropped away, or a right column drawn before the left one."""
-    left, bottom, right, top = characters.page.get_bbox()
+    """Lines printed twice or cropped away, or drawn after those that they are read before."""
+    left, bottom, right, top = characters.bounds
     lines = characters.lines
     if any(not (left - 5 <= line.x <= right and bottom - 5 <= line.y <= top) for line in lines):
         return True
     if len({(line.text, line.y // 4) for line in lines}) < len(lines):
         return True
-    if any(
-        line.text[: len(line.text) // 2].strip() == line.text[len(line.text) // 2 :].strip() for line in lines
-    ):
+    if any(_is_repeated(line.text) or is_doubled(line.text) for line in lines[:8]):
+        return True
+    if len(lines) > 3 and max(line.y for line in lines[3:]) > max(line.y for line in lines[:3]) + 30:
         return True
     long = [line for line in lines if len(line.text) > 25]
     return any(b.x < a.x - 100 and b.y > a.y - 1 for a, b in pairwise(long))
+
+
+def _is_repeated(text: str) -> bool:
+    half = len(text) // 2
+    return half > 1 and text[0] == text[-half] and text[:half] == text[-half:]
 
 
 def _has_gaps(characters: Characters) -> bool:
@@ -110,7 +115,7 @@ def _has_gaps(characters: Characters) -> bool:
 
 def _has_grid(characters: Characters) -> bool:
     shapes: Counter[str] = Counter()
-    for drawing in drawings(characters.page, most=100):
+    for drawing in drawings(characters.page, most=40):
         if not drawing.is_image:
             left, bottom, right, top = drawing.box()
             if right - left <= THICKEST and top - bottom > 6:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from footnoter.library.pdf.blocks import Cell, Grid
-from footnoter.library.pdf.headers import Span, column_of, is_units, stacked_header
+from footnoter.library.pdf.blocks import Cell, Grid, Span
+from footnoter.library.pdf.headers import column_of, is_units, stacked_header
 from footnoter.library.pdf.rows import Phrase, Row, in_reading_order
 from footnoter.library.pdf.rules import Rule
 
@@ -14,10 +14,11 @@ _CAPTION = re.compile(r"(?i)(?:table|figure|fig\.|exhibit)\s+[A-Z]?\d[\d.]*[:.]"
 _OPEN_ENDED = re.compile(
     r"(?:[,&/(\-\ufffe\x02]|\b(?:and|or|of|to|for|in|on|from|the|by|with|at|per|net of))$"
 )
+_FUNCTION_WORDS = ("the", "and", "of", "for", "with", "your", "that", "is")
 _HEADER_ROWS = 8
 
 
-def unruled_tables(rows: list[Row], rules: list[Rule]) -> Iterator[Grid]:
+def unruled_tables(rows: list[Row], across: list[Rule], down: list[Rule]) -> Iterator[Grid]:
     floor = 0
     for start, end in _runs(rows):
         numeric = _is_numeric(rows[start:end])
@@ -31,10 +32,23 @@ def unruled_tables(rows: list[Row], rules: list[Rule]) -> Iterator[Grid]:
             )
             if sum(len(row.phrases) > 1 for row in rows[top:last]) < 2:
                 continue
-            printed, header = stacked_header(rows[top:first], columns, rules)
+            printed, header = stacked_header(rows[top:first], columns, across, down)
             leaders = [word for row in rows[top:last] for word in row.leaders]
-            yield Grid(printed + _body(rows[first:last], columns, numeric), header, leaders=leaders)
+            cells = printed + _body(rows[first:last], columns, numeric)
+            if _is_prose(rows[top:last], cells):
+                continue
+            guessed = not numeric and not rows[top].bold
+            yield Grid(cells, header, leaders=leaders, header_is_guessed=guessed)
             floor = last
+
+
+def _is_prose(rows: list[Row], cells: list[list[Cell]]) -> bool:
+    """Justified or scanned text has wide spaces that may line up by chance."""
+    gaps = [(b.left - a.right) / row.size for row in rows for a, b in pairwise(row.phrases)]
+    if (len(gaps) < 6 and max(gaps) < 1.3) or (len(cells) < 3 and all(len(row[-1]) > 5 for row in cells)):
+        return True
+    single = [cell[0].text for row in cells for cell in row if len(cell) == 1]
+    return sum(text in _FUNCTION_WORDS for text in single) > max(1, len(single) * 0.08)
 
 
 def _has_cells(row: Row) -> bool:
@@ -92,7 +106,7 @@ def _panels(rows: list[Row], start: int, end: int) -> Iterator[tuple[int, int]]:
     first = last = -1
     for index in range(start, end):
         row = rows[index]
-        if _is_data(row) and not _numbers_columns(row, first):
+        if _is_data(row) and not (first < 0 and _numbers_columns(row, rows[index + 1 : end])):
             first, last = index if first < 0 else first, index
         elif first >= 0 and _heads(row, rows[last]):
             yield first, last + 1
@@ -103,11 +117,18 @@ def _panels(rows: list[Row], start: int, end: int) -> Iterator[tuple[int, int]]:
         yield first, last + 1
 
 
-def _numbers_columns(row: Row, first: int) -> bool:
-    """A header may hold a figure or two among its words, such as a footnote's mark."""
-    figures = sum(phrase.is_figure for phrase in row.phrases[1:])
-    years = sum(phrase.is_year for phrase in row.phrases[1:])
-    return first < 0 and (years > figures or (row.bold and figures * 3 < len(row.phrases) - 1))
+def _numbers_columns(row: Row, below: list[Row]) -> bool:
+    """A header may hold a figure or two among its words, such as a footnote's mark or a percentile."""
+    figures = _figures(row)
+    if sum(phrase.is_year for phrase in row.phrases[1:]) > figures:
+        return True
+    outnumbered = len(below) > 1 and all(_figures(other) > figures + 2 for other in below[:2])
+    worded = sum(phrase.text[0].isalpha() and not phrase.is_figure for phrase in row.phrases)
+    return (row.bold and figures * 3 < len(row.phrases) - 1) or (outnumbered and worded > figures)
+
+
+def _figures(row: Row) -> int:
+    return sum(phrase.is_figure for phrase in row.phrases[1:])
 
 
 def _heads(row: Row, data: Row) -> bool:
@@ -134,11 +155,20 @@ def _columns(rows: list[Row]) -> list[Span]:
     """The fullest rows settle the columns. A cell that spans two of them doesn't merge them."""
     columns: list[Span] = []
     for row in sorted(rows, key=lambda row: -len(row.phrases)):
-        for phrase in row.phrases:
+        for before, phrase in zip([None, *row.phrases], row.phrases, strict=False):
             met = [
                 i for i, (left, right) in enumerate(columns) if phrase.left < right and phrase.right > left
             ]
             if not met:
+                columns.append((phrase.left, phrase.right))
+            elif (
+                len(met) == 1
+                and before is row.phrases[0]
+                and phrase.is_figure
+                and columns[met[0]][0] < before.centre
+            ):
+                # A long label in another row has reached over this figure's column.
+                columns[met[0]] = (columns[met[0]][0], before.right)
                 columns.append((phrase.left, phrase.right))
             elif len(met) == 1:
                 left, right = columns[met[0]]
@@ -154,7 +184,14 @@ def _columns(rows: list[Row]) -> list[Span]:
             filled = [cells | {index} if index - 1 in cells else cells for cells in filled]
         else:
             merged.append(column)
+    # Labels at two indents may each have started a column.
+    while len(merged) > 2 and sum(_reaches_both(row.phrases[0], merged) for row in rows) * 2 > len(rows):
+        merged[:2] = [(merged[0][0], merged[1][1])]
     return merged
+
+
+def _reaches_both(label: Phrase, columns: list[Span]) -> bool:
+    return label.left < columns[0][1] and label.right > columns[1][0]
 
 
 def _is_aligned(rows: list[Row], columns: list[Span]) -> bool:
@@ -189,7 +226,7 @@ def _header_rows(rows: list[Row], floor: int, first: int, columns: list[Span]) -
     top = end
     while top > max(floor, end - _HEADER_ROWS):
         row = rows[top - 1]
-        near = rows[top].base - row.base < row.size * (4 if top == end else 2.6)
+        near = rows[top].base - row.base < row.size * (5 if top == end else 2.6)
         between = top < end and top - 1 > floor and rows[top].base - rows[top - 2].base < row.size * 2.2
         fits = over_figures(row) or (
             between and over_figures(rows[top - 2]) and row.phrases[-1].right < columns[1][0]
@@ -208,7 +245,14 @@ def _text_header(rows: list[Row], first: int, last: int) -> tuple[int, int]:
     end = first
     while end < last and rows[end].bold:
         end += 1
-    if end in (first, last) or end - first > 3:
+    # A bold line on its own, under the header, names a group of rows.
+    while (
+        end - first > 1
+        and len(rows[end - 1].phrases) == 1
+        and rows[end - 1].base - rows[end - 2].base > rows[end - 1].size * 1.5
+    ):
+        end -= 1
+    if end in (first, last) or end - first > 4:
         end = first + (len(rows[first].phrases) > 2 and all(len(p.words) < 5 for p in rows[first].phrases))
     return first, end
 

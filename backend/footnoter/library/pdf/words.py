@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from footnoter.library.pdf.characters import Characters, Rectangle, around
-from footnoter.library.pdf.cleaning import HYPHEN_MARKS
+from footnoter.library.pdf.cleaning import CJK, HYPHEN_MARKS
 from footnoter.library.pdf.repairs import spelled_words
 
 _DIRECTION_SAMPLES = 25
+_BOTH_CJK = re.compile(f"[{CJK}]{{2}}")
 # Dots that lead the eye from a label to its figure.
 LEADER = re.compile(r"[.·…]{4,}")
 
@@ -71,12 +72,11 @@ def read_words(characters: Characters, turn: int) -> list[Word]:
 
 def _seen(words: list[Word], characters: Characters) -> Iterator[Word]:
     """Leaves out words that are cropped away, or printed over themselves to look bold."""
-    left, bottom, right, top = crop = characters.page.get_bbox()
-    cropped = any(abs(a - b) > 1 for a, b in zip(crop, characters.page.get_mediabox(), strict=True))
+    left, bottom, right, top = characters.bounds
     printed: dict[tuple[str, int], list[Word]] = {}
     for word in words:
         box = word.box
-        if cropped and (box[2] < left or box[0] > right or box[3] < bottom or box[1] > top):
+        if characters.is_cropped and (box[2] < left or box[0] > right or box[3] < bottom or box[1] > top):
             continue
         near = min(word.size * 0.15, (word.right - word.left) * 0.4)
         band = int(word.base // 8)
@@ -98,7 +98,8 @@ def _mended(words: list[Word]) -> list[Word]:
             last.text.endswith(("fi", "fl", "ff", "Th", "ft", "ﬁ", "ﬂ", "ﬀ", "ﬃ", "ﬄ"))
             and word.text[0].islower()
             and last.line == word.line
-            and abs(word.left - last.right) < word.size * 0.08
+            # A final f reaches over a real space, too.
+            and -0.2 < (word.left - last.right) / word.size < (0.01 if last.text[-1] in "fﬀ" else 0.08)
         ):
             last.text, last.right, last.box = last.text + word.text, word.right, around([last.box, word.box])
         else:
@@ -107,4 +108,11 @@ def _mended(words: list[Word]) -> list[Word]:
 
 
 def joined(words: Iterable[Word]) -> str:
-    return "".join(w.text if w.text[-1] in HYPHEN_MARKS else w.text + " " for w in words).rstrip(" ")
+    """Without a space after a broken word, or where Chinese or Japanese wraps inside a cell."""
+    text, last = "", None
+    for word in words:
+        if last and last.text[-1] not in HYPHEN_MARKS:
+            wraps = word.base - last.base > word.size * 0.5 and _BOTH_CJK.match(last.text[-1] + word.text[0])
+            text += "" if wraps else " "
+        text, last = text + word.text, word
+    return text
