@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.app import footnoter, ok, server_process
 from tests.support.model import plan_reply
+from tests.support.scans import box_in, marked, picture, saved
 
 EXAMPLE = Path(__file__).parents[2] / "examples/Italy-111.pdf"
 QUESTION = "How long is the warranty?"
@@ -28,6 +29,16 @@ def test_ask_prints_a_cited_answer_without_a_server(llm):
     assert {body["model"] for body in llm.calls} == {"other-model"}
 
 
+def test_ask_waits_for_ocr_and_cites_the_scan(tmp_path):
+    text = "The warranty lasts 24 months."
+    (tmp_path / "scan.png").write_bytes(saved(picture(text)))
+    done = footnoter("ask", QUESTION, "scan.png", "--json")
+    assert "scan.png: OCR at 0%, 1 page left" in done.stderr
+    (citation,) = json.loads(done.stdout)["citations"]
+    assert citation["quote"] == text
+    assert citation["boxes"] == [pytest.approx(box_in(marked(text, text)), abs=0.045)]
+
+
 def test_commands_work_beside_a_running_server():
     with server_process() as (api, process):
         result = json.loads(footnoter("ask", QUESTION, EXAMPLE, "--json").stdout)
@@ -36,6 +47,7 @@ def test_commands_work_beside_a_running_server():
         assert str(api.base_url).rstrip("/") in refusal(footnoter("serve", "--port", 0))
         doctor = footnoter("doctor")
         assert doctor.returncode == 0 and "internal_agent" in doctor.stdout
+        assert "RapidOCR read" in doctor.stdout
     assert process.returncode == 0
 
 
@@ -58,16 +70,19 @@ def test_a_taken_port_is_explained():
 
 def test_doctor_fails_on_a_broken_set_up_and_names_the_fix(monkeypatch, data_dir):
     monkeypatch.setenv("FOOTNOTER_PROVIDER", "openai")
+    monkeypatch.setenv("FOOTNOTER_OCR", "false")
     monkeypatch.setenv("COLUMNS", "400")
     data_dir.mkdir()
     (data_dir / "footnoter.db").write_bytes(b"not a database" * 100)
     done = footnoter("doctor")
     problems = "\n".join(line for line in done.stdout.splitlines() if line.strip().startswith("problem"))
     assert done.returncode == 1 and "OPENAI_API_KEY" in problems and "footnoter.db" in problems
+    assert "FOOTNOTER_OCR=true" in done.stdout
 
 
 def test_doctor_names_a_dead_tool_server_and_its_fix(monkeypatch, dead_url):
     monkeypatch.setenv("PARTY_MCP_URL", dead_url)
+    monkeypatch.setenv("FOOTNOTER_OCR", "false")
     monkeypatch.setenv("COLUMNS", "400")
     done = footnoter("doctor")
     (line,) = (line for line in done.stdout.splitlines() if line.strip().startswith("problem"))

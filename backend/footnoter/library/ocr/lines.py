@@ -27,6 +27,7 @@ _SECOND_TRIES = 12
 # In line heights.
 _CELL_GAP = 1.1
 _UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uff00-\uffef"
+_CAPITALS = re.compile(r"\b(?:l*[A-Z]){2,}l*\b")
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+")
 
 
@@ -140,6 +141,11 @@ class _Frame:
         return float(xs.min()), middle - half, float(xs.max()), middle + half
 
 
+def _respelt(word: str) -> str:
+    """Without serifs, I and l look alike. Among capitals it is an I, but for Al, Cl and Tl in a formula."""
+    return _CAPITALS.sub(lambda run: re.sub("(?<![ACT])l", "I", run.group()), word)
+
+
 def _fragments(line: Line, frame: _Frame) -> Iterator[Fragment]:
     """The detector sometimes joins neighbouring cells or columns, so a line is split at wide gaps."""
     height = thickness(line.quad) / length(line.quad)
@@ -157,5 +163,5 @@ def _fragments(line: Line, frame: _Frame) -> Iterator[Fragment]:
         seen += len(match.group())
         last = min(1, line.centres[seen - 1] + reach)
         spaced = not words or line.text[match.start() - 1].isspace()
-        words.append(Word(match.group(), frame.displayed(_part(line.quad, start, last)), spaced))
+        words.append(Word(_respelt(match.group()), frame.displayed(_part(line.quad, start, last)), spaced))
     yield Fragment(tuple(words), *frame.levelled(_part(line.quad, first, last)))

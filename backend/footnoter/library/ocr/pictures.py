@@ -1,7 +1,9 @@
 """A page of a PDF or an image file, in grey, as it is displayed."""
 
 import math
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 from PIL import Image, ImageOps, ImageStat
 
@@ -62,24 +64,21 @@ def pdf_page(path: str, number: int) -> Image.Image:
 
 def image_page(path: str, number: int) -> Image.Image:
     with _open_image(path) as image:
-        try:
-            image.seek(number - 1)
-            image.draft("L", _reading_size(image))
-            ImageOps.exif_transpose(image, in_place=True)
-            return _grey(image).resize(_reading_size(image), Image.Resampling.BICUBIC)
-        except _DAMAGE:
-            raise _damaged() from None
+        image.seek(number - 1)
+        image.draft("L", _reading_size(image))
+        ImageOps.exif_transpose(image, in_place=True)
+        return _grey(image).resize(_reading_size(image), Image.Resampling.BICUBIC)
 
 
-def _damaged() -> FootnoterError:
-    return FootnoterError("unreadable", "This image is damaged or incomplete. Download or save it again.")
-
-
-def _open_image(path: str) -> Image.Image:
+@contextmanager
+def _open_image(path: str) -> Iterator[Image.Image]:
+    # Given a path, Pillow maps the file into memory, and then scrambles a TIFF that is stored sideways.
     try:
-        return Image.open(path, formats=_FORMATS)
-    except OSError:
-        raise _damaged() from None
+        with Path(path).open("rb") as file, Image.open(file, formats=_FORMATS) as image:
+            yield image
+    except _DAMAGE as error:
+        detail = "This image is damaged or incomplete. Download or save it again."
+        raise FootnoterError("unreadable", detail) from error
 
 
 def _largest_scale(width: float, height: float) -> float:
@@ -87,7 +86,7 @@ def _largest_scale(width: float, height: float) -> float:
 
 
 def _reading_size(image: Image.Image) -> tuple[int, int]:
-    across, down = image.info.get("dpi", (1, 1))
+    across, down = map(float, image.info.get("dpi", (1, 1)))
     # A fax's pixels are twice as tall as they are wide.
     height = image.height * (2 if down and 1.8 < across / down < 2.2 else 1)
     scale = min(1, _largest_scale(image.width, height))
