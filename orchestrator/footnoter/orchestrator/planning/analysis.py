@@ -131,7 +131,12 @@ def _schema(briefing: Briefing, small: bool) -> JsonObject:
             {"const": EXTERNAL},
             {"pattern": requirements.task_pattern(required)} if required else {"maxLength": 200},
         )
-        properties["steps"] = {"type": "array", "prefixItems": [reading, knowing]}
+        properties["steps"] = {
+            "type": "array",
+            "prefixItems": [reading, knowing],
+            "minItems": 2,
+            "maxItems": 2,
+        }
     elif small and briefing.likely:
         # It would lose values in retelling a task, so code splits the message instead.
         count = min(len(briefing.likely), MOST_STEPS)
