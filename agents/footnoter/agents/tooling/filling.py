@@ -118,9 +118,14 @@ def _identifiers(name: str, material: Material, small: bool) -> list[Any] | None
         return [chosen.value] if chosen else []
     if not options:
         return None
+    return [option.value for option in options_meant(options, material)[: 1 if small else None]]
+
+
+def options_meant(options: Sequence[Option], material: Material) -> list[Option]:
+    """The one that the person picked, all if they left it open, and none if theirs is not among them."""
     if chosen := singled_out(options, material.focus) or named_in(options, material.request):
-        return [chosen.value]
-    return [] if counts_off(material.focus) else [option.value for option in options[: 1 if small else None]]
+        return [chosen]
+    return [] if counts_off(material.focus) else list(options)
 
 
 def _candidates(
@@ -141,7 +146,7 @@ def _candidates(
             grounding.numbers_for(name, schema, text, material.today) for text in texts
         )
         numbers = fitting or (known or bare) or next((found for found, _ in wider if found), [])
-        return [int(number) if number == int(number) else number for number in numbers]
+        return [int(n) if isinstance(n, float) and n.is_integer() else n for n in numbers]
     if schema.get("type") == "array":
         if isinstance(schema.get("items"), dict) and schema["items"].get("format") == "email":
             typed = grounding.emails_in(material.focus)
@@ -158,10 +163,10 @@ def _candidates(
 
 
 async def fill(
-    tool: Tool, tools: Mapping[str, Tool], material: Material, model: ModelCaller
+    tool: Tool, tools: Mapping[str, Tool], material: Material, model: ModelCaller, slots: Slots | None = None
 ) -> tuple[JsonObject, list[str]]:
     """The arguments, and the required ones that nothing gives a value for."""
-    slots = slots_of(tool, tools, material, model.profile.small)
+    slots = slots or slots_of(tool, tools, material, model.profile.small)
     views = [material.request]
     needed = [name for name in slots.open if name in required_of(tool)]
     if model.profile.small and len(needed) < 2 and _says_something(material.focus, tool):

@@ -26,7 +26,7 @@ class Guide:
 
     def choices(self) -> JsonObject:
         """Argument schemas by tool. Empty when there is nothing left to do."""
-        return {name: self._schema(name) for name in self._names()}
+        return {name: self.schema(name) for name in self._names()}
 
     def may_finish(self) -> bool:
         return not (self._task.small and self._asked)
@@ -63,7 +63,7 @@ class Guide:
     def _slots(self, name: str) -> Slots:
         return slots_of(self._session.tools[name], self._session.tools, self._task.material(name), small=True)
 
-    def _schema(self, name: str) -> JsonObject:
+    def schema(self, name: str) -> JsonObject:
         tool = self._session.tools[name]
         if self._is_grounded(name):
             slots = self._slots(name)

@@ -11,6 +11,7 @@ from footnoter.core.arguments import compact
 from footnoter.core.errors import FootnoterError
 from footnoter.core.model import JsonObject, Message, Prompt, ToolSpec
 from footnoter.core.replies import object_schema, read_json, read_object
+from footnoter.core.results import ToolCall
 
 _RULES = (
     "Do the task with the tools, and nothing beyond it. Call none if it needs none. Never invent a value: "
@@ -94,11 +95,7 @@ async def _with_constrained_choice(task: ToolTask) -> Ending:
     session = task.session
     _say_how(task, "schema", "Choosing tools under a JSON schema, without native tool calls.")
     guide = Guide(task)
-    messages = [
-        Message("system", _RULES + _AS_JSON.format(tools=task.tool_list())),
-        *(_WORKED_EXAMPLE if task.small else ()),
-        Message("user", task.briefing()),
-    ]
+    messages = _opening(task, task.briefing())
     while not session.halted and (choices := guide.choices()):
         prompt = Prompt(
             messages, 400 if task.small else 2000, _turn_schema(choices, guide.may_finish(), task.small)
@@ -117,6 +114,24 @@ async def _with_constrained_choice(task: ToolTask) -> Ending:
         call = await session.call(name, arguments)
         messages += [_turn(thought, name, arguments), Message("user", task.observed(call))]
     return Ending()
+
+
+async def work_out(task: ToolTask, name: str, schema: JsonObject, seen: Sequence[ToolCall]) -> JsonObject:
+    """The arguments of one given call, written after reading the results of the calls in `seen`."""
+    messages = _opening(task, task.briefing(with_calls=False))
+    for call in seen:
+        done = task.session.name_of(call)
+        messages += [_turn(f"I need {done}.", done, call.arguments), Message("user", task.observed(call))]
+    prompt = Prompt(messages, 400 if task.small else 2000, _turn_schema({name: schema}, False, task.small))
+    return _read_turn((await task.model.ask("rewoo worker", prompt)).text)[2]
+
+
+def _opening(task: ToolTask, briefing: str) -> list[Message]:
+    return [
+        Message("system", _RULES + _AS_JSON.format(tools=task.tool_list())),
+        *(_WORKED_EXAMPLE if task.small else ()),
+        Message("user", briefing),
+    ]
 
 
 def action_schema(choices: JsonObject) -> JsonObject:

@@ -94,7 +94,7 @@ class ToolTask:
         cut = " (cut short)" if text != call.result else ""
         return f"{'Error' if call.is_error else 'Result'}{cut}: {text}"
 
-    def briefing(self, with_notes: bool = True) -> str:
+    def briefing(self, with_notes: bool = True, with_calls: bool = True) -> str:
         """The request, with the conversation's and this step's calls so far."""
         notes = self.model.clip(self.notes, 300 if self.small else 3000) if with_notes else ""
         lines = [f"Notes from the documents: {notes}"] if notes else []
@@ -106,7 +106,7 @@ class ToolTask:
             )
         for label, calls in (
             ("Earlier", self.earlier_calls[-3:]),
-            ("Done", [*self.done_before, *self.session.calls]),
+            ("Done", [*self.done_before, *(self.session.calls if with_calls else ())]),
         ):
             lines += [
                 f"{label}: {self.session.name_of(c)} {compact(c.arguments)}\n{self.observed(c)}"
