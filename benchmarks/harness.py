@@ -47,5 +47,8 @@ class RememberingModel:
             started = time.perf_counter()
             completion = [piece async for piece in self._model.stream(prompt)][-1]
             self._replies[key] = completion, time.perf_counter() - started
+            if hasattr(self._replies, "sync"):
+                # A run that is stopped keeps what it has paid for.
+                self._replies.sync()
         yield completion.text
         yield completion

@@ -18,6 +18,7 @@ from footnoter.orchestrator.planning.planner import Planner
 from footnoter.runs.admission import Admission
 from footnoter.store.database import LOCAL_OWNER
 from footnoter.wiring import open_services, wait_for_intents
+from tests.support.model import small_model
 from tests.support.pdfs import make_pdf
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -41,7 +42,7 @@ async def product(planner, job):
 
 
 async def fallback(planner, job):
-    return await product(planner, replace(job, model=FailingPlan(job.model._model, job.emit)))
+    return await product(planner, replace(job, model=FailingPlan(small_model(), job.emit)))
 
 
 async def llm_only(_, job):
@@ -63,6 +64,9 @@ METHODS = {"product": product, "fallback": fallback, "llm-only": llm_only}
 
 
 async def main(arguments):
+    if arguments.methods == ["fallback"]:
+        # No call would reach the model, so it need not be loaded.
+        arguments.provider, arguments.model = "extractive", None
     with tempfile.TemporaryDirectory() as folder:
         settings = settings_for(arguments, folder)
         async with open_services(settings) as app:
