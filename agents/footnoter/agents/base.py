@@ -92,5 +92,9 @@ class Agent(ABC):
         """The clauses of a message whose wording plainly asks for this agent. Optional, and must be quick."""
         return []
 
+    def groups_ruled_out(self, clause: str) -> set[int]:
+        """The positions of the example groups that a clause can't mean, however alike they sound. Optional."""
+        return set()
+
     @abstractmethod
     async def run(self, task: str, context: Context) -> Answer: ...

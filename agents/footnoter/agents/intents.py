@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 
-import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from footnoter.agents.phrase_classifier import PhraseClassifier
 from footnoter.core.model import Embedder, Vectors
 
 GENERAL, DOCUMENTS, SMALL_TALK, REMARK = BACKGROUND = ("general", "documents", "small_talk", "remarks")
@@ -23,10 +23,10 @@ Scores = dict[str, float]
 QUESTION_MARGIN = 0.22
 
 _LONG_WORD = re.compile(r"\b[a-z]{5,}\b")
+_DATE_IN_DIGITS = re.compile(r"\b(?:\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4})\b")
 _MOST_WORDS_MENDED = 100
-_REGULARISATION = 1.0
-# A class with fewer examples is weighted up to this many, so that a lone description can still win.
-_FULL_CLASS = 8
+# Fitting takes time with the cube of this.
+_MOST_EXAMPLES = 2500
 
 
 @cache
@@ -37,7 +37,7 @@ def background_examples() -> dict[str, list[str]]:
 
 
 class Intents:
-    """Ridge regression on embeddings. Unlike the nearest example, it learns that a city's name says little."""
+    """Keeps a fitted classifier for each set of example phrases that it is asked about."""
 
     def __init__(
         self,
@@ -47,8 +47,8 @@ class Intents:
         self._embedder = embedder
         self._embed_examples = embed_examples
         self._fitting = threading.Lock()
-        self._weights = lru_cache(maxsize=64)(self._fit)
-        self._vocabulary = lru_cache(maxsize=64)(_common_words)
+        self._classifier = lru_cache(maxsize=24)(self._fit)
+        self._vocabulary = lru_cache(maxsize=24)(_common_words)
 
     def scores(self, text: str, examples: Mapping[str, Sequence[str]]) -> Scores:
         """Near 1 for a sure match and near 0 for none, for each class and the background ones.
@@ -61,20 +61,20 @@ class Intents:
             (label, tuple(texts)) for label, texts in {**examples, **background_examples()}.items()
         )
         with self._fitting:
-            weights, vocabulary = self._weights(classes), self._vocabulary(classes)
-        scores = self._embedder.embed_queries([_mended(text, vocabulary)])[0] @ weights
-        return dict(zip((label for label, _ in classes), scores.tolist(), strict=True))
+            classifier, vocabulary = self._classifier(classes), self._vocabulary(classes)
+        # To an embedding model, a date in digits looks like a sum.
+        text = _mended(_DATE_IN_DIGITS.sub("3 May", text), vocabulary)
+        scores = classifier.scores(text, self._embedder.embed_queries([text])[0])
+        return dict(zip((label for label, _ in classes), scores, strict=True))
 
-    def _fit(self, classes: Classes) -> Vectors:
+    def _fit(self, classes: Classes) -> PhraseClassifier:
         assert self._embedder is not None
-        vectors = (self._embed_examples or self._embedder.embed_queries)(
-            [t for _, texts in classes for t in texts]
-        )
-        sizes = [len(texts) for _, texts in classes]
-        targets = np.repeat(np.eye(len(classes), dtype=np.float32), sizes, axis=0)
-        weighted = vectors.T * np.repeat([max(1, _FULL_CLASS / max(1, size)) for size in sizes], sizes)
-        gram = weighted @ vectors + _REGULARISATION * np.eye(vectors.shape[1])
-        return np.linalg.solve(gram, weighted @ targets).astype(np.float32)
+        most = max(len(texts) for _, texts in classes)
+        while most > 1 and sum(min(most, len(texts)) for _, texts in classes) > _MOST_EXAMPLES:
+            most = most * 9 // 10
+        groups = [texts[-most:] for _, texts in classes]
+        embed = self._embed_examples or self._embedder.embed_queries
+        return PhraseClassifier(groups, embed([text for texts in groups for text in texts]))
 
 
 def _common_words(classes: Classes) -> frozenset[str]:

@@ -7,16 +7,30 @@ from footnoter.core.words import words
 # Quoted text is matched only so that nothing splits inside it.
 _BREAK = re.compile(
     r"""("[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w))"""
-    r"""|(?:(?<![.;?!])[.;?!]++(?:\s+|$)|\n+|,\s+(?!\d{4}\b)|\s(?=(?:and|then|also|but)\s)|\s[&+]\s(?=[a-z]{3}))"""
+    r"""|(?:(?<![.;?!])[.;?!]++(?:\s+|$)|\n+|,\s+(?!\d{4}\b)|\s(?=(?:and|then|also|but)\s)"""
+    r"""|\s[&+]\s(?=[a-z]{3}|an?\s[a-z]{2})|\s(?:plus|as well as)\s(?=(?:an?|some)\s[a-z]{2})"""
+    r"""|(?<=[a-z]{2})\s[-–—]\s(?=[a-z]+\s))"""
     r"""(?:(?:and|then|also|but|plus)\s+)*""",
     re.IGNORECASE,
 )
 _ASKS_TO_KNOW = re.compile(
     r"(?:(?:please|pls|can you|could you|just|hey|hi|ok|so) )*"
     r"(?:wh?at s?|wh?ats?|who|whos|why|when|where|which|how|is|are|was|were|does|do|did|should|explain|describe"
+    r"|will (?:it|i|the|they)|am i|has|wh?ere|wen|hwo|waht|any idea|i wonder|i d like to know|remind me (?:wh\w+|how)"
     r"|define|tell me|summari[sz]e|compare|suggest|recommend|(?:give me |any |some )*(?:tips|ideas|advice))\b"
 )
 _ASKS_WHAT_THERE_IS = re.compile(r"\d|\b(?:available|are there|is there|options|do you have)\b", re.I)
+_POLITE_ORDER = re.compile(
+    r"\b(?:(?:how|what) about|possible (?:to|for)|any (?:chance|way)|you (?:mind|able|could|can)|why (?:not|don t))\b"
+)
+_PAST = re.compile(
+    r"\b(?:was|were|went|wasn t|yesterday|last (?:night|week|weekend|month|year|summer|time))\b"
+)
+_WISH = re.compile(
+    r"\b(?:need\w*|want\w*|d (?:like|love)|would|please|pls|hoping|wondering|thinking|again|same|can|could|let s)\b"
+)
+_ABOUT_ONESELF = re.compile(r"(?:(?:so|well|ok|hi|hey) )*(?:i|we|my|our|it s|he|she|they)\b")
+_INTENT = re.compile(r"\b(?:ll|will|must|should|gotta|(?:have|has|got|going) to|looking|after|require\w*)\b")
 _MOST_CLAUSES = 24
 
 
@@ -45,3 +59,17 @@ def asks_to_know(clause: str) -> bool:
 def asks_for_advice(clause: str) -> bool:
     """A question that gives no figure to work with, and doesn't ask what is on offer."""
     return asks_to_know(clause) and not _ASKS_WHAT_THERE_IS.search(clause)
+
+
+def orders_nothing(clause: str) -> bool:
+    """A question, or a remark about the past. "How about a DJ?" and "I was hoping for a DJ" are orders."""
+    plain = " ".join(words(clause))
+    if asks_to_know(clause):
+        return not _POLITE_ORDER.search(plain)
+    return bool(_PAST.search(plain)) and not _WISH.search(plain)
+
+
+def sets_the_scene(clause: str) -> bool:
+    """As "I've got a flight tomorrow" does, unlike "I need a flight tomorrow"."""
+    plain = " ".join(words(clause))
+    return bool(_ABOUT_ONESELF.match(plain)) and not (_WISH.search(plain) or _INTENT.search(plain))

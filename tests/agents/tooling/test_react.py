@@ -106,7 +106,22 @@ async def test_a_small_model_can_write_only_the_file_named_for_writing(hub):
         hub, "Add up the amounts in bills.txt and save the total to total.txt.", model, domain="workspace"
     )
     assert '"const": "read_file"' in json.dumps(model.prompts[0].schema)
-    model = ToolModel(small=True, turns=[action("write_file", path="b.txt", content="x")])
-    await act(hub, "Save a list like the one from a.txt to b.txt", model, domain="workspace")
-    offered = model.prompts[0].schema["properties"]["action"]["properties"]["arguments"]["properties"]
-    assert offered["path"]["enum"] == ["b.txt"]
+
+
+@pytest.mark.parametrize(
+    "query", ["copy a.txt to b.txt", "Put into b.txt whatever a.txt holds", "Save a.txt's list as b.txt"]
+)
+async def test_a_copy_reads_one_file_and_writes_the_other(hub, query):
+    await act(
+        hub,
+        "Write hi to a.txt",
+        ToolModel(turns=[action("write_file", path="a.txt", content="hi")]),
+        domain="workspace",
+    )
+    turns = [action("read_file", path="a.txt"), action("write_file", path="b.txt", content="hi")]
+    model = ToolModel(small=True, turns=turns)
+    await act(hub, query, model, domain="workspace")
+    offered = [
+        p.schema["properties"]["action"]["properties"]["arguments"]["properties"] for p in model.prompts
+    ]
+    assert [arguments["path"]["enum"] for arguments in offered] == [["a.txt"], ["b.txt"]]

@@ -1,7 +1,7 @@
 import threading
 
 from tests.support.model import text_of
-from tests.support.tooling import FLIGHT, ToolModel, act, action, arguments, names
+from tests.support.tooling import FLIGHT, ToolModel, act, action, arguments, names, thoughts
 
 SUM = action("calculator", expression="17 * 23")
 
@@ -90,3 +90,69 @@ async def test_max_steps_cuts_a_plan_short(hub):
     plan = [action("calculator", expression=f"{n} + 1") for n in range(5)]
     run = await rewoo(hub, "Sums", ToolModel(plans=[plan]), max_steps=2)
     assert len(names(run)) == 2 and "max_steps" in str(run.result.warnings)
+
+
+TRIP = "from New York to Paris on 2031-08-10"
+ENDS = action("search_flights", origin="New York", destination="Paris")
+
+
+async def test_a_small_model_writes_only_the_open_values_and_cannot_end_the_plan_early(hub):
+    model = ToolModel(small=True, plans=[[ENDS, action("search_hotels", city="Paris")]])
+    query = f"Book a flight {TRIP}, book a hotel for 3 nights and make my itinerary"
+    run = await rewoo(hub, query, model, "travel")
+    _, flight, hotels, hotel, itinerary = run.result.tool_calls
+    assert hotel.arguments == {"hotel_name": hotels.data["hotels"][0]["hotel_name"], "nights": 3}
+    assert itinerary.arguments["bookings"] == [call.data["confirmation_code"] for call in (flight, hotel)]
+    listed = model.prompts[0].schema["properties"]["calls"]
+    assert listed["minItems"] == listed["maxItems"] == len(listed["prefixItems"]) == 2
+    kinds = [event.type for event in run.events if event.type in ("model_call", "tool_call")]
+    assert kinds[-5:] == ["tool_call"] * 5
+
+
+async def test_a_small_models_invented_value_is_written_again_before_any_call(hub):
+    plan = [action("search_flights", origin="Boston", destination="Paris")]
+    model = ToolModel(small=True, plans=[plan], values=FLIGHT)
+    run = await rewoo(hub, f"Book a flight {TRIP}", model, "travel")
+    assert arguments(run)["search_flights"] == FLIGHT and "Reflection" in thoughts(run)
+
+
+async def test_a_value_that_nobody_gave_is_asked_for_before_anything_is_booked(hub):
+    model = ToolModel(small=True, plans=[[ENDS, action("search_hotels", city="Paris")]])
+    run = await rewoo(hub, f"Book a flight {TRIP} and book a hotel", model, "travel")
+    assert (run.result.status, names(run)) == ("needs_input", []) and "nights" in run.result.answer
+
+
+async def test_a_count_is_passed_on_by_reference(hub):
+    model = ToolModel(small=True, plans=[[action("invite_guests", guest_names=["Bob", "Alice"])]])
+    run = await rewoo(hub, "Invite Bob and Alice, and compute the budget", model, "party")
+    assert arguments(run)["budget_expenses"] == {"rsvp_count": 2}
+
+
+async def test_a_return_leg_swaps_the_planned_ends(hub):
+    model = ToolModel(small=True, plans=[[ENDS]])
+    run = await rewoo(hub, f"Book a flight {TRIP}, returning on 2031-08-20", model, "travel")
+    assert names(run) == ["search_flights", "book_flight"] * 2
+    assert run.result.tool_calls[3].data["origin"] == "Paris"
+
+
+async def test_an_option_that_is_not_listed_is_not_replaced_by_the_first(hub):
+    model = ToolModel(plans=[[ENDS | {"arguments": FLIGHT}, action("book_flight", flight_id="#1")]])
+    run = await rewoo(hub, f"Book flight option 9 {TRIP}", model, "travel")
+    assert (run.result.status, names(run)) == ("needs_input", ["search_flights"])
+
+
+async def test_a_value_that_needs_a_results_text_is_written_later_and_changes_nothing_else(hub):
+    plan = [
+        action("write_file", path="quote.txt", content="Price: 640"),
+        action("read_file", path="quote.txt"),
+        action("write_file", path="offer.txt", content="?#2"),
+    ]
+    model = ToolModel(plans=[plan], turns=[action("write_file", path="quote.txt", content="512")])
+    run = await rewoo(hub, "Make an offer", model)
+    assert run.result.tool_calls[2].arguments == {"path": "offer.txt", "content": "512"}
+    assert "Result: Price: 640" in text_of(model.prompts[1])
+
+
+async def test_a_small_model_is_offered_no_booking_for_a_general_question(hub):
+    run = await rewoo(hub, "Why do people put candles on a cake?", ToolModel(small=True), "party")
+    assert (run.result.status, names(run)) == ("answered", [])

@@ -42,7 +42,12 @@ class ToolAgent(Agent):
     def example_groups(self) -> list[Sequence[str]]:
         tools = [tool for server in self._servers for tool in server.tools]
         own = [] if any(tool.examples for tool in tools) else super().example_groups()
-        return [*own, *map(examples_of, tools)]
+        return [*map(examples_of, tools), *own]
+
+    def groups_ruled_out(self, clause: str) -> set[int]:
+        names = self._matcher.ruled_out(clause)
+        tools = [tool for server in self._servers for tool in server.tools]
+        return {position for position, tool in enumerate(tools) if tool.name in names}
 
     def claims(self, message: str) -> list[str]:
         return self._matcher.read(message).plain_clauses

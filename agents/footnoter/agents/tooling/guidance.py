@@ -6,7 +6,7 @@ from footnoter.agents.tooling.filling import Slots, question_for, slots_of, veri
 from footnoter.agents.tooling.results import lookups, offered
 from footnoter.agents.tooling.steps import asked_steps
 from footnoter.agents.tooling.task import ToolTask
-from footnoter.agents.tooling.wording import FILE_NAME
+from footnoter.agents.tooling.wording import FILE_NAME, file_to_write
 from footnoter.core.arguments import parameters_of, required_of
 from footnoter.core.model import JsonObject
 from footnoter.core.replies import object_schema
@@ -83,11 +83,17 @@ class Guide:
         if parameter == "path":
             failed = {call.arguments.get(parameter) for call in calls}
             # Only a file that the person named for writing is written, never one that they asked to read.
-            reads = self._session.tools[name].read_only
-            texts = [calls[-1].result if calls else "", focus, self._task.request] if reads else [focus]
+            if not self._session.tools[name].read_only:
+                target = file_to_write(focus)
+                return {"enum": [target]} if target and target not in failed else {}
+            # In "copy a.txt to b.txt", only the first is to be read.
+            writers = [n for n in self._asked if not self._session.tools[n].read_only]
+            if any(self._task.material(n).focus == focus for n in writers):
+                failed.add(file_to_write(focus))
+            texts = [calls[-1].result if calls else "", focus, self._task.request]
             named = ([found for found in FILE_NAME.findall(text) if found not in failed] for text in texts)
             names = next((names for names in named if names), [])
-            return {"enum": list(dict.fromkeys(names if reads else names[-1:]))} if names else {}
+            return {"enum": list(dict.fromkeys(names))} if names else {}
         if parameter == "expression":
             written = [] if calls else [text.strip() for text in _WRITTEN_SUM.findall(focus)]
             return {"enum": written} if len(written) == 1 and not self._session.calls else {"pattern": _SUM}

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 
 from footnoter.agents.intents import DOCUMENTS, GENERAL, QUESTION_MARGIN, REMARK, SMALL_TALK, Intents
 from footnoter.agents.tooling import wording as wd
-from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses
+from footnoter.agents.tooling.results import returned_names
+from footnoter.core.arguments import required_of
+from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing
 from footnoter.core.tools import Skill, Tool
 from footnoter.core.words import stem, words
 
 _NEGATED = re.compile(
-    r"(?i)\b(?:don['’]?t|do not|no need|without|skip|never|not|no|cancel\w*|refund|undo)\b"
+    r"(?i)\b(?:don['’]?t|do not|(?:won|shan)['’]?t(?= (?:be )?(?:need|want|requir))|needn['’]?t|no need|"
+    r"without|skip|never|not|no|cancel\w*|refund|undo)\b"
     r"(?! (?:more|later|less|forget|available))"
 )
 _TAKEN_CARE_OF = re.compile(
@@ -27,6 +30,8 @@ _ON_A_RESULT = re.compile(
 # What a mention adds to the score that a tool gets for the clause's meaning.
 _NOUN_BONUS, _PLAIN_BONUS, _CERTAIN_BONUS = 0.15, 0.5, 1.0
 _VERB_BONUS = 0.1
+# For the tool of the clause before, when this one names none.
+_CONTINUATION_BONUS = 0.15
 _STATEMENT_MARGIN = 0.12
 _NEAR_TIE = 0.08
 _LEAST_SCORE = 0.25
@@ -72,21 +77,23 @@ class Matcher:
             verbs = wd.verbs_in(spoken) or (set() if asks_to_know(kept) else verbs)
             mentions = self._mentions(kept, said, verbs, latest)
             skills = [s for s in self._skills if any(set(map(stem, words(k))) <= said for k in s.keywords)]
-            if advising and not verbs and len(spoken) < 5 and max(mentions.values(), default=0) < wd.CERTAIN:
+            commands = any(s >= wd.CERTAIN or (s >= wd.PLAIN and not p.verb) for p, s in mentions.items())
+            if advising and not verbs and len(spoken) < 5 and not commands:
                 # The tail of "what's the difference between a direct flight and a nonstop flight?"
                 continue
-            if advising := asks_for_advice(kept):
+            follows_on = [p for p in mentions if self._is_fed(p, wording) and asks_to_know(kept)]
+            if advising := asks_for_advice(kept) and not follows_on:
                 # "When should I book flights?" names a tool but wants none.
                 skills, mentions = [], {p: s for p, s in mentions.items() if s >= wd.CERTAIN}
             wording.skills += skills
-            if skills or any(strength >= wd.PLAIN for strength in mentions.values()):
+            if skills or follows_on or any(strength >= wd.PLAIN for strength in mentions.values()):
                 wording.plain_clauses.append(clause)
             if _ON_A_RESULT.search(" ".join(spoken)) and not mentions and not skills:
                 wording.acts_on_result, latest = clause, []
-            elif chosen := self._choose(
-                kept, mentions, said & wd.ACTING, 2 * _LEAST_SCORE if skills else _LEAST_SCORE
+            elif chosen := follows_on[:1] or self._choose(
+                kept, mentions, said & wd.ACTING, 2 * _LEAST_SCORE if skills else _LEAST_SCORE, latest
             ):
-                latest = chosen
+                latest = [*self._source_of(kept, chosen), *chosen]
             elif asks_to_know(kept):
                 latest = []
             for pattern in latest:
@@ -101,6 +108,25 @@ class Matcher:
                 if rival.is_rival_of(pattern) and rival.tool.read_only and rival.name not in wording.refused:
                     wording.asks.setdefault(rival.name, spoken_of)
         return wording
+
+    def ruled_out(self, clause: str) -> set[str]:
+        """The tools that the clause can't be asking for, however like their examples it sounds."""
+        spoken = self._speller.spoken(clause)
+        mentions = self._mentions(clause, wd.topics(spoken), wd.verbs_in(spoken), [])
+        return {p.name for p in self._patterns if not _may_serve(p, clause, mentions)}
+
+    def _is_fed(self, pattern: wd.Pattern, wording: Wording) -> bool:
+        """After "invite Ann and Bo", "what should I budget?" is no request for advice: the count is at hand."""
+        known = {name for p in self._patterns if p.name in wording.asks for name in returned_names(p.tool)}
+        needed = set(required_of(pattern.tool))
+        return pattern.tool.read_only and bool(needed) and needed <= known and "path" not in needed
+
+    def _source_of(self, clause: str, chosen: Sequence[wd.Pattern]) -> list[wd.Pattern]:
+        """ "Copy a.txt to b.txt" must read before it writes."""
+        if len(set(wd.FILE_NAME.findall(wd.QUOTED.sub(" ", clause)))) < 2:
+            return []
+        writers = [p for p in chosen if "path" in p.parameters and not p.tool.read_only]
+        return [p for p in self._patterns if p.tool.read_only and any(map(p.is_rival_of, writers))][:1]
 
     def _without_refusals(self, pieces: Sequence[str], wording: Wording) -> list[tuple[str, str]]:
         """Each clause with the part of it that is wanted, noting the tools that the rest turns down."""
@@ -157,7 +183,12 @@ class Matcher:
         }
 
     def _choose(
-        self, clause: str, mentions: Mapping[wd.Pattern, float], orders: set[str], least: float
+        self,
+        clause: str,
+        mentions: Mapping[wd.Pattern, float],
+        orders: set[str],
+        least: float,
+        before: Sequence[wd.Pattern] = (),
     ) -> list[wd.Pattern]:
         """Every tool that is named outright, or else the one nearest in meaning. `orders` are its verbs."""
         meaning = self._intents.scores(clause, self._examples)
@@ -165,18 +196,23 @@ class Matcher:
         for pattern in self._patterns:
             score = meaning.get(f"/{pattern.name}", 0) + _bonus(mentions.get(pattern, 0))
             score += _VERB_BONUS * (pattern.verb in orders)
+            score += _CONTINUATION_BONUS * (pattern in before and not mentions and not orders)
             scores[pattern] = score
-        # A file tool needs a file to be spoken of, whatever the meaning.
-        scores = {p: score for p, score in scores.items() if p in mentions or "path" not in p.parameters}
-        if _ONLY_WONDERS.match(clause) or (least < _LEAST_SCORE and "?" in clause):
-            scores = {p: scores[p] for p in scores if p.tool.read_only}
+        scores = {p: score for p, score in scores.items() if p in mentions or not p.lacks_its_subject(clause)}
+        is_whole_question = least < _LEAST_SCORE and "?" in clause
+        if _ONLY_WONDERS.match(clause) or is_whole_question or (orders_nothing(clause) and not orders):
+            scores = {p: scores[p] for p in scores if p.tool.read_only or (p in mentions and not p.acts)}
             mentions = {
                 p: s for p in scores for named, s in mentions.items() if named is p or named.is_rival_of(p)
             }
         if not meaning:
             scores = {p: scores[p] + least for p in mentions}
         # The request has come to a tool agent, so sounding like a question about documents says little.
-        rivals = [GENERAL, SMALL_TALK] + [REMARK] * (not orders and least >= _LEAST_SCORE)
+        rivals = (
+            [GENERAL]
+            + [SMALL_TALK] * (not is_whole_question or asks_for_advice(clause))
+            + [REMARK] * (not orders and least >= _LEAST_SCORE)
+        )
         bar = max([least, *(meaning.get(label, 0) for label in rivals)]) + QUESTION_MARGIN * asks_for_advice(
             clause
         )
@@ -195,6 +231,12 @@ class Matcher:
                 ]
                 chosen.append(next((p for p in close if p.tool.read_only and not orders), pattern))
         return chosen
+
+
+def _may_serve(pattern: wd.Pattern, clause: str, mentions: Mapping[wd.Pattern, float]) -> bool:
+    if pattern.acts and orders_nothing(clause):
+        return mentions.get(pattern, 0) >= wd.PLAIN and not asks_to_know(clause)
+    return pattern in mentions or not pattern.lacks_its_subject(clause)
 
 
 def _bonus(strength: float) -> float:

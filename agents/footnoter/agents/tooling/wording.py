@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from footnoter.agents.tooling.dates import without_dates
 from footnoter.core.arguments import parameters_of
+from footnoter.core.clauses import asks_to_know
 from footnoter.core.tools import Tool
 from footnoter.core.words import STOP_WORDS, stem, terms, words
 
@@ -41,7 +43,20 @@ ARITHMETIC = re.compile(
 FILE_NAME = re.compile(
     r"(?<![\w@./-])[\w/-]+\.(?:txt|md|csv|tsv|json|log|ics|ya?ml|toml|ini|py|js|html|xml)\b", re.I
 )
-_INTO_A_FILE = re.compile(rf"(?:\binto|(?<!according )\bto|->|>) ?{FILE_NAME.pattern}", re.I)
+_INTO_A_FILE = re.compile(rf"(?:\binto|(?<!according )\bto|->|>) ?({FILE_NAME.pattern})", re.I)
+_AS_A_FILE = re.compile(rf"\b(?:as|called|named|in) ({FILE_NAME.pattern})", re.I)
+_FIGURE = re.compile(
+    r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|dozen|hundred|thousand"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|million|pi|halve|triple)\b"
+)
+_LOOKS_UP = LOOKING | {"get", "fetch"}
+
+
+def file_to_write(clause: str) -> str | None:
+    """Of the files that a clause names, the one that receives: b.txt in "put into b.txt what a.txt says"."""
+    clause = QUOTED.sub(lambda m: m[0] if FILE_NAME.fullmatch(m[0][1:-1]) else " ", clause).replace('"', "")
+    named = _INTO_A_FILE.findall(clause)[-1:] or _AS_A_FILE.findall(clause) or FILE_NAME.findall(clause)[-1:]
+    return named[0] if named else None
 
 
 def name_words(name: str) -> list[str]:
@@ -64,11 +79,26 @@ class Pattern:
         self.whole = set(parts)
         self.phrases = [self.whole, *(set(map(stem, words(k))) for k in tool.keywords if words(k))]
         self.parameters = {stem(word) for parameter in parameters_of(tool) for word in name_words(parameter)}
+        # A third party's tool that doesn't say it is read-only may still only answer questions.
+        self.acts = not tool.read_only and (self.verb in ACTING or bool(tool.examples))
+        self._looked_up = set(parts[1:]) if parts[0] in _LOOKS_UP and not tool.examples else set()
+
+    def answers(self, said: set[str]) -> bool:
+        """As `get_weather` does a question about the weather. A tool with examples is told by those instead."""
+        return bool(self._looked_up) and self._looked_up <= said
+
+    def lacks_its_subject(self, clause: str) -> bool:
+        """Unless it is named, a file tool needs a file to be spoken of, and a calculator a figure."""
+        return "path" in self.parameters or (
+            stem("expression") in self.parameters and not _FIGURE.search(without_dates(clause))
+        )
 
     def strength(self, clause: str, said: set[str], verbs: set[str]) -> float:
         longest = max((len(phrase) for phrase in self.phrases if phrase <= said | verbs), default=0)
         mentioned = self.head in said or longest > 0
         if stem("expression") in self.parameters and ARITHMETIC.search(clause):
+            return CERTAIN
+        if self.answers(said) and asks_to_know(clause):
             return CERTAIN
         if "path" in self.parameters:
             if FILE_NAME.search(clause):

@@ -21,7 +21,8 @@ _FILE_NOUN = (
 )
 _POINTS_AT_DOCUMENTS = re.compile(
     rf"\b(?:my|our|the|this|these|that|those|uploaded|attached|both|which) (?:\w+ ){{0,3}}{_FILE_NOUN}\b"
-    r"|\bi (?:just )?(?:uploaded|attached)\b"
+    r"|\bi (?:just )?(?:uploaded|attached)\b|\b(?:per|according to) (?:my|our) \w"
+    r"|\b(?:does|do) (?:my|our) (?:\w+ ){1,3}(?:say|mention|state|cover|allow)\b"
 )
 _ASKS_BEYOND_DOCUMENTS = re.compile(
     r"\b(?:work|works|sell|sold|selling|use it|used|market|launch|export\w*|ship|import\w*|legal|allowed|valid)"
@@ -41,7 +42,12 @@ _REFERS_BACK = re.compile(
 _WORKING_FILE = re.compile(
     rf"(?:\b(?:the|a|my) )?(?:\b(?:text )?file (?:called |named )?)?{FILE_NAME.pattern}", re.I
 )
+_LANDMARK = re.compile(r"\b(?:before|after|during|near|where|when|in time for) the (\w+)")
 _SUM_IN_WORDS = re.compile(r"\d (?:times|plus|minus|divided by) \d")
+_SUM_ON_A_RESULT = re.compile(
+    r"\b(?:that|it|this) (?:times|plus|minus|x|(?:divided|multiplied) by) \d"
+    r"|\b(?:multiply|divide) (?:that|it|this) by \d|\d (?:percent )?(?:of|off) (?:that|it|them|those)\b"
+)
 _AGAIN = re.compile(
     r"(?:(?:please|now|ok|and) )*(?:(?:do|run|try) (?:it|that|this|the same) |same |try )?"
     r"(?:again|once more|one more time|repeat(?: it| that)?)(?: please)?"
@@ -102,8 +108,17 @@ def without_working_files(message: str) -> str:
     return _WORKING_FILE.sub(" ", message)
 
 
+def landmarks(message: str) -> set[str]:
+    """What a time or place is given by: "keynotes" in "the day before the keynotes"."""
+    return terms(" ".join(_LANDMARK.findall(_plain(message))))
+
+
 def is_a_sum(message: str) -> bool:
     return bool(ARITHMETIC.search(message) or _SUM_IN_WORDS.search(message))
+
+
+def computes_with_a_result(message: str) -> bool:
+    return bool(_SUM_ON_A_RESULT.search(_plain(message)))
 
 
 def asks_to_repeat(message: str) -> bool:

@@ -17,6 +17,12 @@ _EVIDENCE_NEEDED = 0.9
 _MOST_DOCUMENTS_BY_CONTENT = 4
 _MOST_CANDIDATES = 8
 _LEANING_FOR_A_TITLE = -0.5
+# However general a question sounds, a passage that is close and holds its words still answers it.
+_MOST_LEANING_AGAINST = -0.2
+_CLOSE = 0.35
+_IN_OTHER_WORDS = 0.22
+# Words that share this many first letters count as one: "register" and "registration".
+_ROOT = 6
 
 
 @dataclass
@@ -29,6 +35,8 @@ class DocumentHints:
     wanted: bool = False
     # Whether it also asks about something that they don't mention.
     reaches_beyond: bool = False
+    # The one whose subject it speaks of as known, as in "the kettle's price", if a passage fits.
+    described: list[PlannedDocument] = field(default_factory=list)
 
 
 def planned(document: Document, reason: str) -> PlannedDocument:
@@ -63,6 +71,15 @@ async def gather_document_hints(
     if not hints.chosen and leaning > _LEANING_FOR_A_TITLE:
         hints.chosen = {m.document.id: hints.candidates[m.document.id] for m in matches if m.definite}
     hints.wanted = hints.wanted or bool(hints.chosen)
+    known = {match.document.id for match in matches if match.definite} & hints.chosen.keys()
+    landmarks = cues.landmarks(message)
+    hints.described = [
+        planned(documents[hit.document_id], "its text matches the request")
+        for hit in hits
+        if hit.document_id in documents
+        and (hit.document_id in known if hit.similarity is None else hit.similarity >= _CLOSE)
+        and (hit.document_id in known or landmarks & terms(hit.text))
+    ][:1]
     if hints.chosen and (subject := cues.outside_subject(message)):
         chosen = [documents[id] for id in hints.chosen if id in documents]
         hints.reaches_beyond = await _mentions_something_absent(subject, chosen, library)
@@ -117,13 +134,18 @@ def _strong(
     for hit in hits:
         if not asked or not (document := documents.get(hit.document_id)):
             continue
-        share = len(asked & terms(f"{hit.document} {document.title} {hit.context} {hit.text}")) / len(asked)
+        held = {term[:_ROOT] for term in terms(f"{hit.document} {document.title} {hit.context} {hit.text}")}
+        share = sum(term[:_ROOT] in held for term in asked) / len(asked)
         if hit.similarity is None:
             is_strong = share >= _SHARE_ALONE
         else:
             is_strong = share == 1 or (
-                share > 0 and share + hit.similarity + max(leaning, leaning / 2) >= _EVIDENCE_NEEDED
+                share > 0
+                and share + hit.similarity + max(leaning, leaning / 2, _MOST_LEANING_AGAINST)
+                >= _EVIDENCE_NEEDED
             )
+            # It may be asked in other words altogether: "turn itself off" for "cuts the power".
+            is_strong = is_strong or min(leaning, hit.similarity) >= _IN_OTHER_WORDS
         if is_strong:
             shares[document.id] = max(share, shares.get(document.id, 0))
     return [id for id, share in shares.items() if share >= max(shares.values()) - 0.1]

@@ -63,6 +63,8 @@ class NameIndex:
         cues = [i for i, word in enumerate(asked) if word in DOCUMENT_WORDS]
         # "The conference" and "my lease" can only mean something that both sides know of.
         definite = {i + 1 for i, word in enumerate(asked) if word in ("the", "my", "our")}
+        # So can "the robotics conference", though less surely.
+        described = definite | {i + 1 for i in definite if i < len(asked) and _is_telling(asked[i])}
         hits: dict[str, set[int]] = defaultdict(set)
         title_hits: dict[str, set[int]] = defaultdict(set)
         for position, word in enumerate(asked):
@@ -70,7 +72,7 @@ class NameIndex:
                 continue
             for id in self._by_name.get(word) or self._near(word, position, self._by_name):
                 hits[id].add(position)
-            if position in definite or any(0 < cue - position <= 2 for cue in cues):
+            if position in described or any(0 < cue - position <= 2 for cue in cues):
                 for id in self._by_title.get(word) or self._near(word, position, self._by_title):
                     title_hits[id].add(position)
         hits = {id: found for id, found in hits.items() if any(not asked[i].isdigit() for i in found)}
@@ -81,8 +83,9 @@ class NameIndex:
                 certain = any(abs(cue - i) <= _CUE_DISTANCE for cue in cues for i in positions)
                 if not certain and positions & definite:
                     certain = bool(hits) and sum(map(str.isalpha, self._names[id])) == 1
+                is_definite = bool(positions & definite) or (bool(hits) and bool(positions & described))
                 reason = f'its {"name" if hits else "title"} matches "{phrase}"'
-                loose.append(NameMatch(self.documents[id], reason, certain, bool(positions & definite)))
+                loose.append(NameMatch(self.documents[id], reason, certain, is_definite))
         named = [NameMatch(self.documents[id], "named in the question", True) for id in spelt_out]
         return named + loose
 

@@ -1,6 +1,7 @@
 """Splits a message into its requests, and finds the specialist agent for each, if there is one."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,8 +16,9 @@ from footnoter.agents.intents import (
     Intents,
     Scores,
 )
-from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses
-from footnoter.core.words import terms
+from footnoter.agents.tooling.wording import VERBS
+from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing, sets_the_scene
+from footnoter.core.words import stem, terms, words
 
 INTERNAL = "internal_agent"
 EXTERNAL = "external_agent"
@@ -29,6 +31,8 @@ _CLAIM_BONUS = 0.45
 _WEIGHT_OF_THE_WHOLE = 0.4
 _CLOSE_CALL = 0.04
 _FEWEST_WORDS = 3
+_ASKS_ABOUT_THAT = re.compile(r"(?:what|how much|how many)(?:['’]?s| is| does| will| would) that\b", re.I)
+_EXCLAIMS = re.compile(r"what an? ", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -69,18 +73,25 @@ class _Reading:
             for agent in self._specialists
             for position, group in enumerate(agent.example_groups())
         }
+        self._clauses = clauses(message)
+        self._ruled_out = {
+            clause: {f"{a.name}/{n}" for a in self._specialists for n in a.groups_ruled_out(clause)}
+            for clause in self._clauses
+        }
+        self._never_meant = set.intersection(*self._ruled_out.values()) if self._clauses else set()
         self._whole = self._meaning(message)
 
     def routing(self) -> Routing:
         parts: list[Part] = []
         remarks: list[str] = []
-        for clause in clauses(self._message):
+        for clause in self._clauses:
             part = self._read(clause)
             if part and not (parts and part.specialist and part.specialist == parts[-1].specialist):
                 parts.append(replace(part, text=", ".join([*remarks, clause])))
                 remarks = []
             elif parts:
-                parts[-1] = replace(parts[-1], text=f"{parts[-1].text}, {clause}")
+                surer = max(parts[-1], part or parts[-1], key=lambda p: (p.claimed, p.score))
+                parts[-1] = replace(surer, text=f"{parts[-1].text}, {clause}")
             else:
                 remarks.append(clause)
         parts = self._without_strays(parts)
@@ -110,13 +121,18 @@ class _Reading:
         """None for a clause that only adds to its neighbours."""
         claimants = {name for name, claimed in self._claims.items() if clause in claimed}
         own = self._meaning(clause)
-        scores = {name: own[name] + _WEIGHT_OF_THE_WHOLE * (self._whole[name] - own[name]) for name in own}
+        is_complete = asks_to_know(clause) or bool(set(map(stem, words(clause)[:3])) & VERBS)
+        weight = _WEIGHT_OF_THE_WHOLE / (3 if is_complete and len(clause.split()) > 4 else 1)
+        scores = {name: own[name] + weight * (self._whole[name] - own[name]) for name in own}
         part = self._decide(clause, scores, claimants)
         if part.specialist:
-            return part if part.claimed or len(clause.split()) >= _FEWEST_WORDS else None
+            is_sure = own[part.specialist] >= SURE
+            says_enough = len(clause.split()) >= _FEWEST_WORDS - is_sure and not sets_the_scene(clause)
+            part = replace(part, score=max(part.score, own[part.specialist]))
+            return part if part.claimed or says_enough else None
         # After "split 90 euros three ways", the question "how much is that?" is no request of its own.
         acting = any(self._whole[name] > max(self._whole[GENERAL], _LIKELY) for name in self._claims)
-        if acting and max(own[GENERAL], own[DOCUMENTS]) < _LIKELY:
+        if acting and (max(own[GENERAL], own[DOCUMENTS]) < _LIKELY or _ASKS_ABOUT_THAT.match(clause)):
             return None
         stands_alone = (
             own[GENERAL] > max(own[REMARK], own[SMALL_TALK], _LEAST_SCORE) and len(clause.split()) > 4
@@ -132,7 +148,13 @@ class _Reading:
         for agent in self._specialists:
             named = _is_named(agent, text)
             scores[agent.name] = meaning[agent.name] + _CLAIM_BONUS * (agent.name in claimants) + named
-            scores[agent.name] -= QUESTION_MARGIN * (agent.acts and asks_for_advice(text))
+            scores[agent.name] -= QUESTION_MARGIN * (
+                agent.acts and agent.name not in claimants and asks_for_advice(text)
+            )
+        # A keyword may be shared, as "night" is by hotels and parties. A clear likeness to another outweighs it.
+        for name in claimants:
+            if any(meaning[other] > max(SURE, 2 * meaning[name]) for other in self._claims):
+                scores[name] -= _CLAIM_BONUS
         first, *others = sorted(scores, key=lambda name: -scores[name])
         rival = others[0] if others and scores[first] - scores[others[0]] < _CLOSE_CALL else None
         specialist = None if first == EXTERNAL else first
@@ -143,6 +165,8 @@ class _Reading:
     def _meaning(self, text: str) -> Scores:
         """A score for each specialist and background class."""
         scores = self._intents.scores(text, self._examples)
+        unmeant = self._ruled_out.get(text, self._never_meant)
+        scores |= dict.fromkeys(unmeant & scores.keys(), 0.0)
         meaning = {label: scores.get(label, 0.0) for label in BACKGROUND}
         for agent in self._specialists:
             own = sorted(score for label, score in scores.items() if label.startswith(f"{agent.name}/"))
@@ -152,7 +176,17 @@ class _Reading:
 
     def _is_small_talk(self) -> bool:
         others = max(score for label, score in self._whole.items() if label not in (SMALL_TALK, REMARK))
-        return self._whole[SMALL_TALK] > max(2 * _LEAST_SCORE, 2 * others) and "?" not in self._message
+        if "?" in self._message or any(asks_to_know(c) and not _EXCLAIMS.match(c) for c in self._clauses):
+            return self._whole[SMALL_TALK] > max(SURE, 3 * others)
+        meanings = map(self._meaning, self._clauses)
+        if len(self._clauses) > 1 and all(own[SMALL_TALK] == max(own.values()) > _LIKELY for own in meanings):
+            return True
+        # A few bare words are more likely a search than a remark.
+        is_chat = len(self._message.split()) > 3 or any(map(orders_nothing, self._clauses))
+        chat = self._whole[SMALL_TALK] + self._whole[REMARK] / 2 * is_chat
+        return (
+            chat > max(_LIKELY, (1.5 if is_chat else 2) * others) and self._whole[SMALL_TALK] > _LEAST_SCORE
+        )
 
 
 def _is_named(agent: Agent, text: str) -> bool:

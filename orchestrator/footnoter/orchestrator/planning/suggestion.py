@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from footnoter.agents.intents import Intents
+from footnoter.agents.tooling.wording import QUOTED
 from footnoter.core.clauses import asks_to_know, clauses
 from footnoter.core.results import Turn
 from footnoter.orchestrator.job import Job
@@ -12,6 +13,7 @@ from footnoter.orchestrator.planning.matching import NameIndex
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL, SURE, Part, route
 
 _PLAINLY_GENERAL = -0.25
+_PLAINLY_DOCUMENTS = 0.25
 _DETAILS_TASK = "In one or two sentences, which of its details matter for this: {}"
 
 
@@ -75,11 +77,14 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
     is_aside = (
         after_documents
         and not part.claimed
+        and not cues.computes_with_a_result(part.text)
         and (cues.is_about_the_answer(part.text) or (bool(part.specialist) and part.score < SURE))
     )
     stays = is_aside or (has_documents and _is_for_documents(part, points, job))
     if part.specialist and not (stays and job.agents[part.specialist].acts):
-        if points and job.documents:
+        if job.documents and (points or _draws_on_documents(part, own)):
+            described = {document.id: document for document in own.described}
+            suggestion.documents.chosen = suggestion.documents.chosen or own.chosen or described
             suggestion.give(INTERNAL, _DETAILS_TASK.format(part.text))
         suggestion.give(part.specialist, part.text)
     elif has_documents or is_aside or (suggestion.documents.wanted and refers_back) or job.model is None:
@@ -101,11 +106,22 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
         suggestion.rivals.append(part.rival)
 
 
+def _draws_on_documents(part: Part, own: DocumentHints) -> bool:
+    """ "Save the kettle's price" names no document, but only one can supply the value."""
+    gives_its_own_text = bool(QUOTED.search(part.text))
+    sounds_like_it = bool(own.chosen) and part.leaning > _PLAINLY_DOCUMENTS and not asks_to_know(part.text)
+    return (bool(own.described) or sounds_like_it) and not gives_its_own_text
+
+
 def _is_for_documents(part: Part, points_at_one: bool, job: Job) -> bool:
     """ "How much is the fee?" sounds like a job for a tool, but not when a document is there to answer it."""
     if job.model is None:
         return True
-    if cues.without_working_files(part.text) != part.text or cues.is_a_sum(part.text):
+    if (
+        cues.without_working_files(part.text) != part.text
+        or cues.is_a_sum(part.text)
+        or cues.computes_with_a_result(part.text)
+    ):
         return False
     if any(map(asks_to_know, clauses(part.text.replace(": ", ". ")))):
         return points_at_one or part.score < 2 * SURE
