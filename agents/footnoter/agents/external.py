@@ -19,8 +19,9 @@ class ExternalAgent(Agent):
 
     async def run(self, task: str, context: Context) -> Answer:
         model = context.require_model()
-        if model.profile.small and requirements.asks_for_requirements(task):
-            listing = Prompt([*requirements.LISTING_PROMPT, Message("user", task)], requirements.MOST_TOKENS)
+        if requirements.asks_for_requirements(task):
+            most = requirements.MOST_TOKENS_IF_SMALL if model.profile.small else requirements.MOST_TOKENS
+            listing = Prompt([*requirements.LISTING_PROMPT, Message("user", task)], most)
             return Answer(finished_text(await model.ask(self.name, listing, context.write)))
         messages = [
             Message("system", _INSTRUCTIONS + _BRIEFER * model.profile.small),

@@ -1,14 +1,13 @@
 """Requirements as a list of "property: value" lines, the one form in which a small model gets concrete."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from footnoter.core.model import Message
 
-# The planner holds a small model to this wording. Lower case keeps brand and model names out of it.
-_TASK = r"^What does [A-Za-z ]{2,30} require of [a-z -]{3,40}\?$"
-MOST_TOKENS = 120
+_TASK = re.compile(r"What does .{2,40} require of .{3,80}\?")
+MOST_TOKENS_IF_SMALL = 120
+MOST_TOKENS = 600
 
 _LINE = re.compile(r"^[-*•] *([^:\n]{2,40}): *(\S.{0,120})$", re.MULTILINE)
 
@@ -34,19 +33,13 @@ class Requirement:
     value: str
 
 
-def task_pattern(authorities: Sequence[str]) -> str:
-    """The same wording, about one of the places or bodies that the person named."""
-    return _TASK.replace("[A-Za-z ]{2,30}", f"(the )?({'|'.join(authorities)})")
+def task_for(authority: str, product: str) -> str:
+    article = "an" if product[0] in "aeiou" else "a"
+    return f"What does {authority[:40]} require of {article} {product[:70]}?"
 
 
 def asks_for_requirements(task: str) -> bool:
-    return bool(re.match(_TASK, task))
-
-
-def who_requires(task: str) -> str:
-    """Such as "Australia". Empty when the task is worded another way."""
-    name = task.removeprefix("What does ").partition(" require of ")[0] if asks_for_requirements(task) else ""
-    return name[:1].upper() + name[1:]
+    return bool(_TASK.fullmatch(task))
 
 
 def read_requirements(text: str) -> list[Requirement]:

@@ -61,6 +61,7 @@ class PlannedDocument(Schema):
     id: str
     filename: str
     reason: str
+    role: Literal["subject", "rules"] | None = Field(default=None, description="Its side of a comparison.")
 
 
 class PlannedStep(Schema):

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from footnoter.agents.budget import finished_text, length_warnings
-from footnoter.agents.requirements import read_requirements, who_requires
 from footnoter.agents.tooling.session import AwaitingApproval
 from footnoter.core.documents import Box, Problem
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import AnswerDelta, AnswerReset, Event, Planned, StepFinished, StepStarted
-from footnoter.core.results import Citation, Claim, Plan, RunStatus, StepResult
+from footnoter.core.results import Citation, Claim, Comparison, Plan, RunStatus, StepResult
 from footnoter.orchestrator import small_talk
 from footnoter.orchestrator.claims.answer import AnswerStream, CheckedText
 from footnoter.orchestrator.claims.ledger import Ledger
-from footnoter.orchestrator.contrast import pair_up, write_contrast
+from footnoter.orchestrator.comparison.steps import compare, is_a_comparison
+from footnoter.orchestrator.comparison.table import TableText, nothing_to_compare
 from footnoter.orchestrator.execution import run_step
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning.planner import Planner
@@ -32,6 +32,7 @@ class Outcome:
     claims: list[Claim] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     error: Problem | None = None
+    comparison: Comparison | None = None
 
 
 async def orchestrate(job: Job, planner: Planner, earlier: Sequence[Event] = ()) -> Outcome:
@@ -66,7 +67,10 @@ class _Pass:
         self._restart(general_knowledge=False)
 
     async def run(self) -> Outcome:
-        outcome = await (self._answer() if self._plan.steps else self._chat())
+        if is_a_comparison(self._plan):
+            outcome = await self._compare()
+        else:
+            outcome = await (self._answer() if self._plan.steps else self._chat())
         self._stream.show(outcome.answer, outcome.citations)
         for citation in outcome.citations:
             citation.boxes = await self._boxes(citation)
@@ -86,6 +90,15 @@ class _Pass:
             self._stream.show("".join(pieces).strip())
 
         return Outcome("answered", await small_talk.reply(self._job, write))
+
+    async def _compare(self) -> Outcome:
+        found = await compare(self._job, self._plan, self._ledger, self._finished)
+        if not found.comparison.rows:
+            return Outcome("not_found", nothing_to_compare(found.comparison), warnings=found.notes)
+        table = TableText(found.comparison, found.notes)
+        return Outcome(
+            "answered", table.text, found.citations, table.claims, found.notes, comparison=found.comparison
+        )
 
     async def _answer(self) -> Outcome:
         results = list(self._finished)
@@ -120,8 +133,6 @@ class _Pass:
         model = self._job.model
         if model is None or len(answered) == 1:
             return self._side_by_side(answered)
-        if model.profile.small and (outcome := await self._contrast(answered)):
-            return outcome
         if model.profile.small:
             # A small model drops facts when it retells them, so the findings stand and it only adds to them.
             self._write_findings(answered)
@@ -141,18 +152,6 @@ class _Pass:
         outcome = self._closed() if model.profile.small else self._checked(finished_text(completion))
         outcome.warnings += length_warnings(completion)
         return outcome
-
-    async def _contrast(self, answered: Sequence[StepResult]) -> Outcome | None:
-        """A list of requirements is compared with the documents by code."""
-        answers = {result.agent: result.answer for result in answered}
-        if set(answers) != {INTERNAL, EXTERNAL} or not (requirements := read_requirements(answers[EXTERNAL])):
-            return None
-        ids = [document.id for document in self._plan.documents]
-        pairs = await pair_up(requirements, self._ledger, self._job.library, ids)
-        self._restart(general_knowledge=False)
-        self._text.feed(answers[INTERNAL])
-        write_contrast(pairs, who_requires(next(r.task for r in answered if r.agent == EXTERNAL)), self._text)
-        return self._closed()
 
     def _side_by_side(self, answered: Sequence[StepResult]) -> Outcome:
         self._write_findings(answered)

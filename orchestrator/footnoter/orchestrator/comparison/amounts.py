@@ -31,8 +31,12 @@ _NUMBER = re.compile(
     (?:[\ \u00a0\u202f-]?(?P<unit>{UNIT})|(?=x\d)|(?!\w))""",
     re.VERBOSE,
 )
-_MORE = "more|greater|higher|larger|bigger|longer|heavier|wider|taller|deeper|thicker|steeper|louder|older|later"
-_LESS = "less|fewer|lower|smaller|shorter|lighter|narrower|thinner|quieter|younger|earlier|sooner|closer|colder"
+_MORE = (
+    "more|greater|higher|larger|bigger|longer|heavier|wider|taller|deeper|thicker|steeper|louder|older|later"
+)
+_LESS = (
+    "less|fewer|lower|smaller|shorter|lighter|narrower|thinner|quieter|younger|earlier|sooner|closer|colder"
+)
 _JUST_BEFORE = re.compile(
     rf"""(?:(?P<least>\bat\ least|≥|>=|=>|\b(?:{_MORE})\ than\ or\ equal\ to|\bequal\ to\ or\ (?:{_MORE})\ than
         |\bat\ or\ above|\bmin(?:imum|\.)?(?:\ of)?|\bdown\ to)
@@ -45,7 +49,9 @@ _JUST_BEFORE = re.compile(
     (?:\ an?(?:\ \w+){{1,2}}\ of|\ the\ (?:first|next|last))?[\ :]*$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_EARLIER = re.compile(r"\b(?:(?P<least>min|minimum|at least)|(?P<most>max|maximum|limit|cap))\b", re.IGNORECASE)
+_EARLIER = re.compile(
+    r"\b(?:(?P<least>min|minimum|at least)|(?P<most>max|maximum|limit|cap))\b", re.IGNORECASE
+)
 _JUST_AFTER = re.compile(
     rf"""[\ ,]*\(?(?:(?P<least>(?:or|and)\ (?:{_MORE}|above|over|up)|(?:as\ a\ |at\ )?min(?:imum)?|at\ least)
     |(?P<most>(?:or|and)\ (?:{_LESS}|below|under)|(?:as\ a\ |at\ )?max(?:imum)?|at\ (?:most|the\ latest))
@@ -114,8 +120,12 @@ def _amount(match: re.Match[str]) -> Amount:
     value = float(_SPELT[match["spelt"].lower()]) if match["spelt"] else _value(digits)
     value *= _SCALES.get((match["scale"] or "").lower(), 1) * (-1 if match["sign"] in ("-", "−", "–") else 1)
     written = match["currency"] or match["unit"]
-    misreading = {".": 1000.0, ",": 0.001}[digits[-4]] if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits) else 1
-    amount = Amount(value, value, unit_named(written) if written else "", *match.span(), misreading=misreading)
+    misreading = (
+        {".": 1000.0, ",": 0.001}[digits[-4]] if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits) else 1
+    )
+    amount = Amount(
+        value, value, unit_named(written) if written else "", *match.span(), misreading=misreading
+    )
     return replace(amount, high=inf, shape="least") if match["plus"] else amount
 
 
@@ -174,7 +184,10 @@ def _bounded(amount: Amount, before: str, after: str, negated: bool) -> Amount:
         word = None
     if word in ("above", "below"):
         flipped = negated or bool(_FORBIDDEN.search(after))
-        word, amount = "least" if (word == "above") != flipped else "most", replace(amount, strict=not flipped)
+        word, amount = (
+            "least" if (word == "above") != flipped else "most",
+            replace(amount, strict=not flipped),
+        )
     elif negated:
         word = "unread"
     if word == "least":

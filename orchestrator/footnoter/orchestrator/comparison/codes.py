@@ -95,7 +95,9 @@ def _identity(match: re.Match[str]) -> tuple[str, str]:
         member = match["member"].upper()
         return "category" if sort == "cat" else sort, member if sort == "type" else _ROMAN.get(member, member)
     if match["name"]:
-        return "version of " + match["name"].lower().replace("-", ""), re.sub(r"(\.0)+$", "", match["version"])
+        return "version of " + match["name"].lower().replace("-", ""), re.sub(
+            r"(\.0)+$", "", match["version"]
+        )
     family = next(name for name in ("ip", "cefr", "mark", "language", *UNCOMPARED) if match[name])
     return family, match[family][-2:] if family == "ip" else match[family]
 
@@ -129,7 +131,9 @@ def _compare_standards(required: Code, stated: Code) -> Ruling:
     same_body = required.bodies - {"IEC"} <= stated.bodies and bool(required.bodies & stated.bodies)
     if required.value == stated.value:
         if not same_body:
-            return Ruling("not_met", "Another body's standard with the same number. They may differ in detail.")
+            return Ruling(
+                "not_met", "Another body's standard with the same number. They may differ in detail."
+            )
         if required.edition and required.edition != stated.edition:
             return Ruling("unclear", "The required edition is not the one stated.")
         return Ruling("met", "The document names it.")

@@ -15,7 +15,9 @@ Stance = Literal["affirms", "denies", "hedges"]
 
 _BREAK = re.compile(r"; |,? \b(?:but|while|whereas|although|however)\b,? ")
 _WEAK_BREAK = re.compile(r",? and |, (?![^()]*\))")
-_NEW_SENTENCE = re.compile(r"(?:(?:the|it|we|its|our|they|each|all|an?) (?:\S+ ){0,3})?(?:is|are|has|have|contains)\b")
+_NEW_SENTENCE = re.compile(
+    r"(?:(?:the|it|we|its|our|they|each|all|an?) (?:\S+ ){0,3})?(?:is|are|has|have|contains)\b"
+)
 _HEDGE = re.compile(
     r"\b(?:option(?:al|ally|s)?|planned|plans? to|pending|applied for|in progress|under (?:way|review|development)"
     r"|expected|expects?|intend\w*|aims?|targets?|targeted|goal|roadmap|future|upcoming|tb[cd]|to be (?:confirmed"
@@ -73,7 +75,9 @@ class Fact:
         whole = statement.text if statement.columns is not None else f"{statement.label} {self.reach}"
         following = statement.body.partition(self.clause)[2]
         # "ISO 9001 (pending)" and "ISO 9001, planned for May" hedge what came before.
-        trailing = _HEDGE.match(following.lstrip(",; ")) or re.match(r",? (?:but|although|however)", following)
+        trailing = _HEDGE.match(following.lstrip(",; ")) or re.match(
+            r",? (?:but|although|however)", following
+        )
         return bool(_HEDGE.search(whole) or _HEDGE.fullmatch(statement.heading) or trailing)
 
     def stance(self, about: frozenset[str] = frozenset()) -> Stance:

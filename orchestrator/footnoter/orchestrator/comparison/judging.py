@@ -98,7 +98,9 @@ class Judge:
             sides = [replace(group[0], low=a.low, high=a.high) for a in group]
             bound = next((a.shape for a in group if a.shape != "exact"), "exact")
             sides = [_as_bound(side, bound) for side in sides]
-            if len(sides) != len(stated) or any(against(*p).verdict != "met" for p in zip(sides, stated, strict=True)):
+            if len(sides) != len(stated) or any(
+                against(*p).verdict != "met" for p in zip(sides, stated, strict=True)
+            ):
                 return Ruling("unclear", "The sides do not all fit in the order given.")
             ruling = Ruling("met", "Every side fits.")
         else:
@@ -182,7 +184,9 @@ def _as_bound(side: Amount, shape: str) -> Amount:
 def _is_condition(requirement: Requirement, amount: Amount) -> bool:
     """As "at 1 m" is in "at most 70 dB at 1 m"."""
     has_other = len(requirement.values.spans) > 1
-    follows = re.search(r"\b(?:at|after|under|with|on|per|using)(?: an?(?: \w+ of)?)? $", requirement.text[: amount.start])
+    follows = re.search(
+        r"\b(?:at|after|under|with|on|per|using)(?: an?(?: \w+ of)?)? $", requirement.text[: amount.start]
+    )
     return has_other and amount.shape == "exact" and bool(follows)
 
 
@@ -220,7 +224,9 @@ def _code_groups(requirement: Requirement) -> list[list[Code]]:
     return groups[::-1]
 
 
-def _by_code(requirement: Requirement, group: Sequence[Code], facts: Sequence[Fact]) -> tuple[Ruling, list[Fact]]:
+def _by_code(
+    requirement: Requirement, group: Sequence[Code], facts: Sequence[Fact]
+) -> tuple[Ruling, list[Fact]]:
     found = [
         (compare_codes(required, code), fact)
         for required in group
@@ -228,20 +234,28 @@ def _by_code(requirement: Requirement, group: Sequence[Code], facts: Sequence[Fa
         for code in fact.values.codes
         if code.family == required.family
     ]
-    if named := {fact.stance(): (ruling, fact) for ruling, fact in reversed(found) if ruling.verdict == "met"}:
+    if named := {
+        fact.stance(): (ruling, fact) for ruling, fact in reversed(found) if ruling.verdict == "met"
+    }:
         quoted = [fact for _, fact in named.values()]
         if len(named) > 1 or "hedges" in named:
             return HEDGED, quoted
         if ("affirms" in named) == requirement.forbids:
-            return Ruling("not_met", "The rule forbids it." if requirement.forbids else "The document denies it."), quoted
-        return Ruling("met", "The document denies it.") if requirement.forbids else named["affirms"][0], quoted
+            return Ruling(
+                "not_met", "The rule forbids it." if requirement.forbids else "The document denies it."
+            ), quoted
+        return Ruling("met", "The document denies it.") if requirement.forbids else named["affirms"][
+            0
+        ], quoted
     found = [(ruling, fact) for ruling, fact in found if fact.stance() == "affirms"]
     if not found:
         return Ruling("not_stated", ""), []
     ruling = _best(ruling for ruling, _ in found)
     quoted = [fact for _, fact in found]
     if requirement.forbids or re.search(r"\bor (?:an? )?(?:equivalent|similar|comparable)", requirement.text):
-        return Ruling("unclear", "The document names another, and code can't tell whether that will do."), quoted
+        return Ruling(
+            "unclear", "The document names another, and code can't tell whether that will do."
+        ), quoted
     # A product can follow many standards, so naming one says little about another, unless it is listed as the one.
     is_listed = any(fact.statement.label for fact in quoted)
     if group[0].family in ("standard", "mark") and not is_listed and "same number" not in ruling.reason:
@@ -255,10 +269,14 @@ def _options(requirement: Requirement) -> list[frozenset[str]]:
     if not re.search(r"\bor\b", text):
         return [topic_terms(text)]
     first, *others = re.split(r",? or |, ", text)
-    shared, first = re.split(r"^(.*\b(?:in|of|with|be|have|contain|include|use|from|by|to|as)\b|.*:|)", first)[1:]
+    shared, first = re.split(
+        r"^(.*\b(?:in|of|with|be|have|contain|include|use|from|by|to|as)\b|.*:|)", first
+    )[1:]
     # In "a steel or aluminium frame", the last word belongs to both.
     ending = ordered_terms(others[-1])[1:] if others and len(ordered_terms(first)) == 1 else []
-    return [topic_terms(f"{shared} {option}") | set(ending) for option in (first, *others) if topic_terms(option)]
+    return [
+        topic_terms(f"{shared} {option}") | set(ending) for option in (first, *others) if topic_terms(option)
+    ]
 
 
 def _stand_together(asked: frozenset[str], fact: Fact, general: frozenset[str]) -> bool:

@@ -12,9 +12,12 @@ _ROUGH_SHARE = 0.1
 _DAYS = {"month": (30, 31), "year": (365, 366)}
 # What a product is built to take, so that more than the rule asks for is no fault.
 _CAPABILITY = re.compile(
-    r"\b(?:withstand|surviv|support|toler|endur|lasts?\b|load\b|capacity|capable|maximum|reach)", re.IGNORECASE
+    r"\b(?:withstand|surviv|support|toler|endur|lasts?\b|load\b|capacity|capable|maximum|reach)",
+    re.IGNORECASE,
 )
-_SPANS = re.compile(r"\b(?:operat|works?\b|function|withstand|support|cover|adjust|accept|measur)", re.IGNORECASE)
+_SPANS = re.compile(
+    r"\b(?:operat|works?\b|function|withstand|support|cover|adjust|accept|measur)", re.IGNORECASE
+)
 _SUPPLY = ("V", "Hz")
 
 
@@ -114,7 +117,9 @@ def _compare(required: Amount, stated: Amount, rule: str) -> Ruling:
         return Ruling("met", within.get(required.shape, "Within the range."))
     touching = required.strict or stated.strict
     if _below(stated.high, required.low, touching):
-        return Ruling("not_met", "Below the minimum." if _below(stated.high, required.low) else "Not above it.")
+        return Ruling(
+            "not_met", "Below the minimum." if _below(stated.high, required.low) else "Not above it."
+        )
     if _below(required.high, stated.low, touching):
         return Ruling("not_met", "Over the limit." if _below(required.high, stated.low) else "Not below it.")
     if stated.shape == required.shape and stated.shape in ("least", "most") and not stated.strict:

@@ -27,7 +27,9 @@ def general_terms(
 ) -> frozenset[str]:
     """Words for the checked thing as a whole, such as "kettle", which its document need not repeat."""
     subjects = Counter(topic_terms(r.subject) for r in requirements if not r.is_labelled)
-    usual = {t for terms, count in subjects.items() if count >= _USUAL_SUBJECT and len(terms) == 1 for t in terms}
+    usual = {
+        t for terms, count in subjects.items() if count >= _USUAL_SUBJECT and len(terms) == 1 for t in terms
+    }
     titled = topic_terms(rules_title) & {term for terms in subjects if len(terms) == 1 for term in terms}
     # "The battery" in rules for batteries is only a part of a laptop, whose document then mentions it.
     return topic_terms(subject_title) | {term for term in usual | titled if not facts.with_terms([term])}
@@ -41,7 +43,9 @@ def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str
     if asked & DIMENSIONS and own & DIMENSIONS and not asked & own & DIMENSIONS:
         return None
     needed = asked - DIMENSIONS or asked
-    setting = topic_terms(f"{requirement.condition} {requirement.source.heading if requirement.source else ''}")
+    setting = topic_terms(
+        f"{requirement.condition} {requirement.source.heading if requirement.source else ''}"
+    )
     strays = (fact.naming_terms & own) - asked - setting - (DIMENSIONS if needed else frozenset())
     heading = topic_terms(fact.statement.heading) - general
     qualified = ((own | (heading if heading <= QUALIFIERS else frozenset())) & QUALIFIERS) - asked - setting

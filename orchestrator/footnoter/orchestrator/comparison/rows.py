@@ -17,7 +17,9 @@ _IDENTIFIER = re.compile(r"[A-Z]{0,4}[-.]?\d{1,3}(?:\.\d{1,3})*[.)]?")
 _UNIT_COLUMN = re.compile(r"units?(?: of measure\w*)?|uom", re.IGNORECASE)
 _ASIDE_COLUMN = re.compile(r"(?:test )?method|ref\w*\.?|source|clause|points|score", re.IGNORECASE)
 _RESULT_COLUMN = re.compile(r"\b(?:results?|measured|actual|offered|response|found)\b", re.IGNORECASE)
-_LIMIT_COLUMN = re.compile(r"\b(?:limits?|requirements?|required|spec\w*|target|min\w*|max\w*)\b", re.IGNORECASE)
+_LIMIT_COLUMN = re.compile(
+    r"\b(?:limits?|requirements?|required|spec\w*|target|min\w*|max\w*)\b", re.IGNORECASE
+)
 _BOUND = re.compile(r"\b(?:(?P<min>min|minimum|lower)|(?P<max>max|maximum|upper|limit))\b", re.IGNORECASE)
 _UNIT_IN_NAME = re.compile(rf"(?:[(\[]|, | in )({UNIT})[)\]]?$")
 _BASIS = re.compile(r"\bper (100 ?(?:g|m[lL])|serving|portion)\b", re.IGNORECASE)
@@ -51,7 +53,9 @@ def read_row(cells: Sequence[str], header: Sequence[str]) -> tuple[str, str]:
     values = [(c, name) for c, name in values if not (_is_unit(c, name) or _ASIDE_COLUMN.fullmatch(name))]
     if any(_RESULT_COLUMN.search(name) for name in header):
         # A test report repeats the limit beside what it measured.
-        values = [(c, name) for c, name in values if _RESULT_COLUMN.search(name) or not _LIMIT_COLUMN.search(name)]
+        values = [
+            (c, name) for c, name in values if _RESULT_COLUMN.search(name) or not _LIMIT_COLUMN.search(name)
+        ]
     while len(values) > 1 and re.fullmatch(r"item|parameter|property|feature|criterion", values[0][1], re.I):
         label = f"{label} {values.pop(0)[0]}"
     return label, ", ".join(_value(cell, name, units[0] if units else "") for cell, name in values)

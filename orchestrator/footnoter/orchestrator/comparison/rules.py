@@ -28,8 +28,12 @@ _DEMANDING = re.compile(
     re.IGNORECASE,
 )
 _OPTIONAL = re.compile(r"\b(?:should|recommended|desirable|preferred|optional|nice to have)\b", re.IGNORECASE)
-_BANNING = re.compile(r"\b(?:not|no|never|prohibited|forbidden|banned|cannot|without|free (?:of|from))\b|n't|-free", re.I)
-_OPENING_CONDITION = re.compile(r"(?:If|Where|When|Whenever|Unless|For|In case|In the (?:case|event))\b.{3,200}?, ")
+_BANNING = re.compile(
+    r"\b(?:not|no|never|prohibited|forbidden|banned|cannot|without|free (?:of|from))\b|n't|-free", re.I
+)
+_OPENING_CONDITION = re.compile(
+    r"(?:If|Where|When|Whenever|Unless|For|In case|In the (?:case|event))\b.{3,200}?, "
+)
 _CONDITION = re.compile(r",? \(?\b(?:if|unless|except|where|provided that|only when)\b.*", re.IGNORECASE)
 _CHOICE = re.compile(r"\b(?:one|any|either) of\b|\beither\b", re.IGNORECASE)
 _VERB = (
@@ -42,7 +46,9 @@ _LIGHT_OPENING = re.compile(
     r"|comply|conform|with|come|offer|use|required|an?|the|all|any|each|every|no|of|for|in|at|we|require)\b\s*)*",
     re.IGNORECASE,
 )
-_LIGHT_ENDING = re.compile(r"(?:[\s,.:;(]|\b(?:of|for|in|at|to|from|by|with|and|or|not?|be|is|an?|the|than)\b)*$")
+_LIGHT_ENDING = re.compile(
+    r"(?:[\s,.:;(]|\b(?:of|for|in|at|to|from|by|with|and|or|not?|be|is|an?|the|than)\b)*$"
+)
 _MOST_NAME_WORDS = 7
 
 
@@ -87,11 +93,18 @@ class Requirement:
     def name(self, general: frozenset[str]) -> str:
         """A few words for the table. `general` holds the terms for the thing as a whole, which name nothing."""
         rest, cut = self.values.rest, len(self.subject)
-        pieces = [self.subject if self.is_labelled else rest[:cut], *re.split(r"\s{2,}", rest[cut:].strip(": "))]
+        pieces = [
+            self.subject if self.is_labelled else rest[:cut],
+            *re.split(r"\s{2,}", rest[cut:].strip(": ")),
+        ]
         names = [_LIGHT_ENDING.sub("", _without_opening(piece)) for piece in pieces]
         codes = [self.text[code.start : code.end] for code in self.values.codes]
         telling = [name for name in names if topic_terms(name) - general]
-        name = self.subject if self.is_labelled else next(filter(None, [*telling, *names[1:], *codes]), self.text)
+        name = (
+            self.subject
+            if self.is_labelled
+            else next(filter(None, [*telling, *names[1:], *codes]), self.text)
+        )
         kept = name.split()
         name = " ".join(kept[:_MOST_NAME_WORDS]) + "…" * (len(kept) > _MOST_NAME_WORDS)
         return name[:1].upper() + name[1:]
@@ -139,11 +152,19 @@ def _read(statement: Statement, lead_in: Statement | None) -> Iterator[Requireme
         return
     setting = f"{opening} {statement.heading} {statement.columns or ''}"
     requirement = Requirement(
-        statement.label, body, statement, bool(statement.label), is_advice=bool(_OPTIONAL.search(f"{setting} {body}"))
+        statement.label,
+        body,
+        statement,
+        bool(statement.label),
+        is_advice=bool(_OPTIONAL.search(f"{setting} {body}")),
     )
     values = requirement.values
-    limited = any(a.shape in ("least", "most") for a in values.amounts) or any(c.or_better for c in values.codes)
-    is_listed = statement.is_item or statement.columns is not None or bool(statement.label and (values or opening))
+    limited = any(a.shape in ("least", "most") for a in values.amounts) or any(
+        c.or_better for c in values.codes
+    )
+    is_listed = (
+        statement.is_item or statement.columns is not None or bool(statement.label and (values or opening))
+    )
     is_demanded = bool(_DEMANDING.search(setting) or _modal_in(opening))
     says_so = re.match(r"(?:required|mandatory|prohibited|not (?:permitted|allowed))\b", body, re.IGNORECASE)
     names_a_limit = re.search(r"\b(?:m(?:ax|in)imum|limit|at (?:least|most)|no (?:more|less))\b", body, re.I)
@@ -162,7 +183,9 @@ def _modal_in(text: str) -> int | None:
 def _from_item(item: str, statement: Statement, opening: str) -> Iterator[Requirement]:
     """An item finishes the sentence that opens its list."""
     is_choice = bool(_CHOICE.search(opening))
-    opening = re.sub(r"\b(?:(?:at least )?(?:one|any|all|each) of )?(?:the following|these)(?: \w+)?", "", opening)
+    opening = re.sub(
+        r"\b(?:(?:at least )?(?:one|any|all|each) of )?(?:the following|these)(?: \w+)?", "", opening
+    )
     opening = re.sub(r"\b(?:meet|satisfy|also)\b", "", opening)
     sentence = " ".join(f"{opening} {item}".split())
     if re.match(r"(?:is|are)\b", opening.strip()):
@@ -170,7 +193,9 @@ def _from_item(item: str, statement: Statement, opening: str) -> Iterator[Requir
     yield from _from_sentence(sentence, statement, condition="one of several options" if is_choice else "")
 
 
-def _from_sentence(text: str, source: Statement, label: str = "", condition: str = "") -> Iterator[Requirement]:
+def _from_sentence(
+    text: str, source: Statement, label: str = "", condition: str = ""
+) -> Iterator[Requirement]:
     if (opening := _OPENING_CONDITION.match(text)) and _modal_in(text[opening.end() :]):
         condition, text = opening[0][0].lower() + opening[0][1:-2], text[opening.end() :]
     if closing := _CONDITION.search(text, _modal_in(text) or 0):

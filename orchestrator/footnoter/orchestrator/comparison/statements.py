@@ -17,7 +17,9 @@ _MOST_LABEL_WORDS = 7
 _MOST_HEADING_WORDS = 5
 _LONGEST_READ = 1500
 _ROW_OR_PROSE = re.compile(r"(?P<row>^(?:[^\n]*\t|\|)[^\n]*)|(?:^(?!\|)[^\n\t]+$\n?)+", re.MULTILINE)
-_NUMBERED_LINE = re.compile(r"^(?=(?:[A-Z]{0,3}\d{1,3}(?:\.\d{1,3})+\.?|[A-Z]{1,3}\d{1,3}\.) [A-Z])", re.MULTILINE)
+_NUMBERED_LINE = re.compile(
+    r"^(?=(?:[A-Z]{0,3}\d{1,3}(?:\.\d{1,3})+\.?|[A-Z]{1,3}\d{1,3}\.) [A-Z])", re.MULTILINE
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,11 @@ class StatementReader:
 
     def _is_heading(self, whole: str, text: str) -> bool:
         titles = [_unmarked(title) for title in self._section.split(" > ")]
-        return text in titles or whole.startswith("#") or (whole[0].isdigit() and whole != text and _is_bare(text))
+        return (
+            text in titles
+            or whole.startswith("#")
+            or (whole[0].isdigit() and whole != text and _is_bare(text))
+        )
 
 
 def _unmarked(text: str) -> str:
@@ -111,4 +117,8 @@ def _unmarked(text: str) -> str:
 
 def _is_bare(text: str) -> bool:
     is_short = len(text.split()) <= _MOST_HEADING_WORDS
-    return is_short and text[:1].isupper() and not re.search(r"[\d.:;,!?]|\b(?:must|shall|is|are|no)\b", text, re.I)
+    return (
+        is_short
+        and text[:1].isupper()
+        and not re.search(r"[\d.:;,!?]|\b(?:must|shall|is|are|no)\b", text, re.I)
+    )

@@ -65,6 +65,12 @@ class TableText:
             self.text += " " + ("".join(f"[{n}]" for n in citations) or "†")
 
 
+def nothing_to_compare(comparison: Comparison) -> str:
+    if comparison.rules:
+        return f"I found no requirements in {escaped(comparison.rules)}."
+    return f"I found no rules to check {escaped(comparison.subject)} against. Upload them and ask again."
+
+
 def _lead(comparison: Comparison) -> str:
     rows, subject, rules = comparison.rows, escaped(comparison.subject), escaped(comparison.rules or "")
     failed = [row for row in rows if row.verdict == "not_met"]

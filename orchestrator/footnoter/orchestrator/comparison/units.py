@@ -119,4 +119,6 @@ def convert(value: float, unit: str, target: str) -> float | None:
     one, other = _one(unit), _one(target)
     if one is None or other is None or kind_of(unit) != kind_of(target):
         return None
-    return float(_registry().Quantity(value * one.magnitude, one.units).to(other.units).magnitude / other.magnitude)
+    return float(
+        _registry().Quantity(value * one.magnitude, one.units).to(other.units).magnitude / other.magnitude
+    )

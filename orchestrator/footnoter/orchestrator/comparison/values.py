@@ -38,7 +38,9 @@ def values_in(text: str, start: int = 0) -> Values:
     without_codes = _blanked(text, [(code.start, code.end) for code in every_code], "_")
     amounts = amounts_in(re.sub(r"\d", "_", without_codes[:start]) + without_codes[start:])
     # "One" is more often a pronoun, and a bare year is no count.
-    amounts = [a for a in amounts if a.unit or not re.fullmatch(r"[Oo]ne|(?:19|20)\d\d", text[a.start : a.end])]
+    amounts = [
+        a for a in amounts if a.unit or not re.fullmatch(r"[Oo]ne|(?:19|20)\d\d", text[a.start : a.end])
+    ]
     rest = _blanked(text, [(a.start, a.end) for a in amounts] + [(c.start, c.end) for c in codes])
     period = ""
     if found := _PERIOD.search(rest):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from footnoter.agents import requirements
 from footnoter.agents.base import Agent
 from footnoter.agents.budget import writing_budget
 from footnoter.agents.caller import ModelCaller
@@ -15,13 +14,10 @@ from footnoter.core.documents import Document
 from footnoter.core.model import JsonObject, Message, Prompt
 from footnoter.core.replies import object_schema, read_json
 from footnoter.core.results import PlannedStep, Turn
-from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
 
 MOST_STEPS = 4
 _LONGEST_REPLY = 20_000
-# Code finds each requirement in the documents, so a small model need not recite them.
-_PRODUCT_TASK = "In one sentence, what is it and which market is it made for?"
 
 _INSTRUCTIONS = """Plan which agents handle the message, in order. Reply in JSON.
 Use as few as will do, and none for small talk. With one agent, leave its task empty. With several, give each
@@ -125,18 +121,8 @@ def _schema(briefing: Briefing, small: bool) -> JsonObject:
     step = _step({"type": "string", "enum": list(briefing.shortlist)}, {"maxLength": 0 if small else 1000})
     properties["steps"] = {"type": "array", "items": step, "maxItems": MOST_STEPS}
     if small and briefing.compares:
-        required = cues.authorities_in(briefing.message)
-        reading = _step({"const": INTERNAL}, {"const": _PRODUCT_TASK} if required else {"maxLength": 200})
-        knowing = _step(
-            {"const": EXTERNAL},
-            {"pattern": requirements.task_pattern(required)} if required else {"maxLength": 200},
-        )
-        properties["steps"] = {
-            "type": "array",
-            "prefixItems": [reading, knowing],
-            "minItems": 2,
-            "maxItems": 2,
-        }
+        pair = [_step({"const": name}, {"maxLength": 200}) for name in (INTERNAL, EXTERNAL)]
+        properties["steps"] = {"type": "array", "prefixItems": pair, "minItems": 2, "maxItems": 2}
     elif small and briefing.likely:
         # It would lose values in retelling a task, so code splits the message instead.
         count = min(len(briefing.likely), MOST_STEPS)

@@ -1,11 +1,10 @@
 """What the wording of a message gives away, before any model has read it."""
 
 import re
-from itertools import groupby
 
 from footnoter.agents.tooling.wording import ARITHMETIC, FILE_NAME
 from footnoter.core.clauses import asks_to_know
-from footnoter.core.words import STOP_WORDS, stem, subject_terms, terms, words
+from footnoter.core.words import subject_terms, terms, words
 
 _PLEASANTRY = (
     r"(?:hi+|hello+|hey+|hiya|howdy|yo|greetings|ciao|hola|bonjour|hallo|good (?:morning|afternoon|evening|day|night)"
@@ -56,9 +55,6 @@ _POINTS_AT_A_RESULT = re.compile(
     r"(?:\w+ ){0,2}(?:book|reserve|buy|order|take|grab|get) (?:me )?(?:it|that|this|(?:that|this|the \w+(?: \w+)?) one"
     r"|the (?:first|second|third|last|cheapest))(?: please)?"
 )
-_ASKS_WHAT_IS_REQUIRED = re.compile(
-    r"\b(?:chang|adapt|alter|modif|compl[iy]|conform|meet|requir|sell|sold|legal|work)"
-)
 _WORDS_AFTER_A_CUE = 10
 # The words with which people ask for a comparison, as against what they compare with.
 ASKING_TERMS = terms(
@@ -89,18 +85,6 @@ def outside_subject(message: str) -> str:
 
 def is_about_the_answer(message: str) -> bool:
     return bool(re.search(r"\b(?:answer|response|format|round|units?|decimals?)\b", _plain(message)))
-
-
-def authorities_in(message: str) -> list[str]:
-    """Whose requirements a message asks about, as "Australia" in "what must change to sell in australia"."""
-    if not _ASKS_WHAT_IS_REQUIRED.search(_plain(message)):
-        return []
-    # In "sell the kettle in the UK", what follows the preposition is the one that sets the rules.
-    subject = re.split(r"\b(?:in|into|to|for|with) ", outside_subject(message))[-1]
-    runs = groupby(subject.split(), lambda w: w in STOP_WORDS or stem(w) in ASKING_TERMS)
-    names = [list(run)[:2] for is_filler, run in runs if not is_filler]
-    spelt = [" ".join(w.upper() if len(w) == 2 else w.title() for w in name) for name in names]
-    return [name for name in spelt if re.fullmatch(r"[A-Za-z ]{2,24}", name)]
 
 
 def without_working_files(message: str) -> str:

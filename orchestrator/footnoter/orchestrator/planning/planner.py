@@ -14,6 +14,7 @@ from footnoter.core.words import subject_terms, terms
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.analysis import MOST_STEPS, Analysis, Briefing, analyse
+from footnoter.orchestrator.planning.compliance import plan_comparison
 from footnoter.orchestrator.planning.hints import DocumentHints, planned
 from footnoter.orchestrator.planning.matching import NameIndex
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
@@ -40,9 +41,10 @@ class Planner:
         if job.history and job.history[-1].result.plan is None and cues.asks_to_repeat(job.request.query):
             request = job.request.model_copy(update={"query": job.history[-1].query})
             job = replace(job, request=request, history=job.history[:-1])
-        if plan := _without_analysis(job):
+        names = await self._names(job.documents)
+        if plan := await plan_comparison(job, names) or _without_analysis(job):
             return Planning(plan)
-        suggestion = await suggest(job, self._intents, await self._names(job.documents))
+        suggestion = await suggest(job, self._intents, names)
         if job.pinned:
             reading = (
                 {INTERNAL: suggestion.tasks[INTERNAL]}

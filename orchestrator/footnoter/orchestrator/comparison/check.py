@@ -1,0 +1,203 @@
+"""One comparison, from the plan's documents to the table's rows."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from footnoter.core.documents import Document
+from footnoter.core.errors import FootnoterError
+from footnoter.core.events import Progress
+from footnoter.core.results import Comparison, ComparisonRow, Coverage
+from footnoter.core.words import subject_terms
+from footnoter.orchestrator.comparison.facts import Fact, Facts
+from footnoter.orchestrator.comparison.footnotes import Footnotes
+from footnoter.orchestrator.comparison.judging import Finding, Judge, kinds_of, without_taken_leads
+from footnoter.orchestrator.comparison.opinions import (
+    candidates_for,
+    with_models_opinion,
+    with_near_statements,
+)
+from footnoter.orchestrator.comparison.pairing import general_terms
+from footnoter.orchestrator.comparison.reading import Budget, Reading, read_document
+from footnoter.orchestrator.comparison.recalled import recalled_findings
+from footnoter.orchestrator.comparison.rules import Requirement, find_requirements, listed_values
+from footnoter.orchestrator.comparison.vocabulary import topic_terms
+from footnoter.orchestrator.job import Job
+from footnoter.orchestrator.planning.cues import ASKING_TERMS
+
+READING_SECONDS = 30
+JUDGING_SECONDS = 30
+ASKING_SECONDS = 60
+MOST_REQUIREMENTS = 200
+MOST_REQUIREMENTS_IF_THOROUGH = 5000
+_JUDGED_AT_ONCE = 20
+_THOROUGH = "Ask again with `thorough` to check everything."
+
+
+@dataclass
+class _Subject:
+    reading: Reading
+    judge: Judge
+
+
+class Check:
+    def __init__(self, job: Job) -> None:
+        self.footnotes = Footnotes()
+        self.notes: list[str] = []
+        self._job = job
+        self._model = job.model if job.model and not job.model.profile.small else None
+        self._readings: dict[str, Reading] = {}
+        self._reading_budget = Budget(READING_SECONDS, job.request.thorough)
+
+    def coverage(self) -> list[Coverage]:
+        return [reading.coverage() for reading in self._readings.values()]
+
+    async def against_rules(
+        self, subjects: Sequence[Document], rules: Sequence[Document], question: str
+    ) -> Comparison:
+        requirements = await self._requirements(rules)
+        rules_title = " ".join(self._readings[document.id].title for document in rules)
+        read = [await self._subject(document, requirements, rules_title) for document in subjects]
+        requirements = self._asked_about(requirements, question, read[0].judge.general)
+        findings = await self._judge(requirements, read)
+        budget = Budget(ASKING_SECONDS, self._job.request.thorough)
+        rows = []
+        for subject, found in zip(read, findings, strict=True):
+            reviewed = await self._review(without_taken_leads(found), subject, budget)
+            rows += [self._row(_qualified(finding, subject), subject, len(read)) for finding in reviewed]
+        self._note_gaps()
+        return Comparison(subject=_names(subjects), rules=_names(rules), rows=rows)
+
+    async def against_recall(self, subjects: Sequence[Document], listing: str) -> Comparison:
+        rows = []
+        for document in subjects:
+            subject = await self._subject(document, [], "")
+            for finding in await asyncio.to_thread(recalled_findings, listing, subject.judge):
+                rows.append(self._row(finding, subject, len(subjects)))
+        self._note_gaps()
+        return Comparison(subject=_names(subjects), rows=rows)
+
+    async def _requirements(self, rules: Sequence[Document]) -> list[Requirement]:
+        found = []
+        for document in rules:
+            reading = await read_document(document, self._job.library, self._reading_budget, self._job.emit)
+            self._readings[document.id] = reading
+            own = await asyncio.to_thread(find_requirements, reading.statements)
+            found += own or await asyncio.to_thread(listed_values, reading.statements)
+        return found
+
+    async def _subject(self, document: Document, requirements: Sequence[Requirement], title: str) -> _Subject:
+        facts = Facts()
+        job = self._job
+        reading = await read_document(document, job.library, self._reading_budget, job.emit, facts.add)
+        self._readings[document.id] = reading
+        return _Subject(reading, Judge(facts, general_terms(requirements, title, reading.title, facts)))
+
+    def _asked_about(
+        self, requirements: list[Requirement], question: str, general: frozenset[str]
+    ) -> list[Requirement]:
+        """ "Does it meet the noise limit?" asks about one row."""
+        names = " ".join(f"{r.document.filename} {r.title}" for r in self._readings.values())
+        asked = topic_terms(" ".join(subject_terms(question) - ASKING_TERMS)) - topic_terms(names) - general
+        if not asked:
+            return requirements
+        about = {
+            r: topic_terms(f"{r.name(general)} {r.source.heading if r.source else ''}") for r in requirements
+        }
+        narrowed = [requirement for requirement in requirements if about[requirement] & asked]
+        if len(narrowed) == len(requirements) or not asked <= frozenset().union(*about.values()):
+            return requirements
+        self.notes.append(
+            f"The question names {len(narrowed)} of the {len(requirements)} requirements. The rest were not checked."
+        )
+        return narrowed
+
+    async def _judge(
+        self, requirements: list[Requirement], subjects: Sequence[_Subject]
+    ) -> list[list[Finding]]:
+        thorough = self._job.request.thorough
+        budget = Budget(JUDGING_SECONDS, thorough)
+        most = min(len(requirements), MOST_REQUIREMENTS_IF_THOROUGH if thorough else MOST_REQUIREMENTS)
+        findings: list[list[Finding]] = [[] for _ in subjects]
+
+        def judge(batch: Sequence[Requirement]) -> None:
+            for subject, found in zip(subjects, findings, strict=True):
+                found += map(subject.judge.find, batch)
+
+        while (done := len(findings[0])) < most and not (done and budget.spent):
+            self._job.emit(Progress(message="Checking the requirements", fraction=done / most))
+            await asyncio.to_thread(judge, requirements[done : min(most, done + _JUDGED_AT_ONCE)])
+        if unchecked := requirements[done:]:
+            advice = "" if thorough else f" {_THOROUGH}"
+            self.notes.append(
+                f"Only the first {done} of {len(requirements)} requirements were checked.{advice}"
+            )
+            for id, reading in self._readings.items():
+                pages = {
+                    r.source.passage.page
+                    for r in unchecked
+                    if r.source and r.source.passage.document_id == id
+                }
+                reading.left_out = sorted({*reading.left_out, *pages})
+        return findings
+
+    async def _review(self, findings: list[Finding], subject: _Subject, budget: Budget) -> list[Finding]:
+        library, judge = self._job.library, subject.judge
+        taken = {fact for f in findings if f.is_settled and kinds_of(f.requirement) for fact in f.facts}
+        open_ = [index for index, finding in enumerate(findings) if not finding.is_settled]
+        for done, index in enumerate(open_):
+            finding = findings[index]
+            if budget.spent:
+                if finding.verdict == "not_stated":
+                    reason = f"Not found by its words, and there was no time to look further. {_THOROUGH}"
+                    findings[index] = replace(finding, verdict="unclear", reason=reason)
+                continue
+            self._job.emit(Progress(message="Looking for other wordings", fraction=done / len(open_)))
+            candidates = await candidates_for(finding, judge, library, subject.reading.document.id)
+            candidates = [fact for fact in candidates if fact not in taken]
+            finding = await with_near_statements(finding, candidates, judge, library)
+            findings[index] = await self._ask(finding, candidates, judge)
+        return findings
+
+    async def _ask(self, finding: Finding, candidates: Sequence[Fact], judge: Judge) -> Finding:
+        if self._model is None:
+            return finding
+        try:
+            return await with_models_opinion(finding, candidates, judge, self._model)
+        except FootnoterError as error:
+            self._model = None
+            self.notes.append(f"The model failed, so the open rows were judged by code alone: {error.detail}")
+            return finding
+
+    def _row(self, finding: Finding, subject: _Subject, subjects: int) -> ComparisonRow:
+        name = finding.requirement.name(subject.judge.general)
+        if finding.requirement.is_advice:
+            name += " (recommended)"
+        if subjects > 1:
+            name += f" ({subject.reading.document.filename})"
+        return self.footnotes.row(finding, name)
+
+    def _note_gaps(self) -> None:
+        for reading in self._readings.values():
+            if reading.gap:
+                advice = f" {_THOROUGH}" if reading.seconds_for_all else ""
+                self.notes.append(
+                    f"{reading.document.filename} was not checked in full: {reading.gap}.{advice}"
+                )
+
+
+def _qualified(finding: Finding, subject: _Subject) -> Finding:
+    """Withdraws a verdict that what was read can't carry."""
+    if finding.verdict == "not_stated":
+        foreign = "" if subject.judge.facts.is_english else "the document is not in English"
+        if gap := subject.reading.gap or foreign:
+            return replace(finding, verdict="unclear", reason=f"Not found, but {gap}.")
+    if finding.verdict == "not_met" and finding.requirement.condition:
+        return replace(
+            finding, verdict="unclear", reason="Not met if the rule applies, and it has a condition."
+        )
+    return finding
+
+
+def _names(documents: Sequence[Document]) -> str:
+    return " and ".join(document.filename for document in documents)
