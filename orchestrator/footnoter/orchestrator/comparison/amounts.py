@@ -25,7 +25,7 @@ _DIGITS = (
 _NUMBER = re.compile(
     rf"""(?:(?<![A-Za-z])(?P<currency>{CURRENCY})\ ?|(?<![\w.])|(?<=\dx))
     (?P<sign>(?<![\w)%°])(?<!\d\ )[-−–](?=\d)|\+(?=\d))?
-    (?:(?P<digits>{_DIGITS})|(?P<spelt>(?i:{any_of(_SPELT)}))\b(?!\ of\b)(?:\ \(\d+\))?)
+    (?:(?P<digits>(?-x:{_DIGITS}))|(?P<spelt>(?i:{any_of(_SPELT)}))\b(?!\ of\b)(?:\ \(\d+\))?)
     (?:\ ?(?P<scale>hundred|thousand|million|billion|bn|k|(?(currency)[KmM]|(?!)))\b)?
     (?P<plus>\+(?![\d/]|\ \d))?
     (?:[\ \u00a0\u202f-]?(?P<unit>{UNIT})|(?=x\d)|(?!\w))""",

@@ -23,7 +23,7 @@ _MONTH = (
 _OR_BETTER = r"\+|,? (?:or|and) (?:better|higher|later|newer|above|greater|stronger)"
 _CODE = re.compile(
     rf"""(?<![\w-])(?:
-    (?P<standard>(?P<bodies>(?:{_BODY})(?:[/\ ](?:{_BODY}))*)[\ -]?
+    (?P<standard>(?P<bodies>(?-x:{_BODY})(?:[/\ ](?-x:{_BODY}))*)[\ -]?
         (?P<number>(?:[A-Z]\ ?)?\d+(?:[-./]\d+)*[A-Z]?)(?::(?P<year>\d{{4}}))?(?:\ Type\ (?P<part>II?|[12]))?)
     |(?P<ip>IP\ ?[0-6X][0-9X])K?
     |(?P<date>\d{{1,2}}(?:st|nd|rd|th)?\ {_MONTH}(?:\ \d{{4}})?|{_MONTH}\ (?:\d{{1,2}},\ )?\d{{4}}|{_MONTH}\ \d{{1,2}}
@@ -36,7 +36,7 @@ _CODE = re.compile(
         |[A-Z][a-z]+(?=\ [\d.]+\ or\ (?:later|newer))|[A-Z](?=\d))
         (?:[\ -]?|\ v|\ version\ )(?P<version>\d{{1,4}}(?:\.\d{{1,3}})*)(?![.,]?\d|\ ?{UNIT})
     |(?P<mark>{_MARKS})|(?P<language>{_LANGUAGES})(?!\ (?:market|law|company|standard|regulation|made)))
-    (?!\w)(?P<better>{_OR_BETTER})?""",
+    (?!\w)(?P<better>(?-x:{_OR_BETTER}))?""",
     re.VERBOSE,
 )
 _AT_LEAST = re.compile(r"(?:at least|minimum(?: of)?|min\.?|≥|>=)(?: [a-z]+)?:? ?$", re.IGNORECASE)

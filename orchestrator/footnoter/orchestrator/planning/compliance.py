@@ -15,7 +15,7 @@ from footnoter.orchestrator.planning.matching import NameIndex
 from footnoter.orchestrator.planning.roles import Question, Roles, assign_roles
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
 
-_SOMETHING = r"(?:\w+ ){1,14}?"
+_SOMETHING = r"(?:\w+\ ){1,14}?"
 # Each ends where the words for the rules begin.
 _CHECKS = re.compile(
     rf"""\b(?:does|do|did|will|would|can|whether|if|doesn\ t)\ {_SOMETHING}
