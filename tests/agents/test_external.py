@@ -24,7 +24,7 @@ async def test_it_sees_no_document_text_from_this_turn_or_an_earlier_one(make_mo
         BOTH, "The plug is Type L, to CEI 23-50.", "Australia uses Type I.", "The plugs differ."
     )
     run = await ask(
-        "What must I change in my italy document for it to work in Australia?", model, after=[first]
+        "How does my italy document compare with typical kettles in Australia?", model, after=[first]
     )
     assert [step.agent for step in run.result.steps] == ["internal_agent", "external_agent"]
     assert not any(fact in text_of(model.prompts[2]) for fact in ("Bologna", "23-50", "2200"))

@@ -7,7 +7,7 @@ from tests.support.library import BOX
 from tests.support.model import ScriptedModel, plan_reply, small_model, text_of
 from tests.support.orchestration import StubAgent, ask
 
-COMPARISON = "can you tell me from my italy-111 document what i need to change for it to work in australia"
+COMPARISON = "can you tell me from my italy-111 document how it compares with typical kettles in australia"
 BOTH = plan_reply(("internal_agent", "Which plug is fitted?"), ("external_agent", "Australian plugs?"))
 FITTED, NEEDED = "The plug is Type L.", "Australia uses Type I plugs."
 DOWN = FootnoterError("provider_unavailable", "The model is down.")

@@ -6,7 +6,7 @@ from tests.support.library import COOKER, KETTLE
 from tests.support.model import plan_reply
 from tests.support.providers import Reply
 
-COMPARISON = "can you tell me from my italy-111 document what i need to change for it to work in australia"
+COMPARISON = "can you tell me from my italy-111 document how it compares with typical kettles in australia"
 
 
 def test_an_upload_is_answered_with_a_placed_citation(api, llm):

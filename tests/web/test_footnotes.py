@@ -77,7 +77,7 @@ async def test_each_kind_of_claim_differs_by_more_than_colour(page, script):
     await expect(turn.get_by_role("list", name="What was read")).to_contain_text("read in full (2 pages)")
 
     script.agents, script.pieces = ["internal_agent", "external_agent"], [f"{VOLTAGE} {general}"]
-    turn = await ask(page, "Would the kettle in my document work in Australia?")
+    turn = await ask(page, "Is the kettle in my document typical of Australia?")
     await expect(turn.locator("[data-source=model]").last).to_have_text(general)
     await expect(turn.locator("[data-source=model]").last).to_have_css("text-decoration-style", "dotted")
     await expect(turn.get_by_role("img", name="General knowledge, not verified").last).to_have_text("†")

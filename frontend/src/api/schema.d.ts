@@ -1249,6 +1249,11 @@ export interface components {
             filename: string;
             /** Reason */
             reason: string;
+            /**
+             * Role
+             * @description Its side of a comparison.
+             */
+            role: ("subject" | "rules") | null;
         };
         /** PlannedStep */
         PlannedStep: {

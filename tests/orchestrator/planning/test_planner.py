@@ -12,7 +12,7 @@ from tests.support.model import ScriptedModel, plan_reply, small_model, text_of
 from tests.support.orchestration import StubAgent, ask, planned
 
 INTERNAL, EXTERNAL = "internal_agent", "external_agent"
-COMPARISON = "can you tell me from my italy-111 document what i need to change for it to work in australia"
+COMPARISON = "can you tell me from my italy-111 document how it compares with typical kettles in australia"
 
 
 def agents(planning):

@@ -47,35 +47,45 @@ class Check:
         self._job = job
         self._model = job.model if job.model and not job.model.profile.small else None
         self._readings: dict[str, Reading] = {}
+        self._rules: Sequence[Document] = ()
+        self._required: list[Requirement] = []
+        self._subjects: list[_Subject] = []
         self._reading_budget = Budget(READING_SECONDS, job.request.thorough)
 
     def coverage(self) -> list[Coverage]:
         return [reading.coverage() for reading in self._readings.values()]
 
-    async def against_rules(
-        self, subjects: Sequence[Document], rules: Sequence[Document], question: str
-    ) -> Comparison:
-        requirements = await self._requirements(rules)
-        rules_title = " ".join(self._readings[document.id].title for document in rules)
-        read = [await self._subject(document, requirements, rules_title) for document in subjects]
-        requirements = self._asked_about(requirements, question, read[0].judge.general)
-        findings = await self._judge(requirements, read)
+    async def read(self, subjects: Sequence[Document], rules: Sequence[Document]) -> None:
+        self._rules = rules
+        self._required = await self._requirements(rules)
+        title = " ".join(self._readings[document.id].title for document in rules)
+        self._subjects = [await self._subject(document, title) for document in subjects]
+        for reading in self._readings.values():
+            if reading.gap:
+                advice = f" {_THOROUGH}" if reading.seconds_for_all else ""
+                self.notes.append(
+                    f"{reading.document.filename} was not checked in full: {reading.gap}.{advice}"
+                )
+
+    async def against_rules(self, question: str) -> Comparison:
+        findings = await self._judge(self._asked_about(question))
         budget = Budget(ASKING_SECONDS, self._job.request.thorough)
         rows = []
-        for subject, found in zip(read, findings, strict=True):
+        for subject, found in zip(self._subjects, findings, strict=True):
             reviewed = await self._review(without_taken_leads(found), subject, budget)
-            rows += [self._row(_qualified(finding, subject), subject, len(read)) for finding in reviewed]
-        self._note_gaps()
-        return Comparison(subject=_names(subjects), rules=_names(rules), rows=rows)
+            rows += [self._row(_qualified(finding, subject), subject) for finding in reviewed]
+        return self._comparison(rows)
 
-    async def against_recall(self, subjects: Sequence[Document], listing: str) -> Comparison:
+    async def against_recall(self, listing: str) -> Comparison:
         rows = []
-        for document in subjects:
-            subject = await self._subject(document, [], "")
-            for finding in await asyncio.to_thread(recalled_findings, listing, subject.judge):
-                rows.append(self._row(finding, subject, len(subjects)))
-        self._note_gaps()
-        return Comparison(subject=_names(subjects), rows=rows)
+        for subject in self._subjects:
+            findings = await asyncio.to_thread(recalled_findings, listing, subject.judge)
+            rows += [self._row(finding, subject) for finding in findings]
+        return self._comparison(rows)
+
+    def _comparison(self, rows: list[ComparisonRow]) -> Comparison:
+        checked = _names([subject.reading.document for subject in self._subjects])
+        return Comparison(subject=checked, rules=_names(self._rules) or None, rows=rows)
 
     async def _requirements(self, rules: Sequence[Document]) -> list[Requirement]:
         found = []
@@ -86,17 +96,18 @@ class Check:
             found += own or await asyncio.to_thread(listed_values, reading.statements)
         return found
 
-    async def _subject(self, document: Document, requirements: Sequence[Requirement], title: str) -> _Subject:
+    async def _subject(self, document: Document, rules_title: str) -> _Subject:
         facts = Facts()
         job = self._job
         reading = await read_document(document, job.library, self._reading_budget, job.emit, facts.add)
         self._readings[document.id] = reading
-        return _Subject(reading, Judge(facts, general_terms(requirements, title, reading.title, facts)))
+        return _Subject(
+            reading, Judge(facts, general_terms(self._required, rules_title, reading.title, facts))
+        )
 
-    def _asked_about(
-        self, requirements: list[Requirement], question: str, general: frozenset[str]
-    ) -> list[Requirement]:
+    def _asked_about(self, question: str) -> list[Requirement]:
         """ "Does it meet the noise limit?" asks about one row."""
+        requirements, general = self._required, self._subjects[0].judge.general
         names = " ".join(f"{r.document.filename} {r.title}" for r in self._readings.values())
         asked = topic_terms(" ".join(subject_terms(question) - ASKING_TERMS)) - topic_terms(names) - general
         if not asked:
@@ -112,10 +123,8 @@ class Check:
         )
         return narrowed
 
-    async def _judge(
-        self, requirements: list[Requirement], subjects: Sequence[_Subject]
-    ) -> list[list[Finding]]:
-        thorough = self._job.request.thorough
+    async def _judge(self, requirements: list[Requirement]) -> list[list[Finding]]:
+        thorough, subjects = self._job.request.thorough, self._subjects
         budget = Budget(JUDGING_SECONDS, thorough)
         most = min(len(requirements), MOST_REQUIREMENTS_IF_THOROUGH if thorough else MOST_REQUIREMENTS)
         findings: list[list[Finding]] = [[] for _ in subjects]
@@ -169,21 +178,13 @@ class Check:
             self.notes.append(f"The model failed, so the open rows were judged by code alone: {error.detail}")
             return finding
 
-    def _row(self, finding: Finding, subject: _Subject, subjects: int) -> ComparisonRow:
+    def _row(self, finding: Finding, subject: _Subject) -> ComparisonRow:
         name = finding.requirement.name(subject.judge.general)
         if finding.requirement.is_advice:
             name += " (recommended)"
-        if subjects > 1:
+        if len(self._subjects) > 1:
             name += f" ({subject.reading.document.filename})"
         return self.footnotes.row(finding, name)
-
-    def _note_gaps(self) -> None:
-        for reading in self._readings.values():
-            if reading.gap:
-                advice = f" {_THOROUGH}" if reading.seconds_for_all else ""
-                self.notes.append(
-                    f"{reading.document.filename} was not checked in full: {reading.gap}.{advice}"
-                )
 
 
 def _qualified(finding: Finding, subject: _Subject) -> Finding:
@@ -192,6 +193,14 @@ def _qualified(finding: Finding, subject: _Subject) -> Finding:
         foreign = "" if subject.judge.facts.is_english else "the document is not in English"
         if gap := subject.reading.gap or foreign:
             return replace(finding, verdict="unclear", reason=f"Not found, but {gap}.")
+        if finding.requirement.condition:
+            return replace(finding, verdict="unclear", reason="Not found, but the rule has a condition.")
+        return replace(finding, reason="Not found in a full read.")
+    if not finding.is_settled and finding.facts and kinds_of(finding.requirement):
+        supposed = subject.judge.rule_on(finding.requirement, finding.facts).verdict
+        if supposed in ("met", "not_met"):
+            word = supposed.replace("_", " ")
+            return replace(finding, reason=f"The wording differs. If this is the same thing, it is {word}.")
     if finding.verdict == "not_met" and finding.requirement.condition:
         return replace(
             finding, verdict="unclear", reason="Not met if the rule applies, and it has a condition."

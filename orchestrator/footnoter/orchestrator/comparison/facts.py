@@ -23,14 +23,16 @@ _HEDGE = re.compile(
     r"|expected|expects?|intend\w*|aims?|targets?|targeted|goal|roadmap|future|upcoming|tb[cd]|to be (?:confirmed"
     r"|determined|tested)|(?:up)?on request|extra cost|surcharge|sold separately|might|could|would|should|estimated?"
     r"|may(?= (?:contain|be|include|vary|have|not))|will be (?:certified|tested|added|available)|working towards?"
-    r"|previous(?:ly)?|formerly|expired|lapsed|withdrawn|suspended|revoked|discontinued|partial(?:ly)?|partly|if"
+    r"|previous(?:ly)?|formerly|expired|lapsed|withdrawn"
+    r"|(?:is|was|been) suspended|revoked|discontinued|partial(?:ly)?|partly|if"
     r"|unless|except|excluding|some|most of|where possible|best efforts?|endeavours?|unknown|designed to meet"
     r"|next (?:year|quarter|release|version)|scheduled for|upgrad\w+|considering|seeking|studying)\b|\?$",
     re.IGNORECASE,
 )
 _NEGATOR = re.compile(
     r"\b(?:no(?!\.? ?\d| (?:more|less|fewer|later|longer) than)|not(?! only| exceed| (?:more|less) than)|never|none"
-    r"|without|neither|nor|cannot|lacks?|fail(?:s|ed)?|free (?:of|from)|absent|missing|unavailable|unsupported"
+    r"|without|neither|nor|cannot|lacks?"
+    r"|fail(?:s|ed)?(?! (?!to|the|its|an?\b)(?-i:[a-z]))|free (?:of|from)|absent|missing|unavailable|unsupported"
     r"|disabled|excluded|prohibited|false|n/a)\b|n['’]t\b|[✗✘]",
     re.IGNORECASE,
 )
@@ -99,7 +101,7 @@ class Fact:
         if not about.isdisjoint(following):
             # "No nuts, with palm oil" denies the nuts alone.
             between = re.split(r",| and | or ", after)
-            first = next(i for i, piece in enumerate(between + [after]) if topic_terms(piece) & about)
+            first = next(i for i, piece in enumerate([*between, after]) if topic_terms(piece) & about)
             turns = any(_TURN.search(piece) for piece in between[1 : first + 1])
             is_direct = first > 0 or following[0] in about
             return "denies" if is_direct and not turns else "hedges"

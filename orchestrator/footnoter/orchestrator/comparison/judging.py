@@ -51,7 +51,11 @@ class Judge:
             return finding
         asked = topic_terms(requirement.values.rest) - self.general
         # "Warranty: lifetime" has no figure, but is hardly silent.
-        worded = [Pairing(f, False, 0.5) for f in self.facts.with_terms(asked) if asked <= f.terms]
+        worded = [
+            Pairing(f, False, 0.5)
+            for f in self.facts.with_terms(asked)
+            if asked <= f.terms and (not f.values or f.naming_terms <= asked)
+        ]
         return _open(requirement, [p for p, _ in pairings if not p.sure] + worded)
 
     def rule_on(self, requirement: Requirement, facts: Sequence[Fact]) -> Finding:

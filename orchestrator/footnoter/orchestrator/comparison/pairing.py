@@ -1,5 +1,6 @@
 """Decides by their words whether a statement speaks of what a requirement asks about."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +8,19 @@ from dataclasses import dataclass
 from footnoter.orchestrator.comparison.facts import Fact, Facts
 from footnoter.orchestrator.comparison.rules import Requirement
 from footnoter.orchestrator.comparison.units import kind_of
-from footnoter.orchestrator.comparison.vocabulary import DIMENSIONS, IMPLIED, QUALIFIERS, topic_terms
+from footnoter.orchestrator.comparison.vocabulary import (
+    DIMENSIONS,
+    IMPLIED,
+    LIGHT_VERBS,
+    QUALIFIERS,
+    side_of,
+    topic_terms,
+)
 
 _USUAL_SUBJECT = 3
+_OPENING_FACTS = 5
+_INTRODUCES = re.compile(r"\bis an? ([\w -]+?)(?= (?:for|with|that|which|made|of)\b|[,.]|$)")
+_INITIALS = re.compile(r"\(([A-Z]{2,6})\)")
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,14 @@ def general_terms(
     }
     titled = topic_terms(rules_title) & {term for terms in subjects if len(terms) == 1 for term in terms}
     # "The battery" in rules for batteries is only a part of a laptop, whose document then mentions it.
-    return topic_terms(subject_title) | {term for term in usual | titled if not facts.with_terms([term])}
+    wholes = {term for term in usual | titled if not _is_a_part(term, facts)}
+    return topic_terms(subject_title) | wholes
+
+
+def _is_a_part(term: str, facts: Facts) -> bool:
+    """Unless the document opens by saying that its subject is one, as in "The Volt is a folding bicycle"."""
+    kinds = [found[1] for fact in facts.all[:_OPENING_FACTS] if (found := _INTRODUCES.search(fact.text))]
+    return bool(facts.with_terms([term])) and term not in topic_terms(" ".join(kinds))
 
 
 def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str]) -> Pairing | None:
@@ -42,11 +60,15 @@ def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str
     own = fact.terms - general - implied
     if asked & DIMENSIONS and own & DIMENSIONS and not asked & own & DIMENSIONS:
         return None
+    if (initials := _INITIALS.search(requirement.text)) and topic_terms(initials[1]) == fact.naming_terms:
+        return Pairing(fact, True, 1.0)
     needed = asked - DIMENSIONS or asked
     setting = topic_terms(
         f"{requirement.condition} {requirement.source.heading if requirement.source else ''}"
     )
-    strays = (fact.naming_terms & own) - asked - setting - (DIMENSIONS if needed else frozenset())
+    strays = (
+        (fact.naming_terms & own) - asked - setting - LIGHT_VERBS - (DIMENSIONS if needed else frozenset())
+    )
     heading = topic_terms(fact.statement.heading) - general
     qualified = ((own | (heading if heading <= QUALIFIERS else frozenset())) & QUALIFIERS) - asked - setting
     held = needed & own
@@ -64,6 +86,7 @@ def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str
         # With no word of its own to the contrary, it may lean on its heading and the rest of its sentence.
         around = heading | (frozenset() if fact.statement.label else topic_terms(fact.statement.body))
         sure = missing <= around or (len(missing) == 1 and len(held) > 1 and not missing & QUALIFIERS)
-    if sure or held or (implied and not (needed and strays)):
-        return Pairing(fact, sure and not qualified, share, len(strays))
+    is_other_side = {side_of(requirement.text), side_of(fact.statement.body)} == {0, 1}
+    if sure or held - LIGHT_VERBS or (held and not missing) or (implied and not (needed and strays)):
+        return Pairing(fact, sure and not qualified and not is_other_side, share, len(strays))
     return None

@@ -20,11 +20,13 @@ _NO_X_MAY = re.compile(r"^No\b.{1,80}?\b(may|can)\b")
 _NO_DUTY = re.compile(
     r"\bshall (?:mean|be (?:deemed|construed|known|cited|interpreted)|come into|apply to)\b|\bmeans\b"
     r"|\b(?:not|n't) (?:have|need) to\b|\bnot (?:required|mandatory)\b|[\"“](?:must|shall)[\"”]|\?$"
-    r"|\b(?:terms|rules|requirements|conditions|criteria) (?:below|that follow)\.$",
+    r"|\b(?:terms|rules|requirements|conditions|criteria) (?:below|that follow)\.$"
+    r"|\b(?:limits|values|requirements) (?:(?:given|listed|shown|set out) )?in (?:the )?Table\b",
     re.IGNORECASE,
 )
 _DEMANDING = re.compile(
-    r"\b(?:requirements?|required|criteria|mandatory|must|essential|qualifications|limits?|checklist|eligibility)\b",
+    r"\b(?:requirements?|required|criteria|mandatory|must|essential|qualifications|limits?|checklist|eligibility"
+    r"|conditions|minimum|maximum|we need)\b",
     re.IGNORECASE,
 )
 _OPTIONAL = re.compile(r"\b(?:should|recommended|desirable|preferred|optional|nice to have)\b", re.IGNORECASE)
@@ -105,6 +107,12 @@ class Requirement:
             if self.is_labelled
             else next(filter(None, [*telling, *names[1:], *codes]), self.text)
         )
+        if (
+            any(code.family == "ip" for code in self.values.codes)
+            and not self.is_labelled
+            and name not in codes
+        ):
+            name += " (IP rating)"
         kept = name.split()
         name = " ".join(kept[:_MOST_NAME_WORDS]) + "…" * (len(kept) > _MOST_NAME_WORDS)
         return name[:1].upper() + name[1:]

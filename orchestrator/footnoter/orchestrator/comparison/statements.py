@@ -9,7 +9,8 @@ from footnoter.core.sentences import statement_spans
 from footnoter.orchestrator.comparison.rows import cells_of, is_header, read_row
 
 _MARKER = re.compile(
-    r"(?:#{1,6} |[•▪◦●·*–☐-] ?(?!\d)|[•▪◦●*-] |\(\w{1,4}\) |[a-z][.)] |\d{1,3}[.)] |(?:[A-Z]{1,4}-?)\d{1,3}(?:\.\d+)*[.:)] "
+    r"(?:#{1,6} |[•▪◦●·*–☐-] ?(?!\d)|[•▪◦●*-] |\(\w{1,4}\) |[a-z][.)] |\d{1,3}[.)] "
+    r"|(?:[A-Z]{1,4}-?)\d{1,3}(?:\.\d+)*[.:)] "
     r"|[A-Z]{0,4}-?\d{1,3}(?:\.\d{1,3})+\.? (?=[A-Z][a-z ])|\d{1,2} (?=[A-Z][a-z]+(?: |$))|REQ-?\d+ )\s*"
 )
 _LABELLED = re.compile(r"([^:;]{2,60}?)(?<!\d\d\d\d(?=:\d)) ?: +(\S.*)")

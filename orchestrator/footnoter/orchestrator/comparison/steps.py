@@ -4,8 +4,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from footnoter.agents.requirements import asks_for_requirements
 from footnoter.core.documents import Document
+from footnoter.core.errors import FootnoterError
 from footnoter.core.events import StepFinished, StepStarted
 from footnoter.core.results import Citation, Comparison, Plan, StepResult
 from footnoter.orchestrator.claims.ledger import Ledger
@@ -27,37 +27,33 @@ def is_a_comparison(plan: Plan) -> bool:
 
 
 async def compare(job: Job, plan: Plan, ledger: Ledger, finished: Sequence[StepResult]) -> Compared:
-    """The last step is the check. One before it asks the model for the rules, if no document holds them.
+    """The first step reads the documents. A second asks the model for the rules, if no document holds them.
 
-    A resumed run keeps the model's list and checks again, which changes nothing outside.
+    A resumed run reads again, which changes nothing outside, and keeps the model's list.
     """
-    *asking, checking = plan.steps
-    results = list(finished[: len(asking)])
-    for step in asking[len(results) :]:
-        results.append(await run_step(job, plan, step, results, ledger, lambda _: None))
-    is_new = len(finished) < len(plan.steps)
-    if is_new:
-        job.emit(StepStarted(agent=checking.agent, task=checking.task))
+    reading, *asking = plan.steps
+    results = list(finished)
+    if not results:
+        job.emit(StepStarted(agent=reading.agent, task=reading.task))
     started, check = time.perf_counter(), Check(job)
     subjects, rules = _documents(job, plan, "subject"), _documents(job, plan, "rules")
-    if not subjects:
-        comparison = Comparison(subject="the document, which has been deleted", rows=[])
-    elif rules:
-        comparison = await check.against_rules(subjects, rules, plan.question)
-    else:
-        listing = "\n".join(result.answer for result in results if asks_for_requirements(result.task))
-        comparison = await check.against_recall(subjects, listing)
-    ledger.add(check.footnotes.evidence())
-    if is_new:
-        result = StepResult(
-            agent=checking.agent,
-            task=checking.task,
-            status="answered" if comparison.rows else "not_found",
-            answer=tally(comparison.rows),
-            seconds=round(time.perf_counter() - started, 3),
-            by_code=True,
+    if len(subjects) + len(rules) < len(plan.documents):
+        raise FootnoterError("unknown_document", "One of the documents has been deleted. Ask again.")
+    await check.read(subjects, rules)
+    comparison = await check.against_rules(plan.question) if rules else None
+    if not results:
+        summary = tally(comparison.rows) if comparison else "Read, to be set beside the model's list."
+        seconds = round(time.perf_counter() - started, 3)
+        results.append(
+            StepResult(
+                **reading.model_dump(), status="answered", answer=summary, seconds=seconds, by_code=True
+            )
         )
-        job.emit(StepFinished(step=result, coverage=check.coverage()))
+        job.emit(StepFinished(step=results[0], coverage=check.coverage()))
+    for step in asking[len(results) - 1 :]:
+        results.append(await run_step(job, plan, step, results, ledger, lambda _: None))
+    comparison = comparison or await check.against_recall("\n".join(result.answer for result in results[1:]))
+    ledger.add(check.footnotes.evidence())
     return Compared(comparison, check.footnotes.citations(), check.notes)
 
 

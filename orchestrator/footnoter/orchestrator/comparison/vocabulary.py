@@ -21,7 +21,7 @@ warranty guarantee
 deliver delivery dispatch
 pay payment paid payable invoice
 keep kept retain retention
-store stored storage held hosted
+store stored storage held hosted ssd hdd disk
 report notify notification inform
 respond response
 resolve resolution fix
@@ -48,9 +48,12 @@ _PHRASES = {
     r"light(?:ing)? fi(?:tting|xture)s?": "luminaire",
     r"best before|shelf[ -]life": "shelflife",
     r"battery (?:life|lasts|runtime)": "battery",
+    r"dietary fib(?:re|er)": "fibre",
+    r"(?:of which )?saturates": "saturated fat",
     r"lead time": "delivery",
     r"user (?:guide|manual)|instructions? (?:manual|for use)": "manual",
     r"(?:two|multi)[ -]factor(?: authentication)?|\b2fa\b": "mfa",
+    r"(?:every|each|once a|per) year": "annual",
     r"european union": "eu",
     r"back[ -]up": "backup",
 }
@@ -68,7 +71,7 @@ def _stems(text: str) -> frozenset[str]:
 PARTIES = _stems(
     """product device appliance unit item equipment system machine goods model supplier vendor provider contractor
     bidder tenderer manufacturer company applicant candidate customer client party contract agreement service
-    solution offer proposal bid factory"""
+    solution offer proposal bid factory landlord tenant employer operator buyer seller purchaser"""
 )
 _FILLER = PARTIES | _stems(
     """rated rating nominal level value content total overall amount number figure limit maximum minimum max min
@@ -79,6 +82,15 @@ _FILLER = PARTIES | _stems(
     written experience period time duration term range size valid prohibited forbidden banned permitted allowed
     never cannot none yes true false following onto against exactly approximately survive withstand remain stay
     achieve reach given set built listed place present always currently fully ac typical"""
+)
+# The two sides of a deal. What one must do says nothing of what the other does.
+SIDES = (
+    _stems("supplier vendor provider contractor seller landlord employer"),
+    _stems("customer client buyer purchaser tenant employee"),
+)
+# Verbs that lead up to a value without saying what it is the value of.
+LIGHT_VERBS = _stems(
+    "keep pay give offer ask run add get enjoy enforce apply charge request put stand operate"
 )
 DIMENSIONS = _stems("length width height depth thickness diameter")
 # These make a property another one: a shipping weight is not the weight.
@@ -103,6 +115,12 @@ def ordered_terms(text: str) -> list[str]:
     text = _PHRASE.sub(lambda match: replacements[(match.lastindex or 1) - 1], text)
     stems = (stem(word) for word in words(text) if word in _TELLING or word not in STOP_WORDS)
     return [term for found in stems if (term := _CANONICAL.get(found, found)) not in _FILLER]
+
+
+def side_of(text: str) -> int | None:
+    """Which of `SIDES` a sentence opens with."""
+    opening = _stems(" ".join(words(text)[:2]))
+    return next((index for index, side in enumerate(SIDES) if side & opening), None)
 
 
 def topic_terms(text: str) -> frozenset[str]:

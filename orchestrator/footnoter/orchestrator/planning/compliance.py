@@ -10,7 +10,7 @@ from footnoter.core.results import Plan, PlannedDocument, PlannedStep
 from footnoter.core.words import DOCUMENT_WORDS, STOP_WORDS, stem, terms, words
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
-from footnoter.orchestrator.planning.markets import markets_in
+from footnoter.orchestrator.planning.markets import markets_in, target_market
 from footnoter.orchestrator.planning.matching import NameIndex
 from footnoter.orchestrator.planning.roles import Question, Roles, assign_roles
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
@@ -24,14 +24,15 @@ _CHECKS = re.compile(
     |\b(?:check|verify|assess|audit|review|evaluate|validate)\ {_SOMETHING}(?:against|for\ (?:compliance|conformity))\b
     |\b(?:gap\ analysis|compliance\ (?:check|table|matrix|gaps?))\b
     |\b(?:requirements|rules|criteria)\ (?:\w+\ ){{0,8}}(?:met|unmet|satisfied|violated)\b
-    |\b(?:fall\w*\ short|(?:chang|adapt|alter|modif|fix|missing)\w*\ (?:\w+\ ){{0,10}}?to\ (?:meet|comply|satisfy))\b""",
+    |\b(?:fall\w*\ short
+        |(?:chang|adapt|alter|modif|fix|missing)\w*\ (?:\w+\ ){{0,10}}?to\ (?:meet|comply|satisfy))\b""",
     re.VERBOSE,
 )
 # These are checks only if a document of rules, or a market, is on the other side.
 _MAY_CHECK = re.compile(
     rf"""\b(?:(?:must|should|to|needs?|would|will)\ (?:\w+\ ){{0,3}}(?:chang|adapt|alter|modif)\w*
         |(?:changes?|modifications?)\ (?:\w+\ ){{0,5}}(?:need|requir|necessary)\w*)
-        \ (?:\w+\ ){{0,14}}?(?:for|in|into|under)\b
+        (?:\ (?:\w+\ ){{0,14}}(?:for|in|into|under)\b|$)
     |\b(?:can|could|may|will|would|does|is|are)\ {_SOMETHING}(?:sell|sold|export\w*|import\w*|used?|work|legal\w*
         |allowed|ready|suitable|ok|okay|acceptable|eligible|qualif\w+)\ (?:\w+\ ){{0,6}}?(?:in|into|to|for|under)\b
     |\b(?:does|do|will|would|is|are)\ {_SOMETHING}(?:pass|follow|respect|match|fail|break|in\ line\ with|within)\b
@@ -49,8 +50,8 @@ _NAMED_RULE = re.compile(
 )
 
 
-async def plan_comparison(job: Job, names: NameIndex) -> Plan | None:
-    """None for any other kind of message, and when there is nothing to check or nothing to check against."""
+async def plan_comparison(job: Job, names: NameIndex) -> tuple[Plan, list[str]] | None:
+    """The plan and its warnings. None for any other message, and when either side is missing."""
     if job.pinned or not job.documents or not (question := _question(job)):
         return None
     roles = await assign_roles(question, job, names)
@@ -63,8 +64,8 @@ async def plan_comparison(job: Job, names: NameIndex) -> Plan | None:
     steps = [PlannedStep(agent=INTERNAL, task=_task(roles.subjects, roles.rules))]
     if not roles.rules and job.model:
         product = _product(job.documents[roles.subjects[0].id])
-        steps.insert(0, PlannedStep(agent=EXTERNAL, task=task_for(_authority(question), product)))
-    return Plan(question=question.text, documents=documents, steps=steps, source="direct")
+        steps.append(PlannedStep(agent=EXTERNAL, task=task_for(question.authority, product)))
+    return Plan(question=question.text, documents=documents, steps=steps, source="direct"), roles.warnings
 
 
 def _question(job: Job) -> Question | None:
@@ -92,27 +93,23 @@ def _read(message: str) -> Question | None:
     if not (cue := certain or _MAY_CHECK.search(plain)) or _ASKS_A_FACT.match(plain):
         return None
     after = plain[cue.end() :]
-    # In "is the Italian kettle UK compliant", the market comes first.
-    markets = (
-        markets_in(message) if markets_in(after) or plain.endswith("compliant") or " US" in message else []
-    )
     is_a_likeness = not certain and bool(re.match(r"compare|check", cue[0]) or cue[0].endswith("match"))
-    market = markets[-1] if markets and (not is_a_likeness or _RULE_NOUN.search(after)) else ""
-    return Question(message, plain[: cue.end()], after, bool(certain), market)
-
-
-def _authority(question: Question) -> str:
-    """Whose rules they are: a market, or a rule known by its initials, such as GDPR."""
-    named = [name for name in _NAMED_RULE.findall(question.text) if words(name)[0] not in DOCUMENT_WORDS]
+    market = "" if is_a_likeness and not _RULE_NOUN.search(after) else target_market(message[:1000])
+    # In "is it GDPR compliant", the rule comes before the cue's end.
     named = [
-        n for n in named if words(n)[0] in question.after.split() or question.before.endswith("compliant")
+        name
+        for name in _NAMED_RULE.findall(message[:1000])
+        if words(name)[0] not in DOCUMENT_WORDS
+        and (words(name)[0] in after.split() or f"{' '.join(words(name))} compliant" in plain)
     ]
-    return question.market or (named[-1] if named and question.is_certain else "")
+    return Question(
+        message, plain[: cue.end()], after, bool(certain), market, named[-1] if certain and named else ""
+    )
 
 
 async def _has_outside_rules(question: Question, roles: Roles, job: Job) -> bool:
     """A document that speaks of those rules itself is better asked than held against a model's memory."""
-    if not (authority := _authority(question)) or re.match(r"(?:with |to )?(?:its|their) ", question.after):
+    if not (authority := question.authority) or re.match(r"(?:with |to )?(?:its|their) ", question.after):
         return False
     if question.market and re.search(r"\b(?:chang|adapt|alter|modif)", question.before):
         return True

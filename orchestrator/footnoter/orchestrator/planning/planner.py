@@ -42,7 +42,9 @@ class Planner:
             request = job.request.model_copy(update={"query": job.history[-1].query})
             job = replace(job, request=request, history=job.history[:-1])
         names = await self._names(job.documents)
-        if plan := await plan_comparison(job, names) or _without_analysis(job):
+        if comparison := await plan_comparison(job, names):
+            return Planning(*comparison)
+        if plan := _without_analysis(job):
             return Planning(plan)
         suggestion = await suggest(job, self._intents, names)
         if job.pinned:

@@ -7,19 +7,29 @@ from dataclasses import dataclass
 
 from footnoter.core.documents import Document
 from footnoter.core.results import PlannedDocument
-from footnoter.core.words import subject_terms, terms, words
+from footnoter.core.words import DOCUMENT_WORDS, subject_terms, terms, words
 from footnoter.orchestrator.comparison.rules import find_requirements, listed_values
 from footnoter.orchestrator.comparison.statements import StatementReader
 from footnoter.orchestrator.comparison.vocabulary import topic_terms
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.hints import planned
-from footnoter.orchestrator.planning.markets import markets_in
+from footnoter.orchestrator.planning.markets import markets_in, without_market
 from footnoter.orchestrator.planning.matching import NameIndex
 
 _RULE_WORDS = terms(
     "rules regulations requirements standard policy code tender rfp rfq directive law act guidelines criteria "
     "checklist limits ordinance advert posting"
+)
+_WAYS_OF_ASKING = (
+    cues.ASKING_TERMS
+    | _RULE_WORDS
+    | terms(
+        "alter modify modifications necessary check verify assess audit review evaluate validate fulfil adhere violate "
+        "breach ready suitable acceptable eligible qualify allowed pass follow respect match fail line fall short fix "
+        "missing gap analysis table matrix unmet met list exactly anything everything currently already actually "
+        "design non " + " ".join(DOCUMENT_WORDS)
+    )
 )
 _MOST_WEIGHED = 8
 _PASSAGES_SAMPLED = 60
@@ -41,12 +51,19 @@ class Question:
     # Whether the wording alone makes it a check.
     is_certain: bool
     market: str
+    # A rule that is known by its initials or number, such as GDPR.
+    named_rule: str
+
+    @property
+    def authority(self) -> str:
+        return self.market or self.named_rule
 
 
 @dataclass(frozen=True)
 class Roles:
     subjects: list[PlannedDocument]
     rules: list[PlannedDocument]
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -74,6 +91,10 @@ class _Casting:
     async def roles(self) -> Roles | None:
         question, job = self._question, self._job
         first, second = await self._named(question.before), await self._named(question.after)
+        if question.market:
+            # "For Japan" names a market, not the file about a Japanese product.
+            others = await self._named(without_market(question.after, question.market))
+            second = [s for s in second if s.strictness >= _RULE_LIKE or s in others]
         ticked = await self._sampled(planned(document, "ticked") for document in job.ticked)
         if ticked:
             # Loose matches outside the ticked files are chance.
@@ -87,22 +108,45 @@ class _Casting:
                 rules = [s for s in others if s.can_rule]
             else:
                 rules = _strictest(others, needs_a_rest=not subjects)
+        is_named = bool(subjects)
         subjects = subjects or [s for s in ticked if s not in rules] or await self._earlier(rules)
         if not subjects and (rules or question.market or question.is_certain):
             subjects = await self._likely_subject(rules)
-        if not subjects:
+        if not subjects or not (is_named or self._is_about(subjects + rules)):
             return None
-        rules = rules or await self._found_rules(subjects)
-        return Roles([s.item for s in subjects], [s.item for s in rules])
+        if not (question.is_certain or question.market or self._are_plainly_rules(rules, subjects)):
+            return None
+        warnings = []
+        if not rules and (rules := await self._found_rules(subjects)):
+            scope = (
+                topic_terms(without_market(" ".join(words(rules[0].heading)), question.market))
+                - _WAYS_OF_ASKING
+            )
+            if not any(scope & subject.terms for subject in subjects):
+                warnings.append(f"{rules[0].item.filename} was taken as the rules. Check that they apply.")
+        if len(job.ticked) > _MOST_WEIGHED and not is_named:
+            warnings.append(f"Only the first {_MOST_WEIGHED} ticked documents were compared.")
+        return Roles([s.item for s in subjects], [s.item for s in rules], warnings)
+
+    def _is_about(self, samples: list[_Sample]) -> bool:
+        """ "Is it legal to jaywalk in Australia?" is not about the ticked kettle."""
+        question = self._question
+        asked = topic_terms(without_market(question.before, question.market)) - terms(question.named_rule)
+        unknown = asked - topic_terms(" ".join(_WAYS_OF_ASKING)) - _WAYS_OF_ASKING
+        unknown -= frozenset().union(*(sample.terms for sample in samples))
+        return len(unknown) <= (question.is_certain and bool(self._job.ticked))
+
+    def _are_plainly_rules(self, rules: list[_Sample], subjects: list[_Sample]) -> bool:
+        """Two contracts, or two years of one policy, are compared as equals."""
+        called_so = [bool(terms(sample.heading) & _RULE_WORDS) for sample in rules + subjects]
+        asked_so = bool(terms(self._question.after) & _RULE_WORDS) or self._question.before.endswith("change")
+        return bool(rules) and (asked_so or all(called_so[: len(rules)])) and not any(called_so[len(rules) :])
 
     def _split(self, first: list[_Sample], second: list[_Sample]) -> tuple[list[_Sample], list[_Sample]]:
         """The wording says which is which, unless the documents plainly say otherwise."""
         both = [s for s in first if s in second]
         first = [s for s in first if s not in both or s.strictness < _RULE_LIKE]
         second = [s for s in second if s not in first]
-        if self._question.market:
-            # "For Japan" names a market, not the file about a Japanese product.
-            second = [s for s in second if s.strictness >= _RULE_LIKE or "named" in s.item.reason]
         if (
             first
             and second
@@ -140,7 +184,7 @@ class _Casting:
         """The one document that the question, or the rules, can be about."""
         before = self._question.before
         points = cues.points_at_documents(before) or re.search(r"\b(?:it|this|we|our|my|chang\w+)\b", before)
-        asked = subject_terms(before) - cues.ASKING_TERMS
+        asked = subject_terms(before) - _WAYS_OF_ASKING - terms(self._question.authority)
         if not (rules or points or asked):
             return []
         rules = rules or await self._rules_by_name()
@@ -164,7 +208,7 @@ class _Casting:
 
     async def _found_rules(self, subjects: list[_Sample]) -> list[_Sample]:
         question = self._question
-        asked = subject_terms(question.after) - cues.ASKING_TERMS - _RULE_WORDS
+        asked = subject_terms(f"{question.after} {question.named_rule}") - cues.ASKING_TERMS - _RULE_WORDS
         if not (question.market or question.is_certain) or re.match(
             r"(?:with |to )?(?:its|their) ", question.after
         ):
@@ -200,7 +244,8 @@ class _Casting:
 
     async def _sample(self, item: PlannedDocument) -> _Sample:
         passages = await self._job.library.passages(item.id)
-        heading = f"{_heading(self._job.documents[item.id])} {passages[0].text.partition(chr(10))[0][:100] if passages else ''}"
+        first_line = passages[0].text.partition("\n")[0][:100] if passages else ""
+        heading = f"{_heading(self._job.documents[item.id])} {first_line}"
 
         def weigh() -> _Sample:
             reader = StatementReader()
