@@ -39,6 +39,11 @@ def check_archive(path: str, max_unpacked_mb: float) -> None:
             )
 
 
+def has_pictures(path: str) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        return any("/media/" in name for name in archive.namelist())
+
+
 def _check_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
     """Unpacks it in small steps, since a whole read inflates all there is, whatever size is declared."""
     unbounded = copy.copy(member)

@@ -13,6 +13,10 @@ from footnoter.library.formats.grids import sheet_blocks
 # On a tie the first wins: commas also stand inside numbers and sentences.
 _DELIMITERS = "\t;|,"
 _STATED = re.compile(r'\s*"?sep=([^\w\n"])"?[,;\t]*\n', re.IGNORECASE)
+_ONE_COLUMN = "\0"
+_NUMBER = re.compile(r"-?[\d.]+(?:,\d+)?(?: ?[%€])?")
+# As copied from a chat.
+_FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 _SAMPLE_CHARACTERS = 2**16
 _SAMPLE_ROWS = 200
 
@@ -20,13 +24,13 @@ csv.field_size_limit(2**31 - 1)
 
 
 def read(text: str) -> Content:
+    if fenced := _FENCED.fullmatch(text.strip()):
+        text = fenced[1]
     if stated := _STATED.match(text):
         # A spreadsheet does not count this line as a row.
         delimiter, text = stated[1], text[stated.end() :]
     else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(_sample(text, candidate)))
-        if _fit(_sample(text, delimiter)) < 0.3:
-            delimiter = "\t" if "\t" in text else "\0"
+        delimiter = _likeliest_delimiter(text)
     warnings = []
     rows = list(_numbered(text, delimiter, csv.QUOTE_MINIMAL))
     if _has_unclosed_quote(text, delimiter):
@@ -43,7 +47,7 @@ def evident_delimiter(text: str) -> str | None:
         return stated[1]
     if text.lstrip().startswith(("{", "[", "<")):
         return None
-    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(_sample(text, candidate)))
+    delimiter = _likeliest_delimiter(text)
     rows = _sample(text, delimiter)
     if len(rows) < 2 or _fit(rows) < 0.7:
         return None
@@ -51,10 +55,24 @@ def evident_delimiter(text: str) -> str | None:
     full = [row for row in rows if len(row) == width]
     if len(full) < 2 or sum(map(bool, map(str.strip, full[0]))) < 2:
         return None
-    # Prose has a space after its commas, and ends its sentences.
+    if delimiter == "\t":
+        return delimiter
+    # Prose and logs have commas too: before a space, or inside a number.
     spaced = sum(all(cell.startswith(" ") for cell in row[1:]) for row in full) > len(full) / 2
-    has_header = all(len(cell.split()) <= 3 and not cell.endswith(".") for cell in full[0])
-    return delimiter if delimiter == "\t" or not spaced or (has_header and width > 2) else None
+    has_header = all(len(cell.split()) <= 5 and not cell.endswith(".") for cell in full[0])
+    splits_number = delimiter == "," and width == 2 and re.search(r"\d,\d", ",".join(full[0]))
+    return delimiter if has_header and not splits_number and (width > 2 or not spaced) else None
+
+
+def _likeliest_delimiter(text: str) -> str:
+    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(_sample(text, candidate)))
+    rows = _sample(text, delimiter)
+    if _fit(rows) < 0.3:
+        return _ONE_COLUMN
+    # One name above a column of numbers with decimal commas.
+    if delimiter == "," and len(rows[0]) == 1 and all(_NUMBER.fullmatch(",".join(row)) for row in rows[1:]):
+        return _ONE_COLUMN
+    return delimiter
 
 
 def _sample(text: str, delimiter: str) -> list[list[str]]:
@@ -79,9 +97,7 @@ def _fit(rows: list[list[str]]) -> float:
 
 def _numbered(text: str, delimiter: str, quoting: int) -> Iterator[tuple[int, list[str]]]:
     cells = 0
-    rows = csv.reader(
-        io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != " ", quoting=quoting
-    )  # type: ignore[arg-type]
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, quoting=quoting)  # type: ignore[arg-type]
     for number, row in enumerate(rows, 1):
         check_table_size(cells := cells + len(row))
         # ="007" is how a leading zero is kept from a spreadsheet, which shows 007.
@@ -96,7 +112,7 @@ def _has_unclosed_quote(text: str, delimiter: str) -> bool:
     """Such a cell swallows the rows after it."""
     if '"' not in text:
         return False
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         first_line = rows.line_num + 1
         try:

@@ -70,7 +70,7 @@ _WEB_PAGE = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body|meta)[\s
 _HTML_FRAGMENT = re.compile(
     _PROLOGUE + r"<(?:div|p|h[1-6]|table|[uo]l|section|article|script|style)[\s>]", re.I | re.S
 )
-_MARKDOWN = re.compile(r"^#{1,6} +\S.*\n\n|^```|^\|? *:?-{3,}:? *\| *:?-{3,}", re.M)
+_MARKDOWN = re.compile(r"^#{1,6} +\S.*\n\n|^##+ +\w|^```|^\|? *:?-{3,}:? *\| *:?-{3,}", re.M)
 
 
 def media_type_of(path: Path, filename: str) -> str:
@@ -89,10 +89,10 @@ def media_type_of(path: Path, filename: str) -> str:
     for signature, media_type in _IMAGES.items():
         if re.match(signature, head, re.S):
             return media_type
-    text = decode(head, is_whole=len(head) < _HEAD_BYTES)
-    if text is None:
+    decoded = decode(head)
+    if decoded is None:
         raise _unsupported(_UNKNOWN)
-    return _text_type(text, Path(filename).suffix.lower())
+    return _text_type(decoded.text, Path(filename).suffix.lower())
 
 
 def damaged_office_file() -> FootnoterError:
@@ -113,10 +113,12 @@ def _text_type(text: str, suffix: str) -> str:
         return media_types.HTML
     if suffix in (".md", ".markdown"):
         return media_types.MARKDOWN
-    if _HTML_FRAGMENT.match(text) or (suffix in (".html", ".htm") and re.search(r"</\w+>|<br", text)):
+    if suffix in (".html", ".htm") and re.search(r"</\w+>|<br", text):
         return media_types.HTML
     if _MARKDOWN.search(text) and suffix not in (".csv", ".tsv"):
         return media_types.MARKDOWN
+    if _HTML_FRAGMENT.match(text):
+        return media_types.HTML
     if delimiter := evident_delimiter(text):
         return media_types.TSV if delimiter == "\t" else media_types.CSV
     return {".csv": media_types.CSV, ".tsv": media_types.TSV}.get(suffix, media_types.TEXT)
@@ -136,7 +138,8 @@ def _zipped_type(path: Path) -> str:
         with _SmallReads(path) as file, zipfile.ZipFile(file) as archive:
             names = "\n".join(archive.namelist())
     except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
-        raise damaged_office_file() from None
+        detail = "This Office file or archive is damaged or incomplete. Download or save it again."
+        raise FootnoterError("unreadable", detail) from None
     for part, media_type in _OFFICE_PARTS.items():
         if re.search(f"(?im)^{part}$", names):
             return media_type

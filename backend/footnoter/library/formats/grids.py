@@ -57,7 +57,9 @@ def title_rows(rows: Sequence[Sequence[str]]) -> int:
     counts = [_filled(row) for row in rows[:_ROWS_SAMPLED]]
     widest = max(counts, default=0)
     for number, count in enumerate(counts[: _MOST_TITLE_ROWS + 1]):
-        spans = _has_spans(rows[number])
+        spans = _has_spans(rows[number]) or _names_groups(rows[number : number + 3])
+        if not spans and _is_cut_title(rows[number : number + 3]):
+            continue
         # A header may leave the corner above the rows' names empty.
         if spans or count > max(1, widest / 2) or (widest == 2 and count == 1 and not rows[number][0]):
             return number
@@ -67,13 +69,18 @@ def title_rows(rows: Sequence[Sequence[str]]) -> int:
 def header_rows(rows: Sequence[Sequence[str]]) -> int:
     if len(rows) < 2 or not _could_be_header(rows[0]):
         return 0
-    count = 1
+    count = 2 if _names_groups(rows[:3]) else 1
     while count < min(_MOST_HEADER_ROWS, len(rows) - 1) and _continues_header(*rows[count - 1 : count + 2]):
         count += 1
     return count
 
 
 def header_line(rows: Sequence[Sequence[str]]) -> str:
+    if len(rows) > 1 and _has_gaps(rows[0]) and not _has_spans(rows[0]) and not _are_units(rows[1]):
+        groups = list(rows[0])
+        for column in range(1, len(groups)):
+            groups[column] = groups[column] or groups[column - 1]
+        rows = [groups, *rows[1:]]
     return "\t".join(" ".join(dict.fromkeys(filter(None, column))) for column in zip(*rows, strict=True))
 
 
@@ -104,6 +111,12 @@ def _tables(numbered: Sequence[tuple[int, list[str]]]) -> list[list[tuple[int, l
             titles += stretch
             continue
         rows = [row for _, row in stretch[:_ROWS_SAMPLED]]
+        if stretch is stretches[0] and len(rows) == 1 and len(stretches) > 1:
+            following = [row for _, row in stretches[1][:_ROWS_SAMPLED]]
+            if _filled(rows[0]) < _filled(following[0]) and header_rows(following) and rows[0][0]:
+                # A title that was cut at a comma, or a label and its value.
+                titles.append((stretch[0][0], [" ".join(filter(None, rows[0]))]))
+                continue
         if _starts_table(rows[title_rows(rows) :], [row for _, row in tables[-1][-_ROWS_SAMPLED:]]):
             tables.append([])
         tables[-1] += titles + stretch
@@ -141,10 +154,33 @@ def _has_spans(row: Sequence[str]) -> bool:
     return any(text and text == row[n - 1] for n, text in enumerate(row) if n)
 
 
+def _is_cut_title(rows: Sequence[Sequence[str]]) -> bool:
+    """Such as "Prices, in euros" in a CSV file: a short row, above a full one that heads figures."""
+    if len(rows) < 3 or not rows[0][0] or rows[0][-1] or not all(rows[1]):
+        return False
+    return not any(map(_is_figure, rows[1])) and any(map(_is_figure, rows[2]))
+
+
+def _has_gaps(row: Sequence[str]) -> bool:
+    filled = [n for n, text in enumerate(row) if text]
+    return len(filled) > 1 and filled[-1] - filled[0] >= len(filled)
+
+
+def _names_groups(rows: Sequence[Sequence[str]]) -> bool:
+    """A row of merged headings that was saved without its merges, above the header proper."""
+    if len(rows) < 3 or not _has_gaps(rows[0]) or _filled(rows[1]) <= _filled(rows[0]):
+        return False
+    return not any(map(_is_figure, (*rows[0], *rows[1]))) and any(map(_is_figure, rows[2]))
+
+
+def _are_units(row: Sequence[str]) -> bool:
+    return all(_BRACKETED.fullmatch(text) for text in row[1:] if text)
+
+
 def _continues_header(above: Sequence[str], row: Sequence[str], below: Sequence[str]) -> bool:
     """Subheadings under a merged cell, or a row of units."""
     if any(map(_is_figure, row)) or not any(row[1:]):
         return False
-    if _has_spans(above) or all(_BRACKETED.fullmatch(text) for text in row[1:] if text):
+    if _has_spans(above) or _are_units(row):
         return True
     return row[0].lower() in ("", "unit", "units", above[0].lower()) and any(map(_is_figure, below))

@@ -62,7 +62,9 @@ def _section(number: float, sections: list[list[str]]) -> tuple[list[str], bool]
                 return section, not {"-", "(", "\\-", "\\("} & set(section)
         return ["General"], True
     if number < 0 and len(sections) > 1:
-        return sections[1], False
+        # Where only a colour tells it from a positive number, text needs the sign.
+        plain = ["".join(map(_literal, section)).strip() for section in sections[:2]]
+        return sections[1], plain[0] == plain[1]
     return sections[2 if number == 0 and len(sections) > 2 else 0], True
 
 

@@ -47,6 +47,7 @@ class _Writer:
     def write(self, blocks: list[Block], slide: str) -> None:
         self._heading, self._slide = "", slide
         blocks = [block for block in blocks if isinstance(block, Grid) or one_line(block.text)]
+        captions_follow = _captions_follow(blocks)
         for index, block in enumerate(blocks):
             before = blocks[index - 1] if index else None
             if isinstance(block, Title):
@@ -54,7 +55,7 @@ class _Writer:
             elif isinstance(block, Prose):
                 self._prose(block, block.is_item and isinstance(before, Prose) and before.is_item)
             else:
-                self._grid(block, _caption_around(blocks, index))
+                self._grid(block, _caption_around(blocks, index, captions_follow))
         if self._pieces or self._as_slides:
             self._end_page()
 
@@ -136,18 +137,22 @@ def _pieces(text: str) -> Iterator[str]:
     yield text[start:].strip() if start else text
 
 
-def _caption_around(blocks: list[Block], index: int) -> list[str]:
-    def line_at(position: int) -> str:
-        block = blocks[position] if 0 <= position < len(blocks) else None
-        is_short = isinstance(block, Prose) and not block.is_item and len(block.text) <= _LONGEST_CAPTION
-        return one_line(block.text) if isinstance(block, Prose) and is_short else ""
+def _short_line(blocks: list[Block], index: int) -> str:
+    block = blocks[index] if 0 <= index < len(blocks) else None
+    if isinstance(block, Prose) and not block.is_item and len(block.text) <= _LONGEST_CAPTION:
+        return one_line(block.text)
+    return ""
 
-    farther, above, below = line_at(index - 2), line_at(index - 1), line_at(index + 1)
-    # A caption between two tables belongs to the first if the document's first table has none above it.
-    first = next(position for position, block in enumerate(blocks) if isinstance(block, Grid))
-    captions_follow = _NUMBERED_CAPTION.match(line_at(first + 1)) and not any(
-        _NUMBERED_CAPTION.match(line_at(first - back)) for back in (1, 2)
-    )
+
+def _captions_follow(blocks: list[Block]) -> bool:
+    """The first table shows whether a caption between two belongs to the one above or the one below."""
+    first = next((index for index, block in enumerate(blocks) if isinstance(block, Grid)), 0)
+    farther, above, below = (_NUMBERED_CAPTION.match(_short_line(blocks, first + n)) for n in (-2, -1, 1))
+    return bool(below and not above and not farther)
+
+
+def _caption_around(blocks: list[Block], index: int, captions_follow: bool) -> list[str]:
+    farther, above, below = (_short_line(blocks, index + n) for n in (-2, -1, 1))
     if captions_follow:
         return [below] if _NUMBERED_CAPTION.match(below) else []
     if _NUMBERED_CAPTION.match(above):

@@ -8,7 +8,7 @@ from typing import TypedDict
 from footnoter.core.errors import FootnoterError
 from footnoter.core.pages import Page
 from footnoter.library.formats import delimited, media_types, texts, web_pages
-from footnoter.library.formats.archives import check_archive
+from footnoter.library.formats.archives import check_archive, has_pictures
 from footnoter.library.formats.blocks import PART_CHARACTERS, Content, one_line, too_deep, too_long
 from footnoter.library.formats.decoding import decode
 from footnoter.library.formats.detection import damaged_office_file
@@ -43,6 +43,10 @@ def read(path: str, media_type: str, filename: str, max_pages: int, max_unpacked
     if media_type == media_types.HTML and filename.lower().endswith(".pdf"):
         content.warnings.append("This is a web page, not a PDF. If a download failed, fetch the PDF again.")
     pages = paginate(content.sections, max_pages, as_slides=media_type == media_types.PPTX)
+    if media_type not in _TEXT_READERS and not any(page.text for page in pages) and has_pictures(path):
+        raise FootnoterError(
+            "no_text", "This file holds only pictures. Export it as a PDF, which is read by OCR."
+        )
     headings = pages[0].headings if pages and media_type != media_types.XLSX else []
     title = meaningful_title(one_line(content.title)) or meaningful_title(
         headings[0].title if headings else ""
@@ -51,15 +55,21 @@ def read(path: str, media_type: str, filename: str, max_pages: int, max_unpacked
 
 
 def _text_file(path: str, media_type: str, max_pages: int) -> Content:
-    text = decode(Path(path).read_bytes())
-    if text is None:
+    decoded = decode(Path(path).read_bytes())
+    if decoded is None:
         raise FootnoterError(
             "unreadable", "This file's text can't be decoded. Save it as UTF-8 and upload that."
         )
+    text = decoded.text
     # Most of a web page may be markup and pictures.
     if media_type != media_types.HTML and len(text) > max_pages * PART_CHARACTERS:
         raise too_long(max_pages)
     content = _TEXT_READERS[media_type](text)
+    if decoded.guess:
+        content.warnings.append(
+            f"This file does not state its encoding, and was read as {decoded.guess}. "
+            "If its letters look wrong, save it as UTF-8 and upload that."
+        )
     if (lost := text.find("\ufffd")) >= 0:
         line = text.count("\n", 0, lost) + 1
         content.warnings.append(

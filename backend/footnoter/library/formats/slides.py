@@ -1,7 +1,7 @@
 """Reads a PowerPoint file: each slide's title, then its shapes from top to bottom, its notes and comments."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pptx.package import Package
 from pptx.shapes.shapetree import SlideShapeFactory
@@ -24,6 +24,13 @@ _SAME_ROW_EMU = 228_600
 _TRUE = ("1", "true")
 
 
+class _Placed(NamedTuple):
+    top: int
+    left: int
+    height: int
+    element: Any
+
+
 def read(path: str, max_pages: int) -> Content:
     package: Any = Package.open(path)
     slides = package.main_document_part.presentation.slides
@@ -32,6 +39,10 @@ def read(path: str, max_pages: int) -> Content:
     sections = [_slide(slide) for slide in slides]
     hidden = [str(n) for n, slide in enumerate(slides, 1) if slide.element.get("show") in ("0", "false")]
     warnings = [f"Hidden slides were read too: {', '.join(hidden)}."] if hidden else []
+    if pictured := [str(n) for n, blocks in enumerate(sections, 1) if not blocks]:
+        warnings.append(
+            f"Slides without text: {', '.join(pictured)}. To read pictures, export the file as a PDF."
+        )
     return Content(sections, package.core_properties.title, warnings)
 
 
@@ -73,13 +84,26 @@ def _in_reading_order(group: Any, slide: Any) -> list[Any]:
             if name_of(element) in _SHAPES:
                 # This gives a placeholder the position that it inherits from the layout.
                 shape = SlideShapeFactory(element, slide.shapes)
-                placed.append((shape.top or 0, shape.left or 0, element))
-    rows: list[list[tuple[int, int, Any]]] = []
-    for each in sorted(placed, key=lambda each: each[0]):
-        if not rows or each[0] - rows[-1][0][0] > _SAME_ROW_EMU:
+                placed.append(_Placed(shape.top or 0, shape.left or 0, shape.height or 0, element))
+    rows: list[list[_Placed]] = []
+    for each in sorted(placed, key=lambda each: each.top):
+        if not rows or each.top - rows[-1][0].top > _SAME_ROW_EMU:
             rows.append([])
         rows[-1].append(each)
-    return [element for row in rows for _, _, element in sorted(row, key=lambda each: each[1])]
+    rows = [sorted(row, key=lambda each: each.left) for row in rows]
+    for index in range(len(rows) - 1):
+        row, below = rows[index : index + 2]
+        if _heads_columns(row, below):
+            rows[index : index + 2] = [each for column in zip(row, below, strict=True) for each in column], []
+    return [each.element for row in rows for each in row]
+
+
+def _heads_columns(row: list[_Placed], below: list[_Placed]) -> bool:
+    """Short boxes that each stand over a tall one, as on a slide that compares two things."""
+    return len(row) == len(below) and all(
+        abs(head.left - body.left) <= _SAME_ROW_EMU and body.height > 1.5 * head.height
+        for head, body in zip(row, below, strict=True)
+    )
 
 
 def _role(shape: Any) -> str | None:

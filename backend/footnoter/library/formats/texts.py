@@ -38,11 +38,16 @@ def read_markdown(text: str) -> Content:
             raise too_deep()
         for part in (token, *(token.children or ())):
             tag = _TAG.match(part.content.lstrip()) if part.type.startswith("html_") else None
-            if tag and not _HTML_TAGS.fullmatch(tag[1]):
+            if tag and (not _HTML_TAGS.fullmatch(tag[1]) or _swallows_the_rest(tag[1], token.content)):
                 part.content = escape(part.content)
     # Lines stay lines: people write one fact to a line without meaning them to be joined.
     parser.options["breaks"] = True
     return replace(web_pages.read("<body>" + parser.renderer.render(tokens, parser.options, {})), title=title)
+
+
+def _swallows_the_rest(tag: str, paragraph: str) -> bool:
+    """As in "put it in a <script> tag"."""
+    return tag.lower() in ("script", "style", "iframe") and f"</{tag}".lower() not in paragraph.lower()
 
 
 def read_plain(text: str) -> Content:

@@ -35,6 +35,8 @@ _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 def read(text: str) -> Content:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(_EARLY_END.sub("", text).replace("\0", "").encode(errors="replace"), parser)
+    if any("Excessive depth" in error.message for error in parser.error_log):
+        raise too_deep()
     if root is None:
         return Content([])
     return Content([_Flow().blocks_of(root, 0)], root.findtext("head/title") or "")

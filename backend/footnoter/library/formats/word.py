@@ -24,6 +24,7 @@ from footnoter.library.formats.drawings import equation, graphic_blocks, name_of
 from footnoter.library.formats.grids import Cell, spread
 from footnoter.library.formats.word_lists import Numbering, Styles, W, is_on, value
 
+_LONGEST_BOLD_HEADING = 80
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "instrText", "delText", "rt"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote", "commentReference": "comment"}
@@ -37,21 +38,27 @@ _SYMBOLS = {
 def read(path: str) -> Content:
     package = Package.open(path)
     part = package.main_document_part
-    reader = _Reader(part)
-    body = reader.blocks(xml_of(part).find(f"{W}body"))
+    root = xml_of(part)
+    reader = _Reader(part, root)
+    body = reader.blocks(root.find(f"{W}body"))
     margins: list[Block] = []
     for kind in ("header", "footer"):
-        texts = dict.fromkeys(flattened(reader.blocks(root)) for root in related(part, kind))
+        texts = dict.fromkeys(flattened(reader.blocks(margin)) for margin in related(part, kind))
         margins += [Prose(text, place=f"Page {kind}") for text in texts if any(map(str.isalpha, text))]
-    return Content(
-        [body + margins], package.core_properties.title if related(package, "core-properties") else ""
-    )
+    warnings = []
+    if root.find(f".//{W}altChunk") is not None:
+        warnings.append(
+            "Text imported from another file was not read. Open the file in Word and save it again."
+        )
+    title = package.core_properties.title if related(package, "core-properties") else ""
+    return Content([body + margins], title, warnings)
 
 
 class _Reader:
-    def __init__(self, part: Any) -> None:
+    def __init__(self, part: Any, root: Any) -> None:
         self._part = part
         self._styles = Styles(related(part, "styles"))
+        self._has_headings = any(map(self._styles.heading_level, root.iter(f"{W}p")))
         self._numbering = Numbering(related(part, "numbering"), self._styles)
         self._notes = {
             (kind, note.get(f"{W}id")): note
@@ -88,6 +95,8 @@ class _Reader:
             return []
         text = f"{marker} {text}".lstrip()
         level = self._styles.heading_level(paragraph)
+        if level is None and not self._has_headings and _looks_like_heading(paragraph, text):
+            level = 1
         return [Prose(text, is_item=bool(marker)) if level is None else Title(text, level + 1)]
 
     def _text(self, element: Any) -> str:
@@ -138,7 +147,10 @@ class _Reader:
             text = text.translate(symbols | {0xF000 + code: sign for code, sign in symbols.items()})
         if text.strip() and (is_on(setting("strike")) or is_on(setting("dstrike"))):
             return f"[struck out: {text.strip()}] "
-        return raised(text) if setting("vertAlign") == "superscript" and "note " not in text else text
+        is_raised = setting("vertAlign") == "superscript" and not any(
+            name_of(child) in _NOTES for child in run
+        )
+        return raised(text) if is_raised else text
 
     def _field(self, mark: Any) -> str:
         kind = mark.get(f"{W}fldCharType")
@@ -187,6 +199,14 @@ class _Reader:
             check_table_size(self._cells)
         repeated = [is_on(value(row, "trPr/tblHeader")) for row in rows]
         return [Grid(spread(laid), [*repeated, False].index(False))]
+
+
+def _looks_like_heading(paragraph: Any, text: str) -> bool:
+    """Many people make a line bold instead of giving it a style."""
+    if len(text) > _LONGEST_BOLD_HEADING or text.endswith(".") or name_of(paragraph.getparent()) == "tc":
+        return False
+    runs = [run for run in paragraph.iter(f"{W}r") if (run.findtext(f"{W}t") or "").strip()]
+    return bool(runs) and all(is_on(value(run, "rPr/b")) for run in runs)
 
 
 def _within(container: Any, names: tuple[str, ...]) -> Iterator[Any]:

@@ -16,7 +16,7 @@ from openpyxl.utils.datetime import to_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 from openpyxl.xml.constants import COMMENTS_NS
-from openpyxl.xml.functions import fromstring  # type: ignore[attr-defined]
+from openpyxl.xml.functions import fromstring
 
 from footnoter.library.formats.blocks import (
     PART_CHARACTERS,
@@ -127,7 +127,7 @@ class _Reader:
         if isinstance(value, date | time | timedelta):
             if code == "General":
                 return str(value)
-            value = to_excel(value, self._book.epoch)
+            value = to_excel(value, self._book.epoch)  # type: ignore[no-untyped-call]
         return one_line(displayed(value, code, self._book.epoch))
 
     def _format(self, style_id: int) -> str:
@@ -151,7 +151,7 @@ class _Reader:
                     rows[number].update(dict.fromkeys(across, text))
 
     def _comments(self, sheet: Any, name: str) -> list[Block]:
-        archive, relations = self._book._archive, get_rels_path(sheet._worksheet_path)
+        archive, relations = self._book._archive, get_rels_path(sheet._worksheet_path)  # type: ignore[no-untyped-call]
         if relations not in archive.NameToInfo:
             return []
         return [
