@@ -6,17 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from footnoter.agents.documents.statements import as_row, mark_of, statements
+from footnoter.agents.documents.statements import mark_of, statements
 from footnoter.agents.sources import as_markdown
 from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.quantities import figures_in
 from footnoter.core.results import Evidence
+from footnoter.core.tables import Row, rows_in
 from footnoter.core.words import terms
 
 _PASSAGES_EXAMINED = 30
 _IN_BRACKETS = re.compile(r"\([^)]*\)")
 _SCALE = re.compile(r"\bin (thousands|millions|billions)\b", re.IGNORECASE)
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_LABELLED_VALUE = re.compile(r"([^:\t\n]{2,60}): +(\S[^\n]{0,80})")
 _FILLER = terms("total amount value")
 # Accounts give one line many names.
 _SAME_LINE = [
@@ -64,8 +66,14 @@ async def find_cell(library: Library, document_id: str, name: str, year: str | N
     return _agreed([cell for cell in cells if cell.label.lower().startswith("total")] or cells)
 
 
+def _as_row(statement: Passage) -> Row | None:
+    if labelled := _LABELLED_VALUE.fullmatch(statement.text):
+        return Row(0, len(statement.text), labelled[1], (("", labelled[2]),))
+    return next(iter(rows_in(statement.text, statement.context)), None)
+
+
 def _cell_of(statement: Passage, names: Sequence[set[str]], year: str | None) -> Cell | None:
-    row = as_row(statement.text, statement.context)
+    row = _as_row(statement)
     if row is None or terms(_IN_BRACKETS.sub("", row.label)) - _FILLER not in names:
         return None
     fitting = [(column, text) for column, text in row.cells if not year or _YEAR.findall(column) == [year]]

@@ -2,24 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import zip_longest
 
 from footnoter.core.documents import Passage
 from footnoter.core.results import Evidence
 from footnoter.core.sentences import statement_spans
+from footnoter.core.tables import is_amount
 
 _REFERS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|He|She)\b")
-_AMOUNT = re.compile(r"(?!(?:19|20)\d\d\b)[-−(]?[$€£¥]? ?\(?\d[\d,.]*\)? ?%?\)?")
-_LABELLED_VALUE = re.compile(r"([^:\t\n]{2,60}): +(\S[^\n]{0,80})")
-
-
-@dataclass(frozen=True)
-class Row:
-    label: str
-    # Each value with its column's header, which is empty for a "Label: value" line.
-    cells: list[tuple[str, str]]
-    caption: str = ""
 
 
 def statements(passage: Passage) -> list[Passage]:
@@ -35,7 +26,7 @@ def statements(passage: Passage) -> list[Passage]:
         if "\t" in (line := _line_at(passage.text, start)):
             start = passage.text.rfind("\n", 0, start) + 1
             end = start + len(line)
-            if "\t" not in context and not any(map(_AMOUNT.fullmatch, line.split("\t")[1:])):
+            if "\t" not in context and not any(map(is_amount, line.split("\t")[1:])):
                 context = "\n".join(filter(None, (context, passage.text[:start].strip()[-200:], line)))
                 continue
             if found and found[-1].start == passage.start + start:
@@ -47,18 +38,6 @@ def statements(passage: Passage) -> list[Passage]:
 
 def _line_at(text: str, position: int) -> str:
     return text[text.rfind("\n", 0, position) + 1 :].partition("\n")[0]
-
-
-def as_row(text: str, context: str) -> Row | None:
-    """`text` is one statement. None unless it is a row under a header, or a "Label: value" line."""
-    if labelled := _LABELLED_VALUE.fullmatch(text):
-        return Row(labelled[1], [("", labelled[2])])
-    caption, _, header = context.rpartition("\n")
-    (label, *values), (_, *columns) = text.split("\t"), header.split("\t")
-    if not values or len(values) != len(columns) or "\n" in text:
-        return None
-    cells = [(column.strip(), value.strip()) for column, value in zip(columns, values, strict=True)]
-    return Row(label.strip(), [cell for cell in cells if cell[1]], caption)
 
 
 def mark_of(statement: Passage, evidence: Sequence[Evidence]) -> str:
