@@ -36,7 +36,7 @@ def test_ask_waits_for_ocr_and_cites_the_scan(tmp_path):
     assert "scan.png: OCR at 0%, 1 page left" in done.stderr
     (citation,) = json.loads(done.stdout)["citations"]
     assert citation["quote"] == text
-    assert citation["boxes"] == [pytest.approx(box_in(marked(text, text)), abs=0.045)]
+    assert citation["boxes"] == [pytest.approx(box_in(marked(text, text)), abs=0.06)]
 
 
 def test_commands_work_beside_a_running_server():

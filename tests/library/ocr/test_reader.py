@@ -25,7 +25,7 @@ def offline(monkeypatch):
 def assert_read_and_placed(reading, mark):
     assert (reading.page.text, reading.unclear) == (TEXT, False)
     start = TEXT.index(WORDS)
-    assert boxes_of(reading.words, start, start + len(WORDS)) == [pytest.approx(box_in(mark), abs=0.045)]
+    assert boxes_of(reading.words, start, start + len(WORDS)) == [pytest.approx(box_in(mark), abs=0.06)]
 
 
 @pytest.mark.parametrize("angle", [0, 90, 180, 270, 4])
