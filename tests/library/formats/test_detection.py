@@ -62,6 +62,7 @@ def test_the_content_decides_whatever_the_name(tmp_path):
         (rb"{\rtf1 words}", "unsupported_type", "Rich Text"),
         (b'<?xml version="1.0"?><svg onload="run()"/>', "unsupported_type", "SVG"),
         (b"\x7fELF" + bytes(range(256)), "unsupported_type", "not a PDF, Word"),
+        (b"\x00\x01 some words", "unsupported_type", "not a PDF, Word"),
         (bytes(500), "unsupported_type", "not a PDF, Word"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -36,7 +36,8 @@ def decode(data: bytes) -> Decoded | None:
     text = data.decode(encoding or guess or _WESTERN, "replace").removeprefix("\ufeff")
     sample = text[:_SAMPLE]
     blanks = sample.count("\0") + sample.count("\ufffd")
-    if len(_NOT_TEXT.findall(sample)) > 1 + len(sample) / 50 or blanks > 1 + len(sample) / 8:
+    controls = len(_NOT_TEXT.findall(sample))
+    if controls > len(sample) / 50 or blanks > 1 + len(sample) / 8:
         return None
     text = _COLOUR_CODE.sub("", text).replace("\0", "")
     # Python's csv module writes two carriage returns on Windows, if it is called carelessly.
