@@ -60,7 +60,9 @@ class Display:
 
 def _footnote(citation: Citation) -> str:
     origin = (
-        f"{citation.document}, page {citation.page}" if citation.document else citation.url or citation.tool
+        f"{citation.document}, {citation.location or f'page {citation.page}'}"
+        if citation.document
+        else citation.url or citation.tool
     )
     return f'[{citation.n}] {origin}: "{one_line(citation.quote)}"'
 
