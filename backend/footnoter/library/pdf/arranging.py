@@ -1,5 +1,7 @@
 """Puts a page's words in reading order, and writes them out as text."""
 
+from itertools import pairwise
+
 from footnoter.core.pages import Table
 from footnoter.library.pdf.annotations import Note, comment_lines, with_values
 from footnoter.library.pdf.blocks import Block, Grid, Prose, as_drawn
@@ -7,7 +9,7 @@ from footnoter.library.pdf.characters import Characters
 from footnoter.library.pdf.cleaning import HYPHEN_MARKS, clean, clean_line
 from footnoter.library.pdf.columns import regions
 from footnoter.library.pdf.headers import caption, header_above
-from footnoter.library.pdf.ordering import mend_broken_words, top_to_bottom
+from footnoter.library.pdf.ordering import mend_broken_words, tears_sentences, top_to_bottom
 from footnoter.library.pdf.rows import Row, reads_right_to_left, rows_of
 from footnoter.library.pdf.ruled import ruled_tables
 from footnoter.library.pdf.rules import Rule, read_rules
@@ -23,7 +25,7 @@ def arrange(characters: Characters, notes: list[Note], thoroughly: bool) -> list
     turn = main_turn(characters)
     words = with_values(read_words(characters, turn), notes, turn)
     blocks = as_drawn(words, [])
-    if thoroughly and len(words) <= _MOST_WORDS:
+    if thoroughly and not characters.is_vertical and len(words) <= _MOST_WORDS:
         grids = _tables(words, *read_rules(characters.page, turn))
         arranged = as_drawn(words, grids)
         kept = [word for block in arranged for word in block.words] + [w for g in grids for w in g.leaders]
@@ -47,6 +49,8 @@ def _tables(words: list[Word], across: list[Rule], down: list[Rule]) -> list[Gri
             grid.header = header_above(grid, _beside(grid, free), across, down)
     for rows in regions(free):
         grids += (_mirrored_tables if right_to_left else unruled_tables)(rows, across, down)
+    following = dict(pairwise(sorted(words, key=lambda word: word.order))) if grids else {}
+    grids = [grid for grid in grids if not tears_sentences(grid, following)]
     taken = {word for grid in grids for word in (*grid.words, *grid.leaders)}
     for grid in grids:
         grid.caption = grid.caption or caption(grid, _beside(grid, [w for w in free if w not in taken]))

@@ -94,7 +94,8 @@ class _Page:
                 if len(wanted := squeezed(piece)) > 3 and self._drawn.text.count(wanted) == 1:
                     found += self._drawn.boxes(self._drawn.text.find(wanted), len(wanted))
         # Text that runs down the page makes fewer lines that way.
-        displayed = map(self._displayed, min(_lines(found, False), _lines(found, True), key=len))
+        lines = min(_lines(found, False), _lines(found, True), key=len)
+        displayed = map(self._displayed, lines)
         return [box for box in displayed if box[0] < box[2] and box[1] < box[3]]
 
     def _find(self, before: str, wanted: str) -> list[Rectangle]:
@@ -162,3 +163,7 @@ class Locator:
             for page in pages.values():
                 page.close()
             pdf.close()
+
+    def close(self) -> None:
+        for path in list(self._files):
+            self.forget(path)

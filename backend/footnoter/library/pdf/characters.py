@@ -10,7 +10,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from footnoter.library.pdf.cleaning import HYPHEN_MARKS
+from footnoter.library.pdf.cleaning import CJK, HYPHEN_MARKS
 from footnoter.library.pdf.glyphs import ACCENTS, accented, symbol
 
 # Left, bottom, right and top in the page's own space, before it is rotated and cropped.
@@ -19,6 +19,8 @@ Rectangle = tuple[float, float, float, float]
 _LINE = re.compile(f"[^\\s\x00][^\r\n{HYPHEN_MARKS}]*[{HYPHEN_MARKS}]?")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|cmbx|sfbx|-bd|,bd|tb$", re.IGNORECASE)
 _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
+_FARTHEST_LETTER = 80
+_CJK_PAIR = re.compile(f"[{CJK}]{{2}}")
 _INK = re.compile(r"\S")
 _BULLET = re.compile("\n[!-~¡-ÿ](?= )")
 _SUSPECT = re.compile(f"[{''.join(ACCENTS)}ýþüû£\uf020-\uf0ff]")
@@ -54,6 +56,7 @@ class Characters:
         # Passing a ready pointer halves the time of a call, and a page takes hundreds.
         self._to_box, self._to_matrix = ctypes.byref(self._box), ctypes.byref(self._matrix)
         self._to_x, self._to_y = ctypes.byref(self._x), ctypes.byref(self._y)
+        self.is_vertical = False
         self._load()
         self._turn_upright()
         self._mend_glyphs()
@@ -72,19 +75,31 @@ class Characters:
             self.text = _SURROGATE_PAIR.sub(_paired, text)
 
     def _turn_upright(self) -> None:
-        """PDFium sorts the pieces of a line from the displayed left, which scrambles text shown upside down."""
+        """PDFium sorts what is level from the displayed left, which scrambles text that runs another way."""
         shown = raw.FPDFPage_GetRotation(self.page)
         middle = _INK.search(self.text, len(self.text) // 2)
-        if not middle or self.size_and_turn(middle.start())[1] == shown:
+        if not middle or self._direction(middle.start()) == shown:
             return
         samples = (_INK.search(self.text, len(self.text) * sixth // 6) for sixth in (1, 3, 5))
-        turns = [self.size_and_turn(sample.start())[1] for sample in samples if sample]
-        turn = max(turns, key=turns.count, default=None)
+        starts = [sample.start() for sample in samples if sample]
+        turns = list(map(self._direction, starts))
+        turn = max(turns, key=turns.count)
+        self.is_vertical = sum(map(self._runs_down, starts)) > 1
         if turn is not None and turn != shown and turns.count(turn) > 1:
             raw.FPDFText_ClosePage(self.handle)
             raw.FPDFPage_SetRotation(self.page, turn)
             self._load()
             raw.FPDFPage_SetRotation(self.page, shown)
+
+    def _direction(self, index: int) -> int | None:
+        return 3 if self._runs_down(index) else self.size_and_turn(index)[1]
+
+    def _runs_down(self, index: int) -> bool:
+        """Whether Chinese or Japanese is set in columns here, with its characters upright."""
+        if not (pair := _CJK_PAIR.search(self.text, index, index + 8)):
+            return False
+        (x, y), (next_x, next_y) = self.origin(pair.start()), self.origin(pair.start() + 1)
+        return abs(next_x - x) * 4 < y - next_y and self.size_and_turn(pair.start())[1] == 0
 
     def _mend_glyphs(self) -> None:
         """Every character keeps its position. One that is dropped leaves a null."""
@@ -103,26 +118,31 @@ class Characters:
             self.text = "".join(text)
 
     def _accent_on_its_letter(self, index: int) -> dict[int, str]:
-        """TeX draws an accent as a glyph of its own, over or under the letter before or after it."""
-        middle = sum(self.ink(index)[::2]) / 2
-        for step in (1, -1):
-            spaced = self.text[index + step : index + step + 1] == " " and not self.is_space(index + step)
-            other = index + step * (1 + spaced)
-            if 0 <= other < len(self.text) and (letter := accented(self.text[other], self.text[index])):
-                left, _, right, _ = self.box(other)
-                if left < middle < right and self.size_and_turn(other)[1] == 0:
-                    after = index + 1 if step < 0 and self.text[index + 1 : index + 2] == " " else index
-                    splits_word = after != index and self._touch(other, after + 1)
-                    dropped = [index, index + step * spaced]
-                    return {
-                        **dict.fromkeys([*dropped, after] if splits_word else dropped, "\x00"),
-                        other: letter,
-                    }
+        """TeX draws an accent as a glyph of its own, which PDFium may report some words after its letter."""
+        text, accent = self.text, self.text[index]
+        left, bottom, right, _ = self.ink(index)
+        size = self.size_and_turn(index)[0]
+        is_code = accent == "`" and text[index - 1 : index + 2] != " ` "
+        farthest = max(index - (2 if is_code else _FARTHEST_LETTER), 0)
+        for other in range(min(index + 2, len(text) - 1), farthest - 1, -1):
+            if text[other].isalpha() and (letter := accented(text[other], accent)):
+                box = self.box(other)
+                if (
+                    box[0] < (left + right) / 2 < box[2]
+                    and -size * 0.4 < bottom - self.origin(other)[1] < size
+                ):
+                    return {**self._without(index), other: letter}
         return {}
 
-    def _touch(self, first: int, second: int) -> bool:
-        gap = self.box(second)[0] - self.box(first)[2]
-        return second < len(self.text) and abs(gap) < self.size_and_turn(first)[0] * 0.1
+    def _without(self, index: int) -> dict[int, str]:
+        """Drops a character, and the spaces that PDFium inferred around it unless a word ends there."""
+        before = index - 1 - (self.text[index - 1 : index] == " ")
+        after = index + 1 + (self.text[index + 1 : index + 2] == " ")
+        dropped = dict.fromkeys(range(before + 1, after), "\x00")
+        inside = before >= 0 and after < len(self.text) and after - before > 2
+        if inside and self.box(after)[0] - self.box(before)[2] > self.size_and_turn(index)[0] * 0.1:
+            dropped[before + 1] = " "
+        return dropped
 
     def close(self) -> None:
         raw.FPDFText_ClosePage(self.handle)

@@ -8,7 +8,8 @@ from footnoter.library.pdf.characters import Characters, Line
 _NO_CHARACTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 # Signs in the middle of a word, or case that keeps changing.
 _ODD = re.compile(r"""[A-Za-z][!"#$%*+;<=>?@\\^`{|}~]+[A-Za-z\d]|[!"#%&*+;<>?@\\^`|~]\d?[!"#$%&'*+<>?@\\^`|~]
-    |[a-z][A-Z]{2,}[a-z]|[a-z][A-Z][a-z][A-Z]|[¡-¿×÷]{2}|[À-ÿ]{4}""", re.VERBOSE)  # fmt: skip
+    |[a-z][A-Z]{2,}[a-z]|[a-z][A-Z][a-z][A-Z]|[¡-¿×÷]{2}|[À-ÿ]{4}
+    |[\d(,/][!\#&?@][\d(%]|[(,./]%[^)]""", re.VERBOSE)  # fmt: skip
 _PLAIN = re.compile(
     r"[(\[\"“‘'$€£+-]*(?:[^\W\d_]+(?:[-'’./][^\W\d_]+)*|\d[\d.,:/-]*%?)[)\]\"”’'.,;:!?]*|[-–—•&=$%]"
 )

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 from footnoter.library.pdf.blocks import Block, Grid, Prose
 from footnoter.library.pdf.cleaning import HYPHEN_MARKS
+from footnoter.library.pdf.rows import Phrase
 from footnoter.library.pdf.words import Word
 
 # Sorting them takes the square of this. A chart with more labels has no order anyway.
@@ -74,6 +75,25 @@ def _is_broken(words: list[Word]) -> bool:
     return bool(words) and words[-1].text[-1] in HYPHEN_MARKS
 
 
+def tears_sentences(grid: Grid, following: dict[Word, Word]) -> bool:
+    """Whether a table of text parts lines that were drawn one under the other and read on."""
+    cells = [cell for row in grid.rows for cell in row if cell]
+    if sum(len(cell) < 4 and Phrase(cell).is_figure for cell in cells) * 4 > len(cells):
+        return False
+    kept = {pair for cell in cells for pair in pairwise(cell)}
+    wraps = [
+        (word, after)
+        for cell in cells
+        for word in cell
+        if (after := following.get(word))
+        and after.text[0].islower()
+        and word.size * 0.5 < after.base - word.base < word.size * 1.6
+        and min(each.left for each in cell) - word.size * 2 < after.left < word.right
+        and len(cell) > 2
+    ]
+    return sum(pair not in kept for pair in wraps) > max(1, len(wraps) * 0.15)
+
+
 def mend_broken_words(blocks: list[Block]) -> None:
     """Where a table parts the halves of a hyphenated word, the second half joins the first."""
     runs: list[list[Word]] = []
@@ -84,8 +104,9 @@ def mend_broken_words(blocks: list[Block]) -> None:
             ends.append((block.lines[-1], []))
         else:
             runs += [cell for row in block.rows for cell in row]
-            for row, below in pairwise([*block.rows, [[] for _ in block.rows[0]]]):
-                ends += zip(row, below, strict=True)
+            for row, next_row in pairwise(block.rows):
+                ends += zip(row, next_row, strict=True)
+            ends += [(cell, []) for cell in block.rows[-1]]
     run_of = {word: run for run in runs for word in run}
     following = dict(pairwise(sorted(run_of, key=lambda word: word.order)))
     for run, below in ends:

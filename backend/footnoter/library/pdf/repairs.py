@@ -1,5 +1,6 @@
 """Splits a line into words, mending what PDFium gets wrong: letter spacing and right-to-left order."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ SPACED_LETTERS = re.compile(r" \S (?<=[^\W\d] )[^\W\d]{1,2} [^\W\d] [^\W\d]\b")
 # A run of dots is a word of its own, even if it touches a label or a figure.
 _WORD = re.compile(r"[.·…]{4,}|(?:[^\s.·…]|[.·…](?![.·…]{3}))+")
 _LEFT_TO_RIGHT_RUN = re.compile(r"(?:(?<![^ .])M(?=N))?[LN](?:[LN]|(?<=N)[SM](?=N))*(?:(?<=L)[ SM.]+[LN]+)*")
+_DOUBLE = re.compile(r"(\w)\1")
 _ALEFS = "اأإآ"
 
 
@@ -29,20 +31,21 @@ def spelled_words(characters: Characters, line: Line) -> list[Spelled]:
         return _unspaced(characters, words)
     if len(words) > 2 and all(len(text) == 1 for text, _, _ in words) and _is_tight(characters, words):
         return [("".join(text for text, _, _ in words), words[0][1], words[-1][2])]
-    return [_undoubled(characters, word) for word in words] if is_doubled(line.text) else words
-
-
-def is_doubled(text: str) -> bool:
-    return len(text) >= 6 and text[:6:2] == text[1:6:2] and text[0] != text[2] and text[0].isalpha()
+    return [_undoubled(characters, word) if _DOUBLE.search(word[0]) else word for word in words]
 
 
 def _undoubled(characters: Characters, word: Spelled) -> Spelled:
-    """Bold may be faked by printing each letter twice, a little apart."""
+    """Bold may be faked by printing each letter twice, a little apart. A ligature's letters are not apart."""
     text, first, last = word
-    if text[::2] != text[1::2]:
-        return word
-    left, _, right, _ = characters.box(first)
-    return (text[::2], first, last) if characters.box(first + 1)[0] < (left + right) / 2 else word
+    size = characters.size_and_turn(first)[0]
+
+    def once(double: re.Match[str]) -> str:
+        index = first + double.start()
+        apart = math.dist(characters.origin(index), characters.origin(index + 1))
+        left, _, right, _ = characters.box(index)
+        return double[1] if size * 0.005 < apart < min(size * 0.12, (right - left) / 2) else double[0]
+
+    return _DOUBLE.sub(once, text), first, last
 
 
 def _is_tight(characters: Characters, pieces: list[Spelled]) -> bool:

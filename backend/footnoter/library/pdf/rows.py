@@ -70,6 +70,11 @@ class Row:
         return [Phrase(group) for group in groups]
 
     @property
+    def has_figures(self) -> bool:
+        """Beside its label."""
+        return any(phrase.is_figure for phrase in self.phrases[1:])
+
+    @property
     def bold(self) -> bool:
         return all(word.bold for word in self.words)
 

@@ -9,7 +9,7 @@ import pypdfium2.raw as raw
 
 from footnoter.library.pdf.characters import Characters, Line
 from footnoter.library.pdf.drawings import drawings
-from footnoter.library.pdf.repairs import RIGHT_TO_LEFT, SPACED_LETTERS, is_doubled
+from footnoter.library.pdf.repairs import RIGHT_TO_LEFT, SPACED_LETTERS
 from footnoter.library.pdf.rules import THICKEST
 
 # A stamp or a title is no longer than this.
@@ -22,6 +22,8 @@ _ENDS_IN_FIGURES = re.compile(
     r"(?:^|\s)[$(€£-]*(?:\d[\d,.]*|[—–-])[ %)]*(\s[$(€£ -]*(?:\d[\d,.]*|[—–-])[ %)]*)?$"
 )
 _BROKEN_LIGATURE = re.compile("f[il] [a-zé]")
+# Of letters printed twice, PDFium keeps the narrow ones.
+_DOUBLED = re.compile(r"ii(?<=[^\Wivx]ii)[a-hj-z]")
 _PROBED_LINES = 5
 
 
@@ -59,9 +61,10 @@ def needs_layout(characters: Characters, text: str) -> bool:
     lines = characters.lines
     return bool(lines) and (
         _has_figures(lines)
-        or bool(SPACED_LETTERS.search(text) or _BROKEN_LIGATURE.search(text))
+        or bool(SPACED_LETTERS.search(text) or _BROKEN_LIGATURE.search(text) or _DOUBLED.search(text))
         or (not text.isascii() and bool(RIGHT_TO_LEFT.search(text)))
         or _is_misplaced(characters)
+        or _has_wrapped_cells(lines)
         or _has_gaps(characters)
         or _has_grid(characters)
     )
@@ -83,7 +86,7 @@ def _is_misplaced(characters: Characters) -> bool:
         return True
     if len({(line.text, line.y // 4) for line in lines}) < len(lines):
         return True
-    if any(_is_repeated(line.text) or is_doubled(line.text) for line in lines[:8]):
+    if any(_is_repeated(line.text) for line in lines[:8]):
         return True
     if len(lines) > 3 and max(line.y for line in lines[3:]) > max(line.y for line in lines[:3]) + 30:
         return True
@@ -93,7 +96,14 @@ def _is_misplaced(characters: Characters) -> bool:
 
 def _is_repeated(text: str) -> bool:
     half = len(text) // 2
-    return half > 1 and text[0] == text[-half] and text[:half] == text[-half:]
+    by_letter = half > 2 and text[0] == text[1] != text[2] == text[3]
+    return by_letter or (half > 1 and text[0] == text[-half] and text[:half] == text[-half:])
+
+
+def _has_wrapped_cells(lines: list[Line]) -> bool:
+    """Lines keep starting at the same place far to the right of the line above."""
+    indents = [round(b.x) for a, b in pairwise(lines) if b.x > a.x + 45 and b.y < a.y + 20]
+    return len(set(indents)) < len(indents) - 1
 
 
 def _has_gaps(characters: Characters) -> bool:

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from footnoter.library.pdf.blocks import Cell, Grid, Span
+from footnoter.library.pdf.cells import label_wraps, table_body
 from footnoter.library.pdf.headers import column_of, is_units, stacked_header
-from footnoter.library.pdf.rows import Phrase, Row, in_reading_order
+from footnoter.library.pdf.rows import Phrase, Row
 from footnoter.library.pdf.rules import Rule
 
 _MARKER = re.compile(r"[^\w$]{1,3}|\(?\w{1,3}[.)]|\(?\d{1,2}(?:\.\d+)*\.?|\[\w+\]|[a-z]|\([ivx]+\)")
 _CAPTION = re.compile(r"(?i)(?:table|figure|fig\.|exhibit)\s+[A-Z]?\d[\d.]*[:.]")
-_OPEN_ENDED = re.compile(
-    r"(?:[,&/(\-\ufffe\x02]|\b(?:and|or|of|to|for|in|on|from|the|by|with|at|per|net of))$"
-)
 _FUNCTION_WORDS = ("the", "and", "of", "for", "with", "your", "that", "is")
 _HEADER_ROWS = 8
 
@@ -34,7 +32,7 @@ def unruled_tables(rows: list[Row], across: list[Rule], down: list[Rule]) -> Ite
                 continue
             printed, header = stacked_header(rows[top:first], columns, across, down)
             leaders = [word for row in rows[top:last] for word in row.leaders]
-            cells = printed + _body(rows[first:last], columns, numeric)
+            cells = printed + table_body(rows[first:last], columns, numeric)
             if _is_prose(rows[top:last], cells):
                 continue
             guessed = not numeric and not rows[top].bold
@@ -63,10 +61,6 @@ def _has_cells(row: Row) -> bool:
     return any(after.left - before.right > row.size * 1.3 for before, after in pairwise(phrases))
 
 
-def _is_data(row: Row) -> bool:
-    return any(phrase.is_figure for phrase in row.phrases[1:])
-
-
 def _runs(rows: list[Row]) -> Iterator[tuple[int, int]]:
     """Rows with cells, and the labels and wrapped lines between them."""
     start = last = -1
@@ -93,10 +87,12 @@ def _crosses(row: Row, above: Row) -> bool:
 
 
 def _is_numeric(rows: list[Row]) -> bool:
-    data = [row for row in rows if _is_data(row)]
+    data = [row for row in rows if row.has_figures]
     values = [phrase for row in data for phrase in row.phrases[1:]]
     worded = (
-        sum(len(row.phrases) > 1 and not _is_data(row) for row in rows[rows.index(data[0]) :]) if data else 0
+        sum(len(row.phrases) > 1 and not row.has_figures for row in rows[rows.index(data[0]) :])
+        if data
+        else 0
     )
     return bool(data) and sum(p.is_figure for p in values) >= len(values) * 0.4 and worded <= len(data)
 
@@ -106,7 +102,7 @@ def _panels(rows: list[Row], start: int, end: int) -> Iterator[tuple[int, int]]:
     first = last = -1
     for index in range(start, end):
         row = rows[index]
-        if _is_data(row) and not (first < 0 and _numbers_columns(row, rows[index + 1 : end])):
+        if row.has_figures and not (first < 0 and _numbers_columns(row, rows[index + 1 : end])):
             first, last = index if first < 0 else first, index
         elif first >= 0 and _heads(row, rows[last]):
             yield first, last + 1
@@ -236,7 +232,7 @@ def _header_rows(rows: list[Row], floor: int, first: int, columns: list[Span]) -
             break
         top -= 1
     if top == end or all(is_units(phrase.text) for row in rows[top:end] for phrase in row.phrases):
-        wrapped = first > floor and _wraps(rows[first - 1], rows[first], columns)
+        wrapped = first > floor and label_wraps(rows[first - 1], rows[first], columns)
         return first - wrapped, first - wrapped
     return top, end
 
@@ -255,65 +251,3 @@ def _text_header(rows: list[Row], first: int, last: int) -> tuple[int, int]:
     if end in (first, last) or end - first > 4:
         end = first + (len(rows[first].phrases) > 2 and all(len(p.words) < 5 for p in rows[first].phrases))
     return first, end
-
-
-def _wraps(above: Row, row: Row, columns: list[Span]) -> bool:
-    """Whether `above` is the start of the label that `row` ends."""
-    label, rest = above.phrases[0], row.phrases[0]
-    if len(above.phrases) > 1 or label.right > columns[1][0] or column_of(rest, columns):
-        return False
-    if (
-        row.base - above.base > row.size * 1.55
-        or label.text.endswith((":", "."))
-        or rest.left < label.left - 2
-    ):
-        return False
-    if rest.text[0].islower() or _OPEN_ENDED.search(label.text):
-        return True
-    width = rest.words[0].right - rest.left
-    no_room = label.right + width > max(columns[0][1], columns[1][0] - row.size * 3)
-    return no_room and len(label.words) > 3 and above.bold == rest.words[0].bold
-
-
-def _body(rows: list[Row], columns: list[Span], numeric: bool) -> list[list[Cell]]:
-    body: list[list[Cell]] = []
-    pitches = sorted(row.base - above.base for above, row in pairwise(rows))
-    for index, row in enumerate(rows):
-        cells: list[Cell] = [[] for _ in columns]
-        for phrase in row.phrases:
-            cells[_place(phrase, row, columns)] += in_reading_order(phrase.words)
-        if index and _runs_on(rows[index - 1], row, body[-1], cells, columns, numeric, pitches[-1]):
-            body[-1] = [old + new for old, new in zip(body[-1], cells, strict=True)]
-        else:
-            body.append(cells)
-    return body
-
-
-def _place(phrase: Phrase, row: Row, columns: list[Span]) -> int:
-    return 0 if phrase is row.phrases[0] and phrase.left < columns[0][1] else column_of(phrase, columns)
-
-
-def _runs_on(
-    above: Row,
-    row: Row,
-    before: list[Cell],
-    cells: list[Cell],
-    columns: list[Span],
-    numeric: bool,
-    widest: float,
-) -> bool:
-    pitch = row.base - above.base
-    clash = any(old and new for old, new in zip(before[1:], cells[1:], strict=True))
-    if pitch < row.size * 0.85 and not clash:
-        # Figures set halfway down a label of two lines.
-        return True
-    if not any(before[1:]) and _wraps(above, row, columns):
-        return True
-    if pitch > row.size * 1.55 or (numeric and (_is_data(row) or row.phrases[0].is_figure)):
-        return False
-    if not cells[0]:
-        return not numeric or clash
-    continues = cells[0][0].text[0].islower() and not (before[0] and before[0][0].text[0].islower())
-    return (continues and (not numeric or not any(cells[1:]))) or (
-        not numeric and not all(cells) and pitch < widest - row.size * 0.3
-    )

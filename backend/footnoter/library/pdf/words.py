@@ -10,6 +10,7 @@ from footnoter.library.pdf.cleaning import CJK, HYPHEN_MARKS
 from footnoter.library.pdf.repairs import spelled_words
 
 _DIRECTION_SAMPLES = 25
+_ENDS_IN_HYPHEN = re.compile(r"\w-")
 _BOTH_CJK = re.compile(f"[{CJK}]{{2}}")
 # Dots that lead the eye from a label to its figure.
 LEADER = re.compile(r"[.·…]{4,}")
@@ -111,8 +112,12 @@ def joined(words: Iterable[Word]) -> str:
     """Without a space after a broken word, or where Chinese or Japanese wraps inside a cell."""
     text, last = "", None
     for word in words:
-        if last and last.text[-1] not in HYPHEN_MARKS:
-            wraps = word.base - last.base > word.size * 0.5 and _BOTH_CJK.match(last.text[-1] + word.text[0])
-            text += "" if wraps else " "
+        wraps = last is not None and word.base - last.base > word.size * 0.5
+        if wraps and _ENDS_IN_HYPHEN.search(text[-2:]) and word.text not in ("and", "or"):
+            text = text[:-1] + HYPHEN_MARKS[0]
+        elif (
+            last and text[-1] not in HYPHEN_MARKS and not (wraps and _BOTH_CJK.match(text[-1] + word.text[0]))
+        ):
+            text += " "
         text, last = text + word.text, word
     return text
