@@ -40,7 +40,7 @@ const COMPONENTS: Components = {
 type Props = { text: string; claims: Claim[]; citations: Citation[]; streaming: boolean; table?: ReactNode };
 
 export const Answer = memo(function Answer({ text, claims, citations, streaming, table }: Props) {
-  const general = !table && claims.length > 0 && claims.every(({ source }) => source === "model");
+  const general = claims.length > 0 && claims.every(({ source }) => source === "model");
   const options = { source: text, claims, footnotes: citations.map(({ n }) => n) };
   return (
     <div className={general ? "answer general" : "answer"} aria-busy={streaming}>

@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { BookOpen, BookOpenText } from "lucide-react";
-import type { Coverage } from "../api/types";
+import type { Coverage, Result } from "../api/types";
 import { type Unit, unitOf } from "../documents/formats";
 import { documentsQuery } from "../documents/queries";
 import { count, estimate, pageList } from "../ui/format";
+import { advisesThorough } from "./thorough";
 
 function describe({ complete, pages, read, unreadable, pending, left_out }: Coverage, unit: Unit): string {
   if (complete) return unit === "part" ? "read in full" : `read in full (${count(pages, unit)})`;
@@ -14,9 +15,9 @@ function describe({ complete, pages, read, unreadable, pending, left_out }: Cove
   return parts.join("; ");
 }
 
-type Props = { coverage: Coverage[]; onReadAll?: (documentIds: string[]) => void };
+type Props = { result: Result; onReadAll?: (documentIds: string[]) => void };
 
-export function CoverageNote({ coverage, onReadAll }: Props) {
+export function CoverageNote({ result: { coverage, warnings, comparison }, onReadAll }: Props) {
   const { data: documents = [] } = useQuery(documentsQuery);
   if (coverage.length === 0) return null;
   const items = [...new Map(coverage.map((item) => [item.document_id, item])).values()].map((item) => ({
@@ -25,6 +26,10 @@ export function CoverageNote({ coverage, onReadAll }: Props) {
   }));
   const kept = items.filter(({ stored }) => stored);
   const seconds = kept.flatMap(({ thorough_seconds }) => thorough_seconds ?? []);
+  const wait = seconds.length > 0 && ` (${estimate(seconds.reduce((sum, part) => sum + part))})`;
+  // A comparison that stopped early has no estimate.
+  const notes = [...warnings, ...(comparison?.rows.map(({ reason }) => reason) ?? [])];
+  const offered = wait || (kept.length > 0 && notes.some(advisesThorough));
   return (
     <div className="coverage">
       <ul aria-label="What was read">
@@ -35,14 +40,14 @@ export function CoverageNote({ coverage, onReadAll }: Props) {
           </li>
         ))}
       </ul>
-      {seconds.length > 0 && (
+      {offered && (
         <button
           type="button"
           className="button"
           aria-disabled={!onReadAll}
           onClick={() => onReadAll?.(kept.map(({ document_id }) => document_id))}
         >
-          <BookOpenText aria-hidden /> Read all of it ({estimate(seconds.reduce((sum, part) => sum + part))})
+          <BookOpenText aria-hidden /> Read all of it{wait}
         </button>
       )}
     </div>

@@ -18,7 +18,6 @@ export function Footnotes({ citations, calls }: { citations: Citation[]; calls: 
   const long = sources.length > SHOWN_AT_FIRST + 2;
   return (
     <div className="footnotes">
-      {" "}
       <ol aria-label="Sources">
         {sources.slice(0, long && !all ? SHOWN_AT_FIRST : undefined).map(({ citation, label, call }) => {
           const open = opener(citation);

@@ -1,5 +1,7 @@
 import type { Result } from "../api/types";
 import { Notice } from "../ui/Notice";
+import { withoutThoroughAdvice } from "./thorough";
+import { unescaped } from "./toMarkdown";
 
 /** Says so when a run ended without an answer. */
 export function Outcome({ result, latest }: { result: Result; latest: boolean }) {
@@ -9,7 +11,8 @@ export function Outcome({ result, latest }: { result: Result; latest: boolean })
     case "not_found":
       return (
         <Notice tone="info" title={unread ? "Not found so far" : "Not found in your documents"}>
-          {answer} {!unread && "Try other words, or tick the document that should hold it."}
+          {withoutThoroughAdvice(unescaped(answer))}{" "}
+          {coverage.length > 0 && !unread && "Try other words, or tick the document that should hold it."}
         </Notice>
       );
     case "failed":

@@ -1,6 +1,7 @@
 import type { Result, ToolCall } from "../api/types";
 import { repeatsFailure } from "../results/repetition";
 import { Notice } from "../ui/Notice";
+import { withoutThoroughAdvice } from "./thorough";
 
 type Props = { warnings: string[]; answer: string; calls: ToolCall[]; error: Result["error"] };
 
@@ -19,7 +20,7 @@ export function Warnings({ warnings, answer, calls, error }: Props) {
         .filter((warning) => !repeatsFailure(warning, answer, calls))
         .map((warning) => (
           <Notice key={warning} tone="warning">
-            {warning}
+            {withoutThoroughAdvice(warning)}
           </Notice>
         ))}
     </>

@@ -5,6 +5,9 @@ function literal(text: string): string {
   return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>#|~&]/g, "\\$&");
 }
 
+/** The plain words of text that the server has escaped for Markdown. */
+export const unescaped = (markdown: string) => markdown.replace(/\\([^\p{L}\p{N}\s])/gu, "$1");
+
 /** As on the page, HTML and images in an answer stay text in whatever opens the file. Code is left alone. */
 function inert(answer: string): string {
   return answer.replace(/^```[\s\S]*?^```|\\.|`[^`\n]+`|(<(?=[a-z/!?])|!(?=\[))/gim, (whole, opener) =>

@@ -1,5 +1,14 @@
-import { refusal, unreachable } from "./errors";
+import { ApiError, refusal, unreachable } from "./errors";
 import type { Document } from "./types";
+
+/** The browser reports a file that it can't read as it does a server that it can't reach. */
+function causeOfFailure(file: File): Promise<ApiError> {
+  const unreadable = "This is a folder, or a file that has been moved or changed. Add the files themselves.";
+  return file
+    .slice(0, 1)
+    .arrayBuffer()
+    .then(unreachable, () => new ApiError("unreadable_file", unreadable));
+}
 
 /** Resolves once the document is searchable. Only XMLHttpRequest reports how much has been sent. */
 export function upload(file: File, password: string | undefined, onProgress: (sent: number) => void) {
@@ -11,7 +20,7 @@ export function upload(file: File, password: string | undefined, onProgress: (se
     request.open("POST", "/api/upload");
     request.responseType = "json";
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    request.onerror = () => reject(unreachable());
+    request.onerror = () => causeOfFailure(file).then(reject);
     request.onload = () =>
       request.status === 200 ? resolve(request.response) : reject(refusal(request.status, request.response));
     request.send(form);

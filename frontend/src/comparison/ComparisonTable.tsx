@@ -1,45 +1,59 @@
 import { ArrowDown, ArrowUp, ChevronsUpDown, Download } from "lucide-react";
 import { useId, useState } from "react";
 import { Mark } from "../answer/Mark";
+import { withoutThoroughAdvice } from "../answer/thorough";
 import type { Comparison, ComparisonRow } from "../api/types";
+import { count } from "../ui/format";
 import { type Column, nextSort, type Sort, sorted } from "./sorting";
 import { VERDICTS } from "./verdicts";
 
 const HEADINGS: Record<Column, string> = {
   requirement: "Requirement",
-  required: "Required",
   stated: "Stated",
+  required: "Required",
   verdict: "Verdict",
 };
 const ARROWS = { ascending: ArrowUp, descending: ArrowDown, none: ChevronsUpDown };
 const EXPORTS = { csv: "CSV", md: "Markdown" };
+const SHOWN_AT_FIRST = 100;
+/** The server's required value when neither a document nor the model named one. */
+const UNKNOWN = "Not known";
 
 const marks = (numbers: number[]) => numbers.map((n) => <Mark key={n} mark={String(n)} />);
 
+function Required({ row: { required, required_citations: cited } }: { row: ComparisonRow }) {
+  if (cited.length > 0) return [required, marks(cited)];
+  if (required === UNKNOWN) return <span className="hint">{required}</span>;
+  return (
+    <>
+      <span data-source="model">{required}</span>
+      <Mark mark="†" />
+    </>
+  );
+}
+
 function Row({ row }: { row: ComparisonRow }) {
-  const { requirement, required, stated, verdict, reason, required_citations, stated_citations } = row;
+  const { requirement, stated, verdict, reason, stated_citations } = row;
   const { word, icon: Icon } = VERDICTS[verdict];
-  const general = required_citations.length === 0;
   return (
     <tr data-verdict={verdict}>
       <th scope="row">{requirement}</th>
-      <td data-label={HEADINGS.required}>
-        <div>
-          <span data-source={general ? "model" : undefined}>{required}</span>
-          {general ? <Mark mark="†" /> : marks(required_citations)}
-        </div>
-      </td>
       <td data-label={HEADINGS.stated}>
         <div>
           {stated ?? <span className="hint">Nothing found</span>}
           {marks(stated_citations)}
         </div>
       </td>
+      <td data-label={HEADINGS.required}>
+        <div>
+          <Required row={row} />
+        </div>
+      </td>
       <td className="outcome">
         <span className="verdict">
           <Icon aria-hidden /> {word}
         </span>
-        {reason && <p className="reason">{reason}</p>}
+        {reason && <p className="reason">{withoutThoroughAdvice(reason)}</p>}
       </td>
     </tr>
   );
@@ -48,6 +62,8 @@ function Row({ row }: { row: ComparisonRow }) {
 export function ComparisonTable({ comparison, runId }: { comparison: Comparison; runId: string }) {
   const { subject, rules, rows } = comparison;
   const [sort, setSort] = useState<Sort>(null);
+  const [all, setAll] = useState(false);
+  const shown = sorted(rows, sort).slice(0, all ? undefined : SHOWN_AT_FIRST);
   const title = useId();
   return (
     <div className="comparison">
@@ -87,11 +103,16 @@ export function ComparisonTable({ comparison, runId }: { comparison: Comparison;
           </tr>
         </thead>
         <tbody>
-          {sorted(rows, sort).map((row) => (
+          {shown.map((row) => (
             <Row key={rows.indexOf(row)} row={row} />
           ))}
         </tbody>
       </table>
+      {rows.length > SHOWN_AT_FIRST && (
+        <button type="button" className="link" onClick={() => setAll(!all)}>
+          {all ? "Show fewer" : `Show all ${count(rows.length, "row")}`}
+        </button>
+      )}
     </div>
   );
 }

@@ -5,9 +5,10 @@ import { CoverageNote } from "../answer/CoverageNote";
 import { Footnotes } from "../answer/Footnotes";
 import { Outcome } from "../answer/Outcome";
 import { Warnings } from "../answer/Warnings";
-import type { Question, Turn } from "../api/types";
+import type { Claim, Question, Turn } from "../api/types";
 import { Approvals } from "../approvals/Approvals";
 import { ComparisonTable } from "../comparison/ComparisonTable";
+import { aroundTheTable } from "../comparison/surroundings";
 import { cardsOf } from "../results/cards";
 import { ResultCards } from "../results/ResultCards";
 import { withoutRepeats } from "../results/repetition";
@@ -18,6 +19,8 @@ import { CitedResults } from "../tools/CitedResults";
 import { Notice } from "../ui/Notice";
 
 const LONG_QUESTION = 200;
+// A comparison's claims are all in its rows, which the typed table marks itself.
+const NO_CLAIMS: Claim[] = [];
 
 type Props = { turn: Turn; latest: boolean; onAsk?: (question: Question) => void };
 
@@ -63,8 +66,8 @@ export function TurnView({ turn, latest, onAsk }: Props) {
         {cardsLead && results}
         {text.trim() && result.status !== "not_found" && (
           <Answer
-            text={text}
-            claims={result.claims}
+            text={table ? aroundTheTable(text, warnings) : text}
+            claims={table ? NO_CLAIMS : result.claims}
             citations={citations}
             streaming={running}
             table={table}
@@ -78,7 +81,7 @@ export function TurnView({ turn, latest, onAsk }: Props) {
       </CitedResults>
       {ended && (
         <CoverageNote
-          coverage={result.coverage}
+          result={result}
           onReadAll={
             onAsk && ((ids) => onAsk({ query, selected_documents: ids, domain: null, thorough: true }))
           }

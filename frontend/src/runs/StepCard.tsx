@@ -29,7 +29,7 @@ export function StepCard({ step, now, run }: { step: Step; now: number; run: Res
       <EvidenceList evidence={evidence.filter(({ tool, document }) => document || !tool)} />
       {result?.answer && (
         <details>
-          <summary>Its notes, before checking</summary>
+          <summary>{result.by_code ? "Its findings, written by code" : "Its notes, before checking"}</summary>
           <p className="notes">{result.answer}</p>
         </details>
       )}
