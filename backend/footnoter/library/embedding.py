@@ -49,6 +49,7 @@ class VectorBuilder:
         self._activity = activity
         self._stopping = stopping
         self._model_in_use: str | None = None
+        self._last_passage = 0
 
     @property
     def has_new_model(self) -> bool:
@@ -82,7 +83,10 @@ class VectorBuilder:
 
     def _embed_batch(self, embedder: Embedder, row: DocumentRow) -> None:
         with self._database.reading() as connection:
-            ids = vectors.missing(connection, row.id, embedder.name, _BATCH)
+            # Looking from the first passage for every batch would take quadratic time.
+            ids = vectors.missing(connection, row.id, embedder.name, _BATCH, after=self._last_passage)
+            ids = ids or vectors.missing(connection, row.id, embedder.name, _BATCH)
+            self._last_passage = max(ids, default=0)
             passages = stored.passages_by_id(connection, row.owner, ids)
         if not ids:
             self._finish(row, model=embedder.name)

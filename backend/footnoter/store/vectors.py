@@ -25,12 +25,13 @@ _STORED = np.dtype("<f2")
 Ids = NDArray[np.int64]
 
 
-def missing(connection: sa.Connection, document_id: str, model: str, limit: int) -> list[int]:
+def missing(connection: sa.Connection, document_id: str, model: str, limit: int, after: int = 0) -> list[int]:
     """Ids of the document's passages that have no vector from this model."""
     query = (
         sa.select(passages.c.id)
         .outerjoin(passage_vectors)
         .where(passages.c.document_id == document_id, passage_vectors.c.model.is_distinct_from(model))
+        .where(passages.c.id > after)
     )
     return list(connection.scalars(query.order_by(passages.c.id).limit(limit)))
 
