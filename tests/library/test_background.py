@@ -9,7 +9,7 @@ import pytest
 from footnoter.core.activity import Activity
 from footnoter.core.errors import FootnoterError
 from footnoter.jobs import JobInterruptedError
-from footnoter.library import slow_pages
+from footnoter.library import background, slow_pages
 from tests.library.test_service import TopicEmbedder, add, code_of, holding, until
 from tests.support.scans import picture, scanned_pdf
 
@@ -124,6 +124,16 @@ async def test_ocr_gives_way_to_a_question_unless_that_waits_for_it(open_library
                 assert activity.wait_until_quiet(0)
                 await ocr.reaches(1)
             assert not activity.wait_until_quiet(0)
+
+
+async def test_text_that_no_question_has_seen_is_replaced_while_questions_run(open_library, monkeypatch):
+    monkeypatch.setattr(background, "_LONGEST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(background, "_LONGEST_PAUSE_TO_REPLACE_SECONDS", 3600)
+    activity = Activity()
+    async with open_library(activity=activity) as library, asyncio.timeout(120):
+        with activity.foreground():
+            document = await add(library, scanned_pdf((SCAN, "Stamp")), wait="ready")
+        assert await library.page_text("local", document.id, 1) == "Scanned1 dog"
 
 
 async def test_pages_left_while_ocr_is_off_are_read_once_it_is_on(open_library, ocr):

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 _LONGEST_PAUSE_SECONDS = 10
 # An answer that is on its way holds offsets into the text that would be replaced.
 _LONGEST_PAUSE_TO_REPLACE_SECONDS = 120
+_LONGEST_ANSWER_SECONDS = 900
 _POLL_SECONDS = 0.2
 # Publishing cuts the whole document again. Held to a share of the time, it keeps the total linear in pages.
 _READING_PER_PUBLISHING = 10
@@ -94,7 +95,7 @@ class BackgroundReader:
             logger.warning("Document %s keeps the text of its first reading: %s", row.id, error)
             self._give_up(row.id)
             return
-        self._give_way(_LONGEST_PAUSE_TO_REPLACE_SECONDS, abandon)
+        self._let_answers_finish(row, abandon)
         self.publisher.publish(row.id, pages)
         self.start_embedding()
 
@@ -111,7 +112,7 @@ class BackgroundReader:
             with self.database.reading() as connection:
                 replaces_text = drafts.replace_text(connection, row.id)
             if replaces_text:
-                self._give_way(_LONGEST_PAUSE_TO_REPLACE_SECONDS, abandon)
+                self._let_answers_finish(row, abandon)
             began = time.monotonic()
             self.publisher.publish(row.id)
             self._publish_after[row.id] = began + (time.monotonic() - began) * _READING_PER_PUBLISHING
@@ -127,6 +128,11 @@ class BackgroundReader:
                     connection, row.id, work_done=row.work_done + work, work_left=row.work_left - work
                 )
         self.catalog.changed(row.owner, row.id)
+
+    def _let_answers_finish(self, row: DocumentRow, abandon: threading.Event) -> None:
+        consulted = self.catalog.consulted_at.get(row.id)
+        if consulted is not None and time.monotonic() - consulted < _LONGEST_ANSWER_SECONDS:
+            self._give_way(_LONGEST_PAUSE_TO_REPLACE_SECONDS, abandon)
 
     def _give_way(self, seconds: float, abandon: threading.Event) -> None:
         deadline = time.monotonic() + seconds

@@ -77,6 +77,8 @@ class Catalog:
         self._by_owner: dict[str, dict[str, Document]] = {}
         self._lock = threading.Lock()
         self._watchers: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}
+        # When passages of each document were last given out, by `time.monotonic`.
+        self.consulted_at: dict[str, float] = {}
 
     async def documents(self, owner: str) -> Mapping[str, Document]:
         cached = self._by_owner.get(owner)

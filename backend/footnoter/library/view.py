@@ -1,6 +1,7 @@
 """One owner's documents, as agents see them."""
 
 import asyncio
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -36,13 +37,11 @@ class LibraryView:
     ) -> list[Passage]:
         chosen = document_ids or None
         found = await asyncio.to_thread(self.searcher.search, self.owner, query, chosen, limit, rerank)
-        self._given.extend(found)
-        return found
+        return self._give(found)
 
     async def passages(self, document_id: str) -> list[Passage]:
         found = await self.database.read(lambda c: stored.passages_of(c, self.owner, document_id))
-        self._given.extend(found)
-        return found
+        return self._give(found)
 
     async def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
         return await asyncio.to_thread(self.searcher.closeness, query, texts)
@@ -56,6 +55,11 @@ class LibraryView:
     async def location(self, document_id: str, page: int, start: int) -> str | None:
         found = await self.database.read(lambda c: stored.page(c, self.owner, document_id, page))
         return found.place_of(start) if found else None
+
+    def _give(self, passages: list[Passage]) -> list[Passage]:
+        self._given.extend(passages)
+        self.catalog.consulted_at.update(dict.fromkeys((p.document_id for p in passages), time.monotonic()))
+        return passages
 
     def _locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         with self.database.reading() as connection:
