@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from footnoter.cli.comparison import drawn
 from footnoter.core import events as ev
 from footnoter.core.arguments import compact
 from footnoter.core.results import Citation, Coverage, Result
@@ -48,7 +49,11 @@ class Display:
             self.note(f"{event.at:6.1f}s  {described}", "cyan")
 
     def result(self, result: Result) -> None:
-        print(printable(result.answer))
+        terminal = Console(highlight=False, emoji=False)
+        if result.comparison and terminal.is_terminal:
+            terminal.print(drawn(result.comparison, printable))
+        else:
+            print(printable(result.answer))
         if result.citations:
             print("\n" + printable("\n".join(map(_footnote, result.citations))))
         for coverage in result.coverage:

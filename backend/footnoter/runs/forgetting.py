@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from footnoter.core import events as ev
-from footnoter.core.results import Result, StepResult
+from footnoter.core.results import Comparison, Result, StepResult
 from footnoter.core.sentences import sentence_spans
 from footnoter.core.words import words
 from footnoter.orchestrator.claims.labelling import without_marks
+from footnoter.orchestrator.comparison.table import UNKNOWN, TableText, escaped
 from footnoter.runs.replay import result_so_far, stored_events
 from footnoter.store import runs as store
 
@@ -80,12 +81,27 @@ class _Forgetting:
     def _clean_step(self, step: StepResult) -> None:
         step.answer = self._without_copies(step.answer)
 
+    def _clean_comparison(self, result: Result, comparison: Comparison) -> None:
+        """The verdicts stay. A row's name comes from its rule, and its reason may repeat a figure."""
+        gone = {citation.n for citation in result.citations if citation.document_id == self._document_id}
+        for row in comparison.rows:
+            if gone.intersection(row.stated_citations):
+                row.stated, row.reason = REMOVED, ""
+                row.requirement = REMOVED if row.required == UNKNOWN else row.requirement
+            if gone.intersection(row.required_citations):
+                row.requirement, row.required, row.reason = REMOVED, REMOVED, ""
+        table = TableText(comparison, [note for note in result.warnings if escaped(note) in result.answer])
+        result.answer, result.claims = table.text, table.claims
+
     def _clean_result(self, result: Result) -> None:
         for step in result.steps:
             self._clean_step(step)
         for citation in result.citations:
             if citation.document_id == self._document_id:
                 citation.quote, citation.boxes = "", []
+        if result.comparison:
+            self._clean_comparison(result, result.comparison)
+            return
         if not result.claims:
             result.answer = self._without_copies(result.answer)
         shift = 0

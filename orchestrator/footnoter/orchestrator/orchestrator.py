@@ -68,16 +68,18 @@ class _Pass:
 
     async def run(self) -> Outcome:
         if is_a_comparison(self._plan):
-            outcome = await self._compare()
-        else:
-            outcome = await (self._answer() if self._plan.steps else self._chat())
+            return await self._compare()
+        outcome = await (self._answer() if self._plan.steps else self._chat())
         self._stream.show(outcome.answer, outcome.citations)
-        for citation in outcome.citations:
+        await self._place(outcome.citations)
+        return outcome
+
+    async def _place(self, citations: Sequence[Citation]) -> None:
+        for citation in citations:
             citation.boxes = await self._boxes(citation)
             if citation.document_id and citation.page and not citation.boxes:
                 place = (citation.document_id, citation.page, citation.start)
                 citation.location = await self._job.library.location(*place)
-        return outcome
 
     async def _chat(self) -> Outcome:
         if self._plan.source != "direct":
@@ -93,12 +95,17 @@ class _Pass:
 
     async def _compare(self) -> Outcome:
         found = await compare(self._job, self._plan, self._ledger, self._finished)
-        if not found.comparison.rows:
-            return Outcome("not_found", nothing_to_compare(found.comparison), warnings=found.notes)
-        table = TableText(found.comparison, found.notes)
-        return Outcome(
-            "answered", table.text, found.citations, table.claims, found.notes, comparison=found.comparison
-        )
+        if found.comparison.rows:
+            table = TableText(found.comparison, found.notes)
+            outcome = Outcome(
+                "answered", table.text, found.citations, table.claims, comparison=found.comparison
+            )
+        else:
+            outcome = Outcome("not_found", nothing_to_compare(found.comparison))
+        # Shown last, so that a cancelled run never holds a table's text without its rows.
+        await self._place(outcome.citations)
+        self._stream.show(outcome.answer, outcome.citations)
+        return replace(outcome, warnings=found.notes)
 
     async def _answer(self) -> Outcome:
         results = list(self._finished)

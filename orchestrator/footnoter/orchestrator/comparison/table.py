@@ -18,12 +18,16 @@ UNKNOWN = "Not known"
 SEEMS_TO_DIFFER = "Seems to differ"
 _MOST_NAMED = 8
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~†‡]|&(?=#?\w+;)|(?<=\w):(?=//)|(?<=www)\.")
-_LEGEND = "*† General knowledge from the model, not verified.*"
+LEGEND = "† General knowledge from the model, not verified."
 
 
 def escaped(text: str) -> str:
     """One line that Markdown shows as it stands, even in a table's cell."""
     return _MARKUP.sub(lambda m: f"&#{ord(m[0])};" if m[0] in "†‡" else f"\\{m[0]}", " ".join(text.split()))
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"\\(.)|&#(822[45]);", lambda match: match[1] or chr(int(match[2])), text)
 
 
 def tally(rows: Sequence[ComparisonRow]) -> str:
@@ -35,7 +39,7 @@ class TableText:
     """`claims` has one entry for each value in the table."""
 
     def __init__(self, comparison: Comparison, notes: Sequence[str] = ()) -> None:
-        self.text = _lead(comparison) if comparison.rules else _lead_without_rules(comparison)
+        self.text = lead(comparison)
         self.claims: list[Claim] = []
         self.text += f"\n\n| Requirement | {escaped(comparison.subject)} | Required | Verdict | Why |\n"
         self.text += "| --- | --- | --- | --- | --- |"
@@ -43,7 +47,7 @@ class TableText:
             self._add_row(row)
         self.text += "".join(f"\n\n{escaped(note)}" for note in notes)
         if any(claim.source == "model" for claim in self.claims):
-            self.text += f"\n\n{_LEGEND}"
+            self.text += f"\n\n*{LEGEND}*"
 
     def _add_row(self, row: ComparisonRow) -> None:
         self.text += f"\n| {escaped(row.requirement)} | "
@@ -71,26 +75,30 @@ def nothing_to_compare(comparison: Comparison) -> str:
     return f"I found no rules to check {escaped(comparison.subject)} against. Upload them and ask again."
 
 
-def _lead(comparison: Comparison) -> str:
+def lead(comparison: Comparison) -> str:
+    return _lead_with_rules(comparison) if comparison.rules else _lead_without_rules(comparison)
+
+
+def _lead_with_rules(comparison: Comparison) -> str:
     rows, subject, rules = comparison.rows, escaped(comparison.subject), escaped(comparison.rules or "")
     failed = [row for row in rows if row.verdict == "not_met"]
     open_ = [row for row in rows if row.verdict in ("not_stated", "unclear")]
     if failed:
-        lead = f"**{subject} does not meet {rules}.** What must change: {_names(failed)}."
+        text = f"**{subject} does not meet {rules}.** What must change: {_names(failed)}."
     elif open_:
-        lead = f"**It is not certain that {subject} meets {rules}.**"
+        text = f"**It is not certain that {subject} meets {rules}.**"
     else:
-        lead = f"**{subject} meets the requirements below, from {rules}.**"
+        text = f"**{subject} meets the requirements below, from {rules}.**"
     if open_:
-        lead += f" Still to check: {_names(open_)}."
-    return f"{lead}\n\n{len(rows)} requirement{'s' * (len(rows) != 1)}: {tally(rows)}."
+        text += f" Still to check: {_names(open_)}."
+    return f"{text}\n\n{len(rows)} requirement{'s' * (len(rows) != 1)}: {tally(rows)}."
 
 
 def _lead_without_rules(comparison: Comparison) -> str:
-    lead = "**No rules document was found, so every row is still to verify.**"
+    text = "**No rules document was found, so every row is still to verify.**"
     if differing := [row for row in comparison.rows if row.reason.startswith(SEEMS_TO_DIFFER)]:
-        lead += f" Going by the model's general knowledge, look first at: {_names(differing)}."
-    return f"{lead} Upload the rules and ask again, to have both sides quoted and checked."
+        text += f" Going by the model's general knowledge, look first at: {_names(differing)}."
+    return f"{text} Upload the rules and ask again, to have both sides quoted and checked."
 
 
 def _names(rows: Sequence[ComparisonRow]) -> str:
