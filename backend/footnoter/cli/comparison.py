@@ -20,7 +20,7 @@ _STYLES: dict[Verdict, str] = {
 }
 
 
-def drawn(comparison: Comparison, printable: Callable[[str], str]) -> Group:
+def drawn(comparison: Comparison, has_notes: bool, printable: Callable[[str], str]) -> Group:
     """Cells are `Text`, so that a document's square brackets are not taken for styles."""
 
     def cell(text: str, citations: Sequence[int] = (), style: str = "") -> Text:
@@ -38,5 +38,5 @@ def drawn(comparison: Comparison, printable: Callable[[str], str]) -> Group:
             cell(VERDICT_NAMES[row.verdict], style=_STYLES[row.verdict]),
             cell(row.reason, style="dim"),
         )
-    opening = cell(unescaped(re.sub(r"(?<!\\)\*\*", "", lead(comparison))))
+    opening = cell(unescaped(re.sub(r"(?<!\\)\*\*", "", lead(comparison, has_notes))))
     return Group(opening, table, *([cell(LEGEND)] if recalled else []))

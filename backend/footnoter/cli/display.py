@@ -51,7 +51,7 @@ class Display:
     def result(self, result: Result) -> None:
         terminal = Console(highlight=False, emoji=False)
         if result.comparison and terminal.is_terminal:
-            terminal.print(drawn(result.comparison, printable))
+            terminal.print(drawn(result.comparison, bool(result.warnings), printable))
         else:
             print(printable(result.answer))
         if result.citations:

@@ -24,7 +24,7 @@ _DIGITS = (
 )
 _NUMBER = re.compile(
     rf"""(?:(?<![A-Za-z])(?P<currency>{CURRENCY})\ ?|(?<![\w.])|(?<=\dx))
-    (?P<sign>(?<![\w)%°])(?<!\d\ )[-−–](?=\d)|\+(?=\d))?
+    (?P<sign>(?<![\w)%°])(?<!\d\ )[-−–](?=\d)|\+(?=\d)|minus\ )?
     (?:(?P<digits>(?-x:{_DIGITS}))|(?P<spelt>(?i:{any_of(_SPELT)}))\b(?!\ of\b)(?:\ \(\d+\))?)
     (?:\ ?(?P<scale>hundred|thousand|million|billion|bn|k|(?(currency)[KmM]|(?!)))\b)?
     (?P<plus>\+(?![\d/]|\ \d))?
@@ -39,7 +39,7 @@ _LESS = (
 )
 _JUST_BEFORE = re.compile(
     rf"""(?:(?P<least>\bat\ least|≥|>=|=>|\b(?:{_MORE})\ than\ or\ equal\ to|\bequal\ to\ or\ (?:{_MORE})\ than
-        |\bat\ or\ above|\bmin(?:imum|\.)?(?:\ of)?|\bdown\ to)
+        |\bat\ or\ above|\bmin(?:imum|\.)?(?:\ of)?|\bdown\ to|\bfrom)
     |(?P<most>\bat\ most|≤|<=|=<|\b(?:{_LESS})\ than\ or\ equal\ to|\bequal\ to\ or\ (?:{_LESS})\ than
         |\bat\ or\ below|\bmax(?:imum|\.)?(?:\ of)?|\bup\ to|\bwithin|\b(?:at\ least\ )?(?:once\ )?every
         |\b(?:limited|capped|restricted)\ (?:to|at)|±|\+/-)
@@ -59,6 +59,8 @@ _JUST_AFTER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|approx\w*\.?|roughly|nearly|almost|circa|ca\.)|[~≈]) ?$", re.I)
+# The figure is then a difference or a part, not the whole value.
+_NOT_THE_WHOLE = re.compile(r",? \(?(?:plus|\+ |excl\b|ex\b|before tax|extra\b|(?:\w+er|more|less) than\b)")
 _NEGATION = re.compile(r"\b(?:not|no|never|nor|neither|cannot|none)\b|n['’]t\b", re.IGNORECASE)
 _FORBIDDEN = re.compile(r"\b(?:is|are) (?:prohibited|forbidden|banned|not (?:permitted|allowed|accept\w+))")
 _NEW_CLAUSE = re.compile(r".*(?:;|\bbut\b|, and\b)", re.DOTALL)
@@ -118,7 +120,7 @@ def amounts_in(text: str) -> list[Amount]:
 def _amount(match: re.Match[str]) -> Amount:
     digits = match["digits"] or ""
     value = float(_SPELT[match["spelt"].lower()]) if match["spelt"] else _value(digits)
-    value *= _SCALES.get((match["scale"] or "").lower(), 1) * (-1 if match["sign"] in ("-", "−", "–") else 1)
+    value *= _SCALES.get((match["scale"] or "").lower(), 1) * (-1 if match["sign"] not in (None, "+") else 1)
     written = match["currency"] or match["unit"]
     misreading = (
         {".": 1000.0, ",": 0.001}[digits[-4]] if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits) else 1
@@ -172,6 +174,8 @@ def _bounded(amount: Amount, before: str, after: str, negated: bool) -> Amount:
     if rough := _ROUGHLY.search(before):
         amount = replace(amount, rough=True, start=amount.start - len(rough[0]))
         before = before[: rough.start()]
+    if _NOT_THE_WHOLE.match(after) and not _JUST_BEFORE.search(before[-60:]):
+        return replace(amount, shape="unread")
     if amount.shape != "exact":
         return replace(amount, shape="unread") if negated or before.endswith("outside ") else amount
     if near := _JUST_BEFORE.search(before[-60:]):

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from footnoter.orchestrator.comparison.rows import NO_VALUE
 from footnoter.orchestrator.comparison.statements import Statement
 from footnoter.orchestrator.comparison.values import Values, values_in
-from footnoter.orchestrator.comparison.vocabulary import ordered_terms, topic_terms
+from footnoter.orchestrator.comparison.vocabulary import PARTS, ordered_terms, topic_terms
 
 Stance = Literal["affirms", "denies", "hedges"]
 
@@ -26,7 +27,10 @@ _HEDGE = re.compile(
     r"|previous(?:ly)?|formerly|expired|lapsed|withdrawn"
     r"|(?:is|was|been) suspended|revoked|discontinued|partial(?:ly)?|partly|if"
     r"|unless|except|excluding|some|most of|where possible|best efforts?|endeavours?|unknown|designed to meet"
-    r"|next (?:year|quarter|release|version)|scheduled for|upgrad\w+|considering|seeking|studying)\b|\?$",
+    r"|next (?:year|quarter|release|version)|scheduled for|upgrad\w+|considering|seeking|studying"
+    r"|will (?:obtain|get|seek|apply|add)|(?:must|yet to|needs? to) be (?:certified|tested|approved)|can be|unlike"
+    r"|instead of|rather than|(?:was|were|been) (?:removed|dropped|replaced)|not (?:been )?(?:tested|checked) for)\b"
+    r"|\?$|^ ?(?:one|most|several|a few) (?!\w+ (?:warranty|guarantee))[a-z]+ (?:is|are|has|have)\b",
     re.IGNORECASE,
 )
 _NEGATOR = re.compile(
@@ -38,6 +42,10 @@ _NEGATOR = re.compile(
 )
 _BOUND_NEGATION = re.compile(r"\bnon-?(\w+)|(\w+)[- ]free\b(?! (?:of|from))", re.IGNORECASE)
 _TURN = re.compile(r"\b(?:with|contains?|has|have|is|are|uses?|made|only|just|plus|than|in|to|from)\b", re.I)
+_OWNER = re.compile(
+    r"(?:Our|The|Its|Their|An?) ((?:[a-z-]+ ){1,3}?)(?:is|are|was|has|have|holds?|contains?|compl|conform|meets?)"
+)
+_OWNER_AFTER = re.compile(r" (?:on|for) (?:the |its |an? )?([a-z]+)")
 _FOREIGN = re.compile(
     r"\b(?:il|della|di|che|con|una|der|und|für|mit|ist|les|des|est|pour|une|el|los|para|del|het|een|och|não)\b"
     r"|[^\W\d\x00-\u024f]{2,}"
@@ -69,7 +77,18 @@ class Fact:
     def naming_terms(self) -> frozenset[str]:
         """Those before the value, which say what it is the value of."""
         spans = [span for span in self.values.spans if span[0] >= len(self.statement.label)]
-        return topic_terms(self.values.rest[: spans[0][0] if spans else None]) or self.terms
+        rest = self.values.rest
+        # "5 years on the motor" names its subject last.
+        owner = _OWNER_AFTER.match(rest, spans[0][1]) if spans else None
+        return (
+            topic_terms(f"{rest[: spans[0][0] if spans else None]} {owner[1] if owner else ''}") or self.terms
+        )
+
+    @cached_property
+    def owner(self) -> frozenset[str]:
+        """What its sentence is about, as "paint" is in "the paint is lead-free"."""
+        found = _OWNER.match(self.clause if self.terms & PARTS else self.reach)
+        return topic_terms(found[1]) if found else frozenset()
 
     @cached_property
     def is_hedged(self) -> bool:
@@ -80,7 +99,9 @@ class Fact:
         trailing = _HEDGE.match(following.lstrip(",; ")) or re.match(
             r",? (?:but|although|however)", following
         )
-        return bool(_HEDGE.search(whole) or _HEDGE.fullmatch(statement.heading) or trailing)
+        is_bare = statement.body in (NO_VALUE, statement.heading) or statement.body.endswith(":")
+        above = _is_doubtful(statement.lead_in) or any(p.match(statement.heading) for p in (_HEDGE, _NEGATOR))
+        return bool(_HEDGE.search(whole) or trailing or is_bare or above)
 
     def stance(self, about: frozenset[str] = frozenset()) -> Stance:
         """Towards those terms, or towards its values if none are given."""

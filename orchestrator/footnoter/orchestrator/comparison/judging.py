@@ -137,6 +137,10 @@ class Judge:
             return Finding(requirement, "not_met", reason, quoted)
         if requirement.forbids and not all(any(o <= topic_terms(f.text) for f in stances) for o in options):
             return Finding(requirement, "unclear", "Only some of what is forbidden is ruled out.", quoted)
+        if requirement.forbids and all(
+            fact.owner - self.general - topic_terms(requirement.text) for fact in stances
+        ):
+            return Finding(requirement, "unclear", "The document rules it out for one part only.", quoted)
         return Finding(requirement, "met", "The document says so.", quoted)
 
 
@@ -244,6 +248,9 @@ def _by_code(
         quoted = [fact for _, fact in named.values()]
         if len(named) > 1 or "hedges" in named:
             return HEDGED, quoted
+        older = [fact for ruling, fact in found if ruling.verdict == "not_met" and fact.stance() == "affirms"]
+        if older and (group[0].family == "ip" or (group[0].is_version and group[0].or_better)):
+            return _CONFLICT, quoted + older
         if ("affirms" in named) == requirement.forbids:
             return Ruling(
                 "not_met", "The rule forbids it." if requirement.forbids else "The document denies it."
@@ -286,7 +293,8 @@ def _options(requirement: Requirement) -> list[frozenset[str]]:
 def _stand_together(asked: frozenset[str], fact: Fact, general: frozenset[str]) -> bool:
     """The words form one phrase. "The wrapper sits in a recyclable box" has no recyclable wrapper."""
     terms = [term for term in ordered_terms(fact.text) if term in asked or term not in general]
-    if (set(terms) - asked) & QUALIFIERS or re.search(r"\bonly\b", fact.clause):
+    nearby = [own for piece in re.split(", | and ", fact.text) if (own := topic_terms(piece)) & asked]
+    if any((own - asked) & QUALIFIERS for own in nearby) or re.search(r"\bonly\b", fact.clause):
         return False
     terms = [term for term, before in zip(terms, ["", *terms], strict=False) if term != before]
     return any(set(terms[start : start + len(asked)]) == asked for start in range(len(terms)))

@@ -18,6 +18,7 @@ _CAPABILITY = re.compile(
 _SPANS = re.compile(
     r"\b(?:operat|works?\b|function|withstand|support|cover|adjust|accept|measur)", re.IGNORECASE
 )
+_DIFFERENCE = re.compile(r"\b(?:rise|differ|accura|deviat|drift|variat)|±", re.IGNORECASE)
 _SUPPLY = ("V", "Hz")
 
 
@@ -30,7 +31,9 @@ class Ruling:
 def compare_amounts(required: Amount, stated: Amount, rule: str, decimal_commas: bool = False) -> Ruling:
     """`rule` is the requirement's wording, which tells a range to stay within from one to cover."""
     if "unread" in (required.shape, stated.shape):
-        return Ruling("unclear", "The wording of the limit could not be read with certainty.")
+        return Ruling("unclear", "The figure is worded in a way that code can't compare.")
+    if required.kind == "kelvin" and required.unit != stated.unit and _DIFFERENCE.search(rule):
+        return Ruling("unclear", "A difference of temperatures is given in another unit.")
     readings = _in_unit(stated, required.unit)
     if not readings:
         return Ruling("unclear", "The units differ, and have no fixed rate.")

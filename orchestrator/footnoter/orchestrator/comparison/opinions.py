@@ -1,4 +1,7 @@
-"""Where words don't settle a requirement, embeddings propose statements and the model is asked about them."""
+"""Where words don't settle a requirement, embeddings propose statements and a model is asked about them.
+
+A small model is never asked: it calls most pairs of different properties the same, zinc and copper included.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -12,6 +12,7 @@ from footnoter.orchestrator.comparison.vocabulary import (
     DIMENSIONS,
     IMPLIED,
     LIGHT_VERBS,
+    PARTS,
     QUALIFIERS,
     side_of,
     topic_terms,
@@ -71,13 +72,14 @@ def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str
     )
     heading = topic_terms(fact.statement.heading) - general
     qualified = ((own | (heading if heading <= QUALIFIERS else frozenset())) & QUALIFIERS) - asked - setting
+    qualified |= ((fact.owner | (frozenset() if needed else heading)) & PARTS) - asked - setting - general
     held = needed & own
     missing = needed - own
     share = len(held) / len(needed) if needed else 1.0
     is_code = any(code.family == kind for code in requirement.values.codes)
 
     if is_code and (not needed or (requirement.is_labelled and kind.startswith(("version of", "level in")))):
-        sure = kind != "language" or not strays
+        sure = not (strays if kind == "language" else strays & (fact.owner | PARTS))
     elif not missing:
         sure = not strays or len(held) > 1 or (is_code and bool(held) and not fact.statement.label)
     elif own - asked - DIMENSIONS:
@@ -87,6 +89,15 @@ def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str
         around = heading | (frozenset() if fact.statement.label else topic_terms(fact.statement.body))
         sure = missing <= around or (len(missing) == 1 and len(held) > 1 and not missing & QUALIFIERS)
     is_other_side = {side_of(requirement.text), side_of(fact.statement.body)} == {0, 1}
-    if sure or held - LIGHT_VERBS or (held and not missing) or (implied and not (needed and strays)):
+    is_named = is_code and any(
+        a.value == b.value for a in requirement.values.codes for b in fact.values.codes
+    )
+    if (
+        sure
+        or (is_named and kind != "language")
+        or held - LIGHT_VERBS
+        or (held and not missing)
+        or (implied and not (needed and strays))
+    ):
         return Pairing(fact, sure and not qualified and not is_other_side, share, len(strays))
     return None

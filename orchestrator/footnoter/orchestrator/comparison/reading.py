@@ -10,8 +10,10 @@ from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.events import Emit, Progress
 from footnoter.core.results import Coverage
 from footnoter.orchestrator.comparison.statements import Statement, StatementReader
+from footnoter.orchestrator.comparison.values import values_in
 
 _PASSAGES_AT_ONCE = 100
+_LONGEST_TITLE = 80
 
 
 class Budget:
@@ -32,11 +34,15 @@ class Reading:
 
     @property
     def title(self) -> str:
+        """Empty when the document opens with a fact, which a reader may have taken for its title."""
         opening = self.statements[0] if self.statements else None
         first_line = opening.passage.text.lstrip().partition("\n")[0] if opening else ""
-        is_title = len(first_line) < 80 and not first_line.endswith(".") and "\t" not in first_line
-        has_value = bool(opening and opening.label and any(map(str.isdigit, opening.body)))
-        return self.document.title or (first_line if is_title and not has_value else "")
+        is_title = (
+            len(first_line) < _LONGEST_TITLE and not first_line.endswith(".") and "\t" not in first_line
+        )
+        title = self.document.title or (first_line if is_title else "")
+        is_fact = opening and opening.label and title.startswith(opening.label) and values_in(opening.body)
+        return "" if is_fact else title
 
     @property
     def gap(self) -> str:

@@ -24,6 +24,7 @@ _BOUND = re.compile(r"\b(?:(?P<min>min|minimum|lower)|(?P<max>max|maximum|upper|
 _UNIT_IN_NAME = re.compile(rf"(?:[(\[]|, | in )({UNIT})[)\]]?$")
 _BASIS = re.compile(r"\bper (100 ?(?:g|m[lL])|serving|portion)\b", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[-−+]?[\d.,]+")
+NO_VALUE = "–"
 _EMPTY = ("", "-", "–", "—")
 
 
@@ -45,7 +46,8 @@ def read_row(cells: Sequence[str], header: Sequence[str]) -> tuple[str, str]:
     if len(columns) > 1 and _IDENTIFIER.fullmatch(columns[0][0]):
         columns = columns[1:]
     if len(columns) < 2:
-        return "", columns[0][0] if columns else ""
+        text = columns[0][0] if columns else ""
+        return (text, NO_VALUE) if text == cells[0] and not text.endswith(".") else ("", text)
     (label, _), *values = columns
     units = [cell for cell, name in values if _is_unit(cell, name)]
     if in_label := _UNIT_IN_NAME.search(label):
@@ -59,6 +61,16 @@ def read_row(cells: Sequence[str], header: Sequence[str]) -> tuple[str, str]:
     while len(values) > 1 and re.fullmatch(r"item|parameter|property|feature|criterion", values[0][1], re.I):
         label = f"{label} {values.pop(0)[0]}"
     return label, ", ".join(_value(cell, name, units[0] if units else "") for cell, name in values)
+
+
+def with_unit_moved(label: str, value: str) -> tuple[str, str]:
+    """ "Weight (kg)" and "2.4" become "Weight" and "2.4 kg"."""
+    found = _UNIT_IN_NAME.search(label)
+    return (
+        (label[: found.start()].strip(), f"{value} {found[1]}")
+        if found and value[-1].isdigit()
+        else (label, value)
+    )
 
 
 def _is_unit(cell: str, column: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from footnoter.orchestrator.comparison.rows import NO_VALUE
 from footnoter.orchestrator.comparison.statements import Statement
 from footnoter.orchestrator.comparison.values import Values, values_in
 from footnoter.orchestrator.comparison.vocabulary import topic_terms
@@ -85,7 +86,7 @@ class Requirement:
         if re.match(r"No\b", self.subject) or re.match(r"(?:is|are)\b", self.demand) or self.has_own_figure:
             wanted = self.text
         else:
-            wanted = re.sub(r"^(?:must|shall) be ", "", self.demand)
+            wanted = re.sub(r"^(?:must|shall) be (?=\S)", "", self.demand)
         return f"{wanted} ({self.condition})" if self.condition else wanted
 
     @property
@@ -124,16 +125,8 @@ def _without_opening(text: str) -> str:
 
 def find_requirements(statements: Sequence[Statement]) -> list[Requirement]:
     found: dict[str, Requirement] = {}
-    lead_in: Statement | None = None
-    for statement, following in zip(statements, [*statements[1:], None], strict=False):
-        if statement.body.endswith(":") and following:
-            lead_in = statement
-            continue
-        # Some bullets are drawings, so an item may have no marker.
-        is_listed = statement.is_item or statement.columns is not None or not statement.body.endswith(".")
-        if lead_in and (not is_listed or statement.heading != lead_in.heading):
-            lead_in = None
-        for requirement in _read(statement, lead_in):
+    for statement in statements:
+        for requirement in _read(statement):
             found.setdefault(f"{requirement.text} {requirement.condition} {statement.heading}", requirement)
     return list(found.values())
 
@@ -144,9 +137,9 @@ def listed_values(statements: Sequence[Statement]) -> list[Requirement]:
     return [item for item in listed if item.values.codes or any(a.unit for a in item.values.amounts)]
 
 
-def _read(statement: Statement, lead_in: Statement | None) -> Iterator[Requirement]:
+def _read(statement: Statement) -> Iterator[Requirement]:
     body = re.sub(r"(?:[.;,]|[;,] (?:and|or))$", "", statement.body)
-    if not body or _NO_DUTY.search(statement.body) or body == statement.heading:
+    if body in ("", NO_VALUE, statement.heading) or body.endswith(":") or _NO_DUTY.search(statement.body):
         return
     if _modal_in(body):
         yield from _from_sentence(body, statement, statement.label)
@@ -154,7 +147,7 @@ def _read(statement: Statement, lead_in: Statement | None) -> Iterator[Requireme
     if _modal_in(statement.label):
         yield from _from_sentence(f"{statement.label} {body}", statement)
         return
-    opening = lead_in.body.rstrip(": ") if lead_in else ""
+    opening = statement.lead_in
     if _modal_in(opening) and not statement.label:
         yield from _from_item(body, statement, opening)
         return
@@ -171,7 +164,7 @@ def _read(statement: Statement, lead_in: Statement | None) -> Iterator[Requireme
         c.or_better for c in values.codes
     )
     is_listed = (
-        statement.is_item or statement.columns is not None or bool(statement.label and (values or opening))
+        statement.is_item or statement.columns is not None or bool(opening or (statement.label and values))
     )
     is_demanded = bool(_DEMANDING.search(setting) or _modal_in(opening))
     says_so = re.match(r"(?:required|mandatory|prohibited|not (?:permitted|allowed))\b", body, re.IGNORECASE)

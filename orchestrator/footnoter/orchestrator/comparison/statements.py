@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from footnoter.core.documents import Passage
 from footnoter.core.sentences import statement_spans
-from footnoter.orchestrator.comparison.rows import cells_of, is_header, read_row
+from footnoter.orchestrator.comparison.rows import cells_of, is_header, read_row, with_unit_moved
 
 _MARKER = re.compile(
     r"(?:#{1,6} |[•▪◦●·*–☐-] ?(?!\d)|[•▪◦●*-] |\(\w{1,4}\) |[a-z][.)] |\d{1,3}[.)] "
@@ -14,6 +14,7 @@ _MARKER = re.compile(
     r"|[A-Z]{0,4}-?\d{1,3}(?:\.\d{1,3})+\.? (?=[A-Z][a-z ])|\d{1,2} (?=[A-Z][a-z]+(?: |$))|REQ-?\d+ )\s*"
 )
 _LABELLED = re.compile(r"([^:;]{2,60}?)(?<!\d\d\d\d(?=:\d)) ?: +(\S.*)")
+_DIVISION = re.compile(r"(?i:article|section|part|chapter|schedule|annex|appendix|rule|clause) [\dA-Z.]{1,8}")
 _MOST_LABEL_WORDS = 7
 _MOST_HEADING_WORDS = 5
 _LONGEST_READ = 1500
@@ -36,6 +37,8 @@ class Statement:
     is_item: bool = False
     # The header of its table, if it is a row.
     columns: str | None = None
+    # The words that open its list, as in "Each laptop must have".
+    lead_in: str = ""
 
     @property
     def quote(self) -> str:
@@ -52,9 +55,24 @@ class StatementReader:
     def __init__(self) -> None:
         self._section = ""
         self._heading = ""
+        self._lead_in = ""
         self._header: list[str] | None = None
 
     def read(self, passage: Passage) -> Iterator[Statement]:
+        heading = self._heading
+        for statement in self._statements(passage):
+            # Some bullets are drawings, so an item may have no marker.
+            is_listed = statement.is_item or statement.columns is not None or not statement.body.endswith(".")
+            if not is_listed or statement.heading not in (heading, statement.body):
+                self._lead_in = ""
+            heading = statement.heading
+            if statement.body.endswith(":"):
+                self._lead_in = statement.text.rstrip(": ")
+                yield statement
+            else:
+                yield replace(statement, lead_in=self._lead_in)
+
+    def _statements(self, passage: Passage) -> Iterator[Statement]:
         if passage.section != self._section:
             self._section, self._heading = passage.section, _unmarked(passage.section.split(" > ")[-1])
         if "\t" in (header := passage.context.rpartition("\n")[2]):
@@ -95,14 +113,16 @@ class StatementReader:
             return
         labelled = _LABELLED.fullmatch(text)
         if labelled and len(labelled[1].split()) <= _MOST_LABEL_WORDS:
-            yield Statement(passage, start, end, labelled[1], labelled[2], self._heading, is_item)
+            yield Statement(passage, start, end, *with_unit_moved(*labelled.groups()), self._heading, is_item)
             return
-        if _is_bare(text) and not is_item:
+        if _is_bare(text) and not is_item and not self._lead_in:
             # It may be a heading or a value, so it serves as both.
             self._heading = text
         yield Statement(passage, start, end, "", text, self._heading, is_item)
 
     def _is_heading(self, whole: str, text: str) -> bool:
+        if _DIVISION.fullmatch(whole):
+            return True
         titles = [_unmarked(title) for title in self._section.split(" > ")]
         return (
             text in titles

@@ -39,7 +39,7 @@ class TableText:
     """`claims` has one entry for each value in the table."""
 
     def __init__(self, comparison: Comparison, notes: Sequence[str] = ()) -> None:
-        self.text = lead(comparison)
+        self.text = lead(comparison, bool(notes))
         self.claims: list[Claim] = []
         self.text += f"\n\n| Requirement | {escaped(comparison.subject)} | Required | Verdict | Why |\n"
         self.text += "| --- | --- | --- | --- | --- |"
@@ -75,11 +75,11 @@ def nothing_to_compare(comparison: Comparison) -> str:
     return f"I found no rules to check {escaped(comparison.subject)} against. Upload them and ask again."
 
 
-def lead(comparison: Comparison) -> str:
-    return _lead_with_rules(comparison) if comparison.rules else _lead_without_rules(comparison)
+def lead(comparison: Comparison, has_notes: bool) -> str:
+    return _lead_with_rules(comparison, has_notes) if comparison.rules else _lead_without_rules(comparison)
 
 
-def _lead_with_rules(comparison: Comparison) -> str:
+def _lead_with_rules(comparison: Comparison, has_notes: bool) -> str:
     rows, subject, rules = comparison.rows, escaped(comparison.subject), escaped(comparison.rules or "")
     failed = [row for row in rows if row.verdict == "not_met"]
     open_ = [row for row in rows if row.verdict in ("not_stated", "unclear")]
@@ -87,6 +87,8 @@ def _lead_with_rules(comparison: Comparison) -> str:
         text = f"**{subject} does not meet {rules}.** What must change: {_names(failed)}."
     elif open_:
         text = f"**It is not certain that {subject} meets {rules}.**"
+    elif has_notes:
+        text = f"**{subject} meets what was checked of {rules}.** See the note below the table."
     else:
         text = f"**{subject} meets the requirements below, from {rules}.**"
     if open_:

@@ -47,9 +47,10 @@ _PHRASES = {
     r"(?:switch|shut|turn|cut)(?:e?s|ed)?[ -](?:itself )?off": "shutoff",
     r"light(?:ing)? fi(?:tting|xture)s?": "luminaire",
     r"best before|shelf[ -]life": "shelflife",
-    r"battery (?:life|lasts|runtime)": "battery",
+    r"battery (?:life|lasts|runtime)": "battery runtime",
     r"dietary fib(?:re|er)": "fibre",
     r"(?:of which )?saturates": "saturated fat",
+    r"supports? (?=a load)": "",
     r"lead time": "delivery",
     r"user (?:guide|manual)|instructions? (?:manual|for use)": "manual",
     r"(?:two|multi)[ -]factor(?: authentication)?|\b2fa\b": "mfa",
@@ -81,7 +82,7 @@ _FILLER = PARTIES | _stems(
     certified certificate certification approved test tested result measured passed standard mark marking language
     written experience period time duration term range size valid prohibited forbidden banned permitted allowed
     never cannot none yes true false following onto against exactly approximately survive withstand remain stay
-    achieve reach given set built listed place present always currently fully ac typical"""
+    achieve reach given set built listed place present always currently fully ac typical non"""
 )
 # The two sides of a deal. What one must do says nothing of what the other does.
 SIDES = (
@@ -89,15 +90,18 @@ SIDES = (
     _stems("customer client buyer purchaser tenant employee"),
 )
 # Verbs that lead up to a value without saying what it is the value of.
-LIGHT_VERBS = _stems(
-    "keep pay give offer ask run add get enjoy enforce apply charge request put stand operate"
-)
+LIGHT_VERBS = _stems("keep pay give offer ask run add get enjoy enforce apply request put stand operate")
 DIMENSIONS = _stems("length width height depth thickness diameter")
 # These make a property another one: a shipping weight is not the weight.
 QUALIFIERS = _stems(
     """shipping packaging packed box carton case pallet gross standby idle sleep storage output average charger
     adapter accessory optional previous former old competitor other spare replacement extended graphics ambient
     empty internal external inner outer indoor outdoor front rear night weekend"""
+)
+# A figure for one of these is not the figure for the whole.
+PARTS = _stems(
+    """battery motor charger adapter lid base remote cord frame wheel screen lining handle pump fan sensor camera
+    keyboard case coating blade tank filter subcontractor partner"""
 )
 # What a unit says by itself, by one unit of its kind.
 IMPLIED = {

@@ -36,7 +36,8 @@ _MAY_CHECK = re.compile(
     |\b(?:can|could|may|will|would|does|is|are)\ {_SOMETHING}(?:sell|sold|export\w*|import\w*|used?|work|legal\w*
         |allowed|ready|suitable|ok|okay|acceptable|eligible|qualif\w+)\ (?:\w+\ ){{0,6}}?(?:in|into|to|for|under)\b
     |\b(?:does|do|will|would|is|are)\ {_SOMETHING}(?:pass|follow|respect|match|fail|break|in\ line\ with|within)\b
-    |\b(?:compare|check)\ {_SOMETHING}(?:with|to|against|and)\b""",
+    |\b(?:compare|check)\ {_SOMETHING}(?:with|to|against|and)\b
+    |\b(?:(?:measures?|stacks?)\ up\ (?:to|against)|(?:gaps?|deviations?)\ between\ {_SOMETHING}and)\b""",
     re.VERBOSE,
 )
 _ASKS_A_FACT = re.compile(

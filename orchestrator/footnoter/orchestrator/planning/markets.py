@@ -46,3 +46,8 @@ def target_market(question: str) -> str:
 
 def without_market(text: str, market: str) -> str:
     return re.sub(_MARKET, lambda match: "" if _MARKET_OF[match[0]] == market else match[0], text)
+
+
+def before_market(text: str, market: str) -> str:
+    """Empty if the text does not name that market."""
+    return next((text[: m.start()] for m in re.finditer(_MARKET, text) if _MARKET_OF[m[0]] == market), "")

@@ -14,7 +14,7 @@ from footnoter.orchestrator.comparison.vocabulary import topic_terms
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.hints import planned
-from footnoter.orchestrator.planning.markets import markets_in, without_market
+from footnoter.orchestrator.planning.markets import before_market, markets_in, without_market
 from footnoter.orchestrator.planning.matching import NameIndex
 
 _RULE_WORDS = terms(
@@ -28,7 +28,7 @@ _WAYS_OF_ASKING = (
         "alter modify modifications necessary check verify assess audit review evaluate validate fulfil adhere violate "
         "breach ready suitable acceptable eligible qualify allowed pass follow respect match fail line fall short fix "
         "missing gap analysis table matrix unmet met list exactly anything everything currently already actually "
-        "design non " + " ".join(DOCUMENT_WORDS)
+        "design non take measure stack gaps " + " ".join(DOCUMENT_WORDS)
     )
 )
 _MOST_WEIGHED = 8
@@ -94,7 +94,8 @@ class _Casting:
         if question.market:
             # "For Japan" names a market, not the file about a Japanese product.
             others = await self._named(without_market(question.after, question.market))
-            second = [s for s in second if s.strictness >= _RULE_LIKE or s in others]
+            means_rules = bool(terms(question.after) & _RULE_WORDS)
+            second = [s for s in second if s in others or (means_rules and s.strictness >= _RULE_LIKE)]
         ticked = await self._sampled(planned(document, "ticked") for document in job.ticked)
         if ticked:
             # Loose matches outside the ticked files are chance.
@@ -131,7 +132,8 @@ class _Casting:
     def _is_about(self, samples: list[_Sample]) -> bool:
         """ "Is it legal to jaywalk in Australia?" is not about the ticked kettle."""
         question = self._question
-        asked = topic_terms(without_market(question.before, question.market)) - terms(question.named_rule)
+        opening = before_market(f"{question.before} {question.after}", question.market) or question.before
+        asked = topic_terms(opening) - terms(question.named_rule)
         unknown = asked - topic_terms(" ".join(_WAYS_OF_ASKING)) - _WAYS_OF_ASKING
         unknown -= frozenset().union(*(sample.terms for sample in samples))
         return len(unknown) <= (question.is_certain and bool(self._job.ticked))
