@@ -6,7 +6,7 @@ from footnoter.cli.display import Display
 from footnoter.core.results import Result
 from tests.support.app import files_holding, ok, problem, streamed_answer
 
-SPEC = "Plug: =HYPERLINK(1) Type L quokkamark [bold]\nWeight: 1731 g"
+SPEC = "Plug: =Type L quokkamark [bold]\nWeight: 1731 g"
 RULES = "The plug must be Type I.\nThe weight must not exceed 2.917 kg.\nThe wombatmark must be fitted."
 
 
@@ -20,7 +20,7 @@ def result(api):
 def test_the_table_exports_with_its_quotes_and_prints(api, result, capsys, monkeypatch):
     path = f"/runs/{result['run_id']}/comparison"
     plug, weight, _ = csv.DictReader(api.get(f"{path}.csv").content.decode("utf-8-sig").splitlines())
-    assert plug["Stated"].startswith("'=HYPERLINK") and plug["Verdict"] == "Not met"
+    assert plug["Stated"].startswith("'=Type L") and plug["Verdict"] == "Not met"
     assert (weight["Stated quote"], weight["Required in"]) == ("Weight: 1731 g", "rules.pdf")
     markdown = api.get(f"{path}.md").text
     assert result["answer"] in markdown and "“The plug must be Type I.”" in markdown

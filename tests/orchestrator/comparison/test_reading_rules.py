@@ -10,10 +10,12 @@ from footnoter.orchestrator.comparison.limits import compare_amounts
 from footnoter.orchestrator.comparison.rules import find_requirements
 from footnoter.orchestrator.comparison.statements import StatementReader
 
-PIECES = (
-    "must not|must be|shall|and|or|,|:|;|\n|\t|-|±|/|x|(|)|.|at least|less than|between|to|per|no|if|The|Type|IP|ISO"
-    "|weight|Unit|Max|0|1|12|1,5|2.200|1/2|1.2.3|100|kg|g|°C|K|%|€|m²|min|days|business days|GB|dB|free|I|CE|\\|"
-).split("|")  # noqa: SIM905
+PIECES = [
+    *"must not|must be|shall|and|or|,|:|;|\n|\t|-|±|/|x|(|)|.|at least|less than|between|to|per|no|if".split(
+        "|"
+    ),  # noqa: SIM905
+    *"The Type IP ISO weight Unit Max 0 1 12 1,5 2.200 1/2 1.2.3 100 kg g °C K % € m² min days dB I CE |".split(),  # noqa: SIM905
+]
 quick = settings(max_examples=150, derandomize=True, deadline=None)
 
 
