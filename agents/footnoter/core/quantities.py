@@ -26,17 +26,19 @@ _UNDER_100 = (
 _UNDER_1000 = rf"(?:(?:{_UNDER_100}\ )?hundred\b(?:\ (?:and\ )?{_UNDER_100})?|{_UNDER_100})"
 
 _NUMBER = re.compile(
-    rf"""(?P<digits>\d{{1,3}}(?:[,'’\u00a0\u202f\u2009]\d{{3}}){{1,8}}(?:\.\d{{1,12}}|,\d{{1,2}}(?![\d,]))?(?!\d)
+    rf"""(?P<digits>\d{{1,3}}(?:[,'’\u00a0\u202f\u2009]\d{{3}}){{1,8}}
+            (?:\.\d{{1,12}}|,\d{{1,2}}(?![\d,]))?(?!\d)
         |\d{{1,3}}(?:(?:\.\d{{3}}){{2,8}}(?:,\d{{1,2}})?|\.\d{{3}},\d{{1,2}})(?!\.?\d)
         |\d{{1,24}}(?:\.\d{{1,12}}|,\d{{1,2}}(?![\d,]))?(?:[eE][-−]\d\d?\b)?
         |(?<![\w.])\.\d{{1,12}})(?:(?:st|nd|rd|th)\b)?
-    |\b(?=[zotfsenhdZOTFSENHD][enwhoiluaENWHOILUA])(?i:(?:half\ an?|{_UNDER_100}\ and\ a\ half|(?:{_UNDER_100}\ )?dozen)\b
+    |\b(?=[zotfsenhdZOTFSENHD][enwhoiluaENWHOILUA])
+    (?i:(?:half\ an?|{_UNDER_100}\ and\ a\ half|(?:{_UNDER_100}\ )?dozen)\b
         |{_UNDER_1000}(?:\ thousand\ (?:and\ )?{_UNDER_1000})?)""",
     re.VERBOSE,
 )
 _PREFIX = re.compile(
     rf"(?:(?P<sign>(?<![\w)%°])[-−])?(?P<currency>[$€£¥₹]|\b(?:{'|'.join(sorted(MONEY))})) ?\(?)?"
-    r"(?P<minus>(?<![\w)%°])(?<!\d )[-−]|(?<![\w)%°] )(?<![\w)%°])–|\b(?:minus|negative) )?$"
+    r"(?P<minus>(?<![\w)%°])(?<!\d )[-−]|(?<![\w)%°] )(?<![\w)%°])–|\b(?<!or )(?:minus|negative) )?$"
 )
 _SCALE = re.compile(rf"\)? ?((?i:{'|'.join(sorted(SCALES, key=len, reverse=True))})|[kKmMbB])(?![a-zA-Z])")
 _LETTER = "a-zA-Zà-ÿµμΩ°º"
@@ -83,7 +85,10 @@ def figure_spans(text: str) -> Iterator[tuple[int, int, Figure]]:
         currency = CURRENCY_SIGNS.get(prefix["currency"], prefix["currency"])
         scale = 1
         if scaled := _SCALE.match(text, end):
-            scale = (SCALES | _MONEY_SCALES if currency else SCALES).get(scaled[1].lower(), 1)
+            scale = SCALES.get(scaled[1].lower(), 1)
+            # Without a currency, "5m" is a length.
+            if currency or (scaled[0] in "kKMB" and match["digits"]):
+                scale = _MONEY_SCALES.get(scaled[1].lower(), scale)
             end = scaled.end() if scale > 1 else end
         unit, position = unit_at(text, end)
         if currency and unit not in MONEY:

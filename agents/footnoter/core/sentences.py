@@ -11,7 +11,7 @@ _ENDING = re.compile(
     re.VERBOSE,
 )
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|No|Nos|Fig|Figs|Eq|Inc|Corp|Co|Ltd|vs|approx|al|pp?|Art|Sec|ca|cf|[Mm]ax|[Mm]in"
+    r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|No|Nos|Fig|Figs|Eq|Inc|Corp|Co|Ltd|vs|[Aa]pprox|incl|excl|al|pp?|Art|Sec|ca|cf|[Mm]ax|[Mm]in"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|\b[A-Za-z]\.[A-Za-z]|^\W*\d{1,2}(?:\.\d{1,2})*)$"
 )
 # Words after which a lone letter names a kind, as in "Type L", and is nobody's initial.
@@ -60,7 +60,12 @@ def _runs_on(line: str, following: str) -> bool:
         return True
     words = line.split()
     is_prose = sum(word[0].islower() for word in words) > len(words) / 2
-    return is_prose and len(line) >= _WRAPPED_LINE_CHARACTERS and line[-1].isalpha()
+    return (
+        is_prose
+        and "\t" not in line
+        and len(line) >= _WRAPPED_LINE_CHARACTERS
+        and (line[-1].isalpha() or following[0].islower())
+    )
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:

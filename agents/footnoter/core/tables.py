@@ -2,15 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 
 _AMOUNT = r"[-−–+]?[$€£¥]? ?\(?[$€£¥]?[-−]?\d[\d,.]{0,24}(?: ?%)?\)?(?: ?%)?|[—–-]|[nN]/[aA]"
 _IS_AMOUNT = re.compile(_AMOUNT)
 _PIECE = re.compile(rf"(?:{_AMOUNT})(?!\S)|\S+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _PERIOD = re.compile(
-    r"(?:\b(?:[QH][1-4]|[A-Z][a-z]{2,8}\.? \d\d?,) )?(?:FY ?)?(?:19|20)\d\d\b|\b(?:Q[1-4]|FY\d\d)\b|(?:% )?\b[Cc]hange\b"
+    r"(?:\b(?:[QH][1-4]|[A-Z][a-z]{2,8}\.? \d\d?,) )?(?:FY ?)?(?:19|20)\d\d\b"
+    r"|\b(?:Q[1-4]|FY\d\d)\b|(?:% )?\b[Cc]hange\b"
 )
 _TITLE = re.compile(r"[^\s(]+(?: \([^()]{1,20}\))?")
+_NOTE = re.compile(r"\([^()]{1,20}\)")
 _CAPITALISED_TITLE = re.compile(r" (?=[A-Z])(?![^(]{0,20}\))")
 _ENDS_MID_SENTENCE = re.compile(r"\b(?:the|of|and|or|to|in|for|by|from|at|on|is|was|were|are)$")
 _LONGEST_SPACED_ROW = 200
@@ -101,17 +104,32 @@ def _spaced(line: str) -> list[str]:
 
 
 def _spaced_header(lines: list[str], count: int) -> list[str]:
-    """The nearest line that comes apart into a title for each column."""
-    for line in reversed(lines):
-        if len(line) > _LONGEST_SPACED_ROW or line.rstrip().endswith((".", ":")):
+    """The nearest line that comes apart into a title for each column, with the line that completes it."""
+    lines = [line.strip() for line in lines if len(line) <= _LONGEST_SPACED_ROW]
+    units: list[str] = []
+    for index in range(len(lines) - 1, -1, -1):
+        line = lines[index]
+        if line.endswith((".", ":")):
             continue
         if len(periods := _PERIOD.findall(line)) == count:
-            return ["", *periods]
-        for titles in (
-            re.split(r" {2,}", line.strip()),
-            _CAPITALISED_TITLE.split(line),
-            _TITLE.findall(line),
-        ):
+            return ["", *_under_their_groups(periods, lines[:index])]
+        if len(notes := _NOTE.findall(line)) == count and not _NOTE.sub("", line).strip():
+            units = notes
+            continue
+        for titles in (re.split(r" {2,}", line), _CAPITALISED_TITLE.split(line), _TITLE.findall(line)):
             if len(titles) in (count, count + 1) and not periods:
-                return ["", *titles][-count - 1 :]
+                titles = ["", *titles][-count - 1 :]
+                return [" ".join(pair).strip() for pair in zip_longest(titles, ["", *units], fillvalue="")]
     return []
+
+
+def _under_their_groups(periods: list[str], lines: list[str]) -> list[str]:
+    """Years that repeat stand under wider titles, such as "Three Months Ended" and "Six Months Ended"."""
+    width = len(set(periods))
+    for line in filter(None, lines):
+        last = line.split()[-1]
+        repeated = [piece + last for piece in line.split(last)[:-1]]
+        for groups in (repeated, _CAPITALISED_TITLE.split(line)):
+            if len(groups) > 1 and len(groups) * width == len(periods):
+                return [f"{groups[n // width].strip()} {period}" for n, period in enumerate(periods)]
+    return periods

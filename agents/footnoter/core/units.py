@@ -13,8 +13,12 @@ _TABLE = {
     "power": "W 1 watt, kW 1e3 kilowatt, MW 1e6 megawatt, GW 1e9 gigawatt, mW .001 milliwatt, hp 745.7 horsepower",
     "energy": "Wh 1 watt_hour, kWh 1e3 kilowatt_hour, MWh 1e6 megawatt_hour, GWh 1e9 gigawatt_hour,"
     "TWh 1e12 terawatt_hour, kJ .277778 kilojoule, MJ 277.778 megajoule, kcal 1.16222 kilocalorie|calorie",
-    "current": "A 1 amp|ampere, mA .001 milliamp|milliampere, kA 1e3 kiloamp",
+    "current": "A 1 amp|ampere, mA .001 milliamp|milliampere, kA 1e3 kiloamp,"
+    "μA 1e-6 microamp|microampere, nA 1e-9 nanoamp",
     "charge": "Ah 1 amp_hour|ampere_hour, mAh .001 milliamp_hour",
+    "capacitance": "pF 1e-6 picofarad, nF .001 nanofarad, μF 1 microfarad",
+    "substance": "μmol 1 micromole, mmol 1e3 millimole, mol 1e6 mole",
+    "light": "lm 1 lumen", "illuminance": "lx 1 lux",
     "resistance": "Ω 1 ohm, kΩ 1e3 kilohm, MΩ 1e6 megohm|megaohm",
     "length": "nm 1e-9 nanometre, μm 1e-6 micrometre|micron, mm .001 millimetre|毫米, cm .01 centimetre|厘米,"
     "m 1 metre|metri|米, km 1e3 kilometre|公里, inch .0254 inch|inches, ft .3048 foot|feet, yd .9144 yard,"
@@ -22,10 +26,10 @@ _TABLE = {
     "area": "mm2 1e-6 square_millimetre|mm², cm2 .0001 square_centimetre|cm², m2 1 square_metre|sq_m|sqm|m²,"
     "km2 1e6 square_kilometre|sq_km|km², ft2 .092903 square_foot|square_feet|sq_ft|ft², ha 1e4 hectare,"
     "acre 4046.86 acre, mi2 2589988 square_mile",
-    "mass": "μg 1e-6 microgram|mcg, mg .001 milligram|毫克, g 1 gram|grammi|gramm|克, kg 1e3 kilogram|kilo|公斤|千克,"
-    "lb 453.59237 pound|lbs, oz 28.3495 ounce, tonne 1e6 tonne|ton|metric_ton|吨",
-    "volume": "μL 1e-6 microlitre|μl, mL .001 ml|millilitre|毫升, dL .1 dl|decilitre, L 1 l|litre|litri|litro|升|リットル,"
-    "m3 1e3 cubic_metre|m³, gal 3.78541 gallon",
+    "mass": "μg 1e-6 microgram|mcg, mg .001 milligram|毫克, g 1 gram|grammi|gramm|克, "
+    "kg 1e3 kilogram|kilo|公斤|千克, lb 453.59237 pound|lbs, oz 28.3495 ounce, tonne 1e6 tonne|ton|metric_ton|吨",
+    "volume": "μL 1e-6 microlitre|μl, mL .001 ml|millilitre|毫升, dL .1 dl|decilitre, "
+    "L 1 l|litre|litri|litro|升|リットル, m3 1e3 cubic_metre|m³, gal 3.78541 gallon",
     "temperature": "°C 1 degrees_celsius|degree_celsius|degrees_c|°_c|celsius|ºc,"
     "°F 1 degrees_fahrenheit|degrees_f|°_f|fahrenheit",
     "time": "ns 1e-9 nanosecond, μs 1e-6 microsecond, ms .001 millisecond, s 1 second|sec|secondi|sekunden|秒,"
@@ -44,7 +48,8 @@ _TABLE = {
     "data": "byte 1 byte, KB 1e3 kilobyte|kb, MB 1e6 megabyte, GB 1e9 gigabyte, TB 1e12 terabyte, PB 1e15 petabyte",
     "data rate": "kbps 1e3 kbps|kbit/s|kilobits_per_second, Mbps 1e6 mbps|mbit/s|megabits_per_second,"
     "Gbps 1e9 gbps|gbit/s|gigabits_per_second",
-    "USD": "USD 1 dollar|usd|us_dollar|美元|ドル", "EUR": "EUR 1 euro|eur|€|欧元|ユーロ", "GBP": "GBP 1 gbp|pounds_sterling",
+    "USD": "USD 1 dollar|usd|us_dollar|美元|ドル", "EUR": "EUR 1 euro|eur|€|欧元|ユーロ",
+    "GBP": "GBP 1 gbp|pounds_sterling",
     "JPY": "JPY 1 yen|jpy|円", "AUD": "AUD 1 aud|australian_dollar", "CAD": "CAD 1 canadian_dollar",
     "CHF": "CHF 1 swiss_franc|franc", "CNY": "CNY 1 yuan|rmb|元", "INR": "INR 1 rupee", "NZD": "NZD 1 nzd",
     "SEK": "SEK 1 kronor", "NOK": "NOK 1 nok", "DKK": "DKK 1 dkk",

@@ -57,13 +57,15 @@ def _label(sentence: str, sources: Sequence[Source], general_knowledge: bool) ->
     text = without_marks(sentence, bool(sources)).strip()
     statement, named = _bare_statement(text, sources)
     facts = facts_of(statement)
-    exact = facts.figures or facts.codes
+    exact = facts.figures or facts.codes or facts.times
     if not exact and (not facts.terms or text.rstrip("*_").endswith((":", "?"))) and not cited:
         return Labelled(text, None)
     if quotes := find_support(
         statement, [s for s in sources if s.evidence.document in named] or sources, cited
     ):
         from_document = any(quote.source.evidence.document_id for quote in quotes)
+        # The document has the inputs of a calculation, but not its result.
+        from_document = from_document and not any(quote.result for quote in quotes)
         return Labelled(text, "document" if from_document else "tool", quotes)
     leans = bool(sources) and bool(cited or _LEANS_ON_SOURCES.search(text))
     return Labelled(text, "model" if general_knowledge and not leans else "unsupported")
