@@ -4,6 +4,7 @@ from huggingface_hub import snapshot_download
 
 MODELS = {
     "Xenova/all-MiniLM-L6-v2": ["*.json", "onnx/model_quantized.onnx"],
+    "cross-encoder/ms-marco-MiniLM-L6-v2": ["config.json", "tokenizer.json", "model.safetensors"],
     "HuggingFaceTB/SmolLM2-135M-Instruct": ["*.json", "model.safetensors"],
 }
 

@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from benchmarks.datasets import SETS, load_questions
 from benchmarks.server import running_server
 
@@ -45,24 +47,33 @@ def fill(client, paths):
     return ids
 
 
-def search(client, query, document_id):
-    body = {"query": query, "documents": [document_id], "limit": _RESULTS}
+def wait_for_reranker(client):
+    while (reranker := client.get("/health").raise_for_status().json()["reranker"])["state"] == "loading":
+        time.sleep(0.5)
+    if reranker["state"] != "ready":
+        print(f"The reranker is {reranker['state']}. {reranker['detail']}")
+
+
+def search(client, query, document_id, rerank):
+    body = {"query": query, "documents": [document_id], "limit": _RESULTS, "rerank": rerank}
     return client.post("/api/search", json=body).raise_for_status().json()["results"]
 
 
-def share(cases):
-    hits = sum(case["hit"] for case in cases)
+def share(cases, measure="hit"):
+    hits = sum(case[measure] for case in cases)
     return f"{hits}/{len(cases)} ({hits / len(cases):.0%})"
 
 
-def report(questions):
-    print(f"{'':10}" + "".join(f"{name:>18}" for name in (*SETS, "both")))
+def report(questions, processor_seconds):
+    print(f"{'':10}" + "".join(f"{name:>18}" for name in (*SETS, "both", "hit@1")))
     for half in (*HALVES, "all"):
         if cases := [case for case in questions if half in (case["half"], "all")]:
             columns = [[case for case in cases if name in (case["set"], "both")] for name in (*SETS, "both")]
-            print(f"{half:10}" + "".join(f"{share(column):>18}" for column in columns))
+            shares = [*map(share, columns), share(cases, "first")]
+            print(f"{half:10}" + "".join(f"{each:>18}" for each in shares))
     times = [case["seconds"] * 1000 for case in questions]
     print(f"median {statistics.median(times):.0f} ms, p95 {statistics.quantiles(times, n=20)[-1]:.0f} ms")
+    print(f"mean processor time {processor_seconds * 1000 / len(questions):.0f} ms")
 
 
 def main():
@@ -77,12 +88,22 @@ def main():
         running_server({"FOOTNOTER_DATA_DIR": str(arguments.data_dir or temporary)}) as server,
     ):
         ids = fill(server.client, sorted({case["path"] for case in questions}))
-        for case in questions:
-            began = time.perf_counter()
-            results = search(server.client, case["question"], ids[case["path"]])
-            case["seconds"] = time.perf_counter() - began
-            case["hit"] = is_hit([result["page"] for result in results], case["pages"])
-    report(questions)
+        wait_for_reranker(server.client)
+        for rerank in (False, True):
+            spent = _processor_seconds(server.pid)
+            for case in questions:
+                began = time.perf_counter()
+                results = search(server.client, case["question"], ids[case["path"]], rerank)
+                case["seconds"] = time.perf_counter() - began
+                pages = [result["page"] for result in results]
+                case["hit"] = is_hit(pages, case["pages"])
+                case["first"] = is_hit(pages[:1], case["pages"])
+            print("\nWith reranking" if rerank else "Without reranking")
+            report(questions, _processor_seconds(server.pid) - spent)
+
+
+def _processor_seconds(pid):
+    return sum(psutil.Process(pid).cpu_times()[:2])
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ def data_dir(tmp_path, monkeypatch):
             "FOOTNOTER_CACHE_DIR": tmp_path / "cache",
             "FOOTNOTER_PROVIDER": "extractive",
             "FOOTNOTER_EMBEDDING_MODEL": "none",
+            "FOOTNOTER_RERANKER_MODEL": "none",
             "FOOTNOTER_LOCAL_MODEL": tmp_path / "absent.gguf",
             "FOOTNOTER_MAX_RETRIES": 0,
             "OLLAMA_HOST": ollama_without_models.url,

@@ -55,6 +55,7 @@ class Settings(BaseSettings):
     tool_policies: Annotated[dict[str, Policy], NoDecode, BeforeValidator(_from_json)] = {}
 
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     max_upload_mb: PositiveFloat = 200
     max_pages: PositiveInt = 5000
     max_unpacked_mb: PositiveFloat = 1000

@@ -12,6 +12,7 @@ from footnoter.data_folder import owning
 from footnoter.library.service import LibraryConfig, LibraryService
 from footnoter.llm.embeddings import OnnxEmbedder
 from footnoter.llm.example_vectors import ExampleVectors
+from footnoter.llm.reranker import CrossEncoder
 from footnoter.llm.service import LLMConfig, LLMService
 from footnoter.orchestrator.discovery import Discovery, discover_agents
 from footnoter.orchestrator.planning.planner import Planner
@@ -38,6 +39,8 @@ class Services:
     runs: RunService
     conversations: Conversations
     tools: ToolHub
+    embedder: OnnxEmbedder | None = None
+    reranker: CrossEncoder | None = None
 
 
 def _matching(settings: Settings, config: Any) -> dict[str, Any]:
@@ -58,6 +61,10 @@ def build_models(settings: Settings) -> LLMService:
 
 def build_embedder(settings: Settings) -> OnnxEmbedder | None:
     return None if settings.embedding_model.lower() == "none" else OnnxEmbedder(settings.embedding_model)
+
+
+def build_reranker(settings: Settings) -> CrossEncoder | None:
+    return None if settings.reranker_model.lower() == "none" else CrossEncoder(settings.reranker_model)
 
 
 def build_intents(settings: Settings, embedder: OnnxEmbedder | None) -> Intents:
@@ -83,13 +90,14 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         stack.callback(database.close)
 
         activity = Activity()
-        embedder = build_embedder(settings)
+        embedder, reranker = build_embedder(settings), build_reranker(settings)
         config = LibraryConfig(**_matching(settings, LibraryConfig))
         library = LibraryService(
-            config, database, embedder, activity, on_delete=forget_document, on_revise=anchor_quotes
+            config, database, embedder, activity, forget_document, reranker=reranker, on_revise=anchor_quotes
         )
-        if embedder:
-            embedder.start()
+        for model in (embedder, reranker):
+            if model:
+                model.start()
         await library.start()
         stack.push_async_callback(library.aclose)
 
@@ -105,4 +113,5 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         if serving:
             models.start()
             await runs.resume_unfinished()
-        yield Services(settings, library, models, discovery, runs, Conversations(database), tools)
+        conversations = Conversations(database)
+        yield Services(settings, library, models, discovery, runs, conversations, tools, embedder, reranker)

@@ -63,6 +63,7 @@ def server(chromium, model_server, mcp_config, tmp_path_factory):
             "FOOTNOTER_COMPATIBLE_BASE_URL": model_server.base_url,
             "FOOTNOTER_CACHE_DIR": str(tmp_path_factory.mktemp("cache")),
             "FOOTNOTER_EMBEDDING_MODEL": "none",
+            "FOOTNOTER_RERANKER_MODEL": "none",
             "FOOTNOTER_MAX_RETRIES": "0",
             "FOOTNOTER_MCP_CONFIG": str(mcp_config),
             "FOOTNOTER_TOOL_POLICIES": json.dumps(dict.fromkeys(ASKING_TOOLS, "ask")),

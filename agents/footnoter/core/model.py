@@ -124,5 +124,5 @@ class Reranker(Protocol):
         ...
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
-        """How well each text answers the query; higher is better. Blocks, so call it in a thread."""
+        """How well each text answers the query; empty in a language that it can't read. Call it in a thread."""
         ...

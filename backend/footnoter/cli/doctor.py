@@ -20,7 +20,7 @@ from footnoter.orchestrator.discovery import discover_agents
 from footnoter.settings import Settings, load_settings
 from footnoter.store.database import Database
 from footnoter.tool_servers import build_tools
-from footnoter.wiring import DATABASE_FILE, build_embedder, build_models
+from footnoter.wiring import DATABASE_FILE, build_embedder, build_models, build_reranker
 
 _LEAST_FREE_GIGABYTES = 1
 _EMBEDDER_SECONDS = 60
@@ -43,6 +43,7 @@ def examine() -> bool:
         *_storage(settings),
         *asyncio.run(_models(settings)),
         _embeddings(settings),
+        _reranker(settings),
         _ocr(settings),
         *_agents(),
         *asyncio.run(_tool_servers(settings)),
@@ -126,6 +127,15 @@ def _embeddings(settings: Settings) -> Finding:
     return Finding(
         "embeddings", "note", f"Search uses keywords alone. {embedder.problem or 'Still downloading.'}"
     )
+
+
+def _reranker(settings: Settings) -> Finding:
+    reranker = build_reranker(settings)
+    if reranker is None:
+        return Finding("reranker", "note", "Off. FOOTNOTER_RERANKER_MODEL turns it on.")
+    if reranker.wait(_EMBEDDER_SECONDS):
+        return Finding("reranker", "ok", reranker.name)
+    return Finding("reranker", "note", f"Search goes without it. {reranker.problem or 'Still downloading.'}")
 
 
 def _ocr(settings: Settings) -> Finding:

@@ -1,10 +1,11 @@
 """What this server has, and whether it works."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter
 
 from footnoter.core.schema import Schema
+from footnoter.llm.loading import BackgroundModel
 from footnoter.llm.service import ModelHealth, ProviderInfo
 from footnoter.runs.tool_access import agents_of, toolset_for
 from footnoter.server.dependencies import App, Owner
@@ -36,10 +37,27 @@ class ToolServerHealth(Schema):
     tools: list[str]
 
 
+class SearchModelHealth(Schema):
+    name: str | None
+    state: Literal["ready", "loading", "failed", "off"]
+    detail: str = ""
+
+
 class Health(Schema):
     status: Literal["ok", "degraded"]
     model: ModelHealth
     tool_servers: list[ToolServerHealth]
+    # Search works without these two, so they never make the status "degraded".
+    embedder: SearchModelHealth
+    reranker: SearchModelHealth
+
+
+def _search_model(model: BackgroundModel[Any] | None) -> SearchModelHealth:
+    if model is None:
+        return SearchModelHealth(name=None, state="off")
+    if problem := model.problem:
+        return SearchModelHealth(name=model.name, state="failed", detail=problem)
+    return SearchModelHealth(name=model.name, state="ready" if model.ready else "loading")
 
 
 @router.get("/agents")
@@ -63,4 +81,10 @@ async def health(app: App) -> Health:
         for server in app.tools.servers()
     ]
     healthy = model.reachable and all(server.state != "down" for server in servers)
-    return Health(status="ok" if healthy else "degraded", model=model, tool_servers=servers)
+    return Health(
+        status="ok" if healthy else "degraded",
+        model=model,
+        tool_servers=servers,
+        embedder=_search_model(app.embedder),
+        reranker=_search_model(app.reranker),
+    )
