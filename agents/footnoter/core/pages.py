@@ -62,3 +62,10 @@ class Cut:
     section: str = ""
     context: str = ""
     location: str | None = None
+
+
+def in_context(text: str, section: str, context: str) -> str:
+    """A passage as search reads it: under its section's title and its table's header."""
+    title = section.rpartition(" > ")[2]
+    is_said = title in " ".join(f"{context} {text}".split())
+    return "\n".join(filter(None, ("" if is_said else title, context, text)))

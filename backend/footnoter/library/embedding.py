@@ -7,6 +7,7 @@ from typing import Protocol
 
 from footnoter.core.activity import Activity
 from footnoter.core.model import Embedder
+from footnoter.core.pages import in_context
 from footnoter.library.catalog import Catalog
 from footnoter.store import documents as stored
 from footnoter.store import vectors
@@ -95,7 +96,8 @@ class VectorBuilder:
         if self._stopping.is_set():
             return
         try:
-            embedded = embedder.embed_passages([passages[n].text for n in ids])
+            batch = (passages[n] for n in ids)
+            embedded = embedder.embed_passages([in_context(p.text, p.section, p.context) for p in batch])
             with self._database.writing() as connection:
                 if stored.get(connection, row.id):
                     vectors.put(connection, row.owner, embedder.name, ids, embedded)

@@ -1,20 +1,31 @@
-"""Search that fuses keywords with vectors."""
+"""Search by words and by meaning, with a second look at the best passages by the reranker."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from footnoter.core.documents import Passage
 from footnoter.core.model import Embedder, Reranker
+from footnoter.core.pages import in_context
+from footnoter.core.words import terms, words
+from footnoter.library.matching import Matcher, Scores
+from footnoter.library.query import parse
+from footnoter.library.ranking import best_first, rank
 from footnoter.store import documents as stored
 from footnoter.store import keywords
 from footnoter.store.database import Database
-from footnoter.store.vectors import Similarities, VectorIndex
+from footnoter.store.scope import Scope, Scopes
+from footnoter.store.vectors import VectorIndex
 
 logger = logging.getLogger(__name__)
 
-_CANDIDATES = 100
-_RANK_OFFSET = 60
+_RERANKED = 16
+_RERANKED_OF_A_PAGE = 2
+# Its scores span about 20. Left to decide alone, it puts prose about a table ahead of the table.
+_RERANKER_WEIGHT = 0.05
 
 
 class Searcher:
@@ -25,25 +36,32 @@ class Searcher:
         self._database = database
         self._vectors = vectors
         self._embedder = embedder
+        self._scopes = Scopes()
 
     def search(
         self, owner: str, query: str, document_ids: Sequence[str] | None, limit: int, rerank: bool = False
     ) -> list[Passage]:
         if limit < 1 or not query.strip():
             return []
-        depth = max(limit, _CANDIDATES)
         chosen = None if document_ids is None else list(dict.fromkeys(document_ids))
-        similarities = self._similarities(owner, query, chosen)
-        by_meaning = similarities.best(depth) if similarities else []
+        parsed = parse(query)
         with self._database.reading() as connection:
-            by_words = keywords.search(connection, owner, query, chosen, depth)
-            cosines = similarities.of(by_words + by_meaning) if similarities else {}
-            scores = _fuse(by_words, by_meaning, cosines)
-            best = sorted(scores, key=lambda n: -scores[n])[:limit]
-            passages = stored.passages_by_id(connection, owner, best)
-        return [
-            replace(passages[n], score=scores[n], similarity=cosines.get(n)) for n in best if n in passages
+            scope = self._scopes.of(connection, owner, chosen)
+            if scope is None:
+                return []
+            matcher = Matcher(connection, scope)
+            similarities = cosines = self._cosines(owner, query, chosen, scope)
+            if (telling := _without_repeated_words(query, matcher)) != query:
+                cosines = self._cosines(owner, telling, chosen, scope)
+            scores = rank(connection, owner, scope, matcher, parsed, cosines)
+            best = best_first(scores, np.flatnonzero(scores))[: max(limit, rerank * 3 * _RERANKED)]
+            passages = stored.passages_by_id(connection, owner, scope.ids[best].tolist())
+        found = [
+            replace(passage, score=float(scores[n]), similarity=_known(similarities[n]))
+            for n in best
+            if (passage := passages.get(int(scope.ids[n])))
         ]
+        return (self._reranked(parsed.question, found) if rerank else found)[:limit]
 
     def closeness(self, query: str, texts: Sequence[str]) -> list[float]:
         if self._embedder is None or not self._embedder.ready or not texts:
@@ -54,25 +72,58 @@ class Searcher:
     def relevance(self, query: str, texts: Sequence[str]) -> list[float]:
         if self._reranker is None or not self._reranker.ready:
             return []
-        return self._reranker.score(query, texts)
+        try:
+            return self._reranker.score(query, texts)
+        except Exception:
+            logger.exception("The reranker failed, so the passages keep their order.")
+            return []
 
-    def _similarities(self, owner: str, query: str, chosen: Sequence[str] | None) -> Similarities | None:
+    def _cosines(self, owner: str, query: str, chosen: Sequence[str] | None, scope: Scope) -> Scores:
+        """NaN for a passage without a vector."""
+        cosines = np.full(len(scope), np.nan)
         if self._embedder is None or not self._embedder.ready:
-            return None
+            return cosines
         matrix = self._vectors.matrix(owner, self._embedder.name)
         if not matrix.covers_any(chosen):
-            return None
+            return cosines
         try:
-            return matrix.compare(self._embedder.embed_queries([query])[0], chosen)
+            compared = matrix.compare(self._embedder.embed_queries([query])[0], chosen)
         except Exception:
             logger.exception("Could not embed a query, so it was searched by keywords only.")
-            return None
+            return cosines
+        positions, inside = scope.positions(compared.ids)
+        cosines[positions] = compared.cosines[inside]
+        return cosines
+
+    def _reranked(self, question: str, found: list[Passage]) -> list[Passage]:
+        seen: Counter[tuple[str, int]] = Counter()
+        read: list[Passage] = []
+        for passage in found[: 3 * _RERANKED]:
+            page = passage.document_id, passage.page
+            seen[page] += 1
+            if seen[page] <= _RERANKED_OF_A_PAGE and len(read) < _RERANKED:
+                read.append(passage)
+        texts = [in_context(passage.text, passage.section, passage.context) for passage in read]
+        if len(read) < 2 or not (scores := self.relevance(question, texts)):
+            return found
+        gains = {p: _RERANKER_WEIGHT * (score - min(scores)) for p, score in zip(read, scores, strict=True)}
+        return sorted((replace(p, score=p.score + gains.get(p, 0)) for p in found), key=lambda p: -p.score)
 
 
-def _fuse(by_words: list[int], by_meaning: list[int], cosines: dict[int, float]) -> dict[int, float]:
-    """Reciprocal rank fusion."""
-    # A passage still waiting for its vector has one vote where others have two, so it counts double.
-    scores = {n: (1 if n in cosines else 2) / (_RANK_OFFSET + rank) for rank, n in enumerate(by_words, 1)}
-    for rank, n in enumerate(by_meaning, 1):
-        scores[n] = scores.get(n, 0.0) + 1 / (_RANK_OFFSET + rank)
-    return scores
+def _known(cosine: float) -> float | None:
+    return None if np.isnan(cosine) else float(cosine)
+
+
+def _without_repeated_words(query: str, matcher: Matcher) -> str:
+    """A word of the running header, such as a company's name, draws a vector towards title pages."""
+
+    def repeats(piece: str) -> bool:
+        if not terms(piece) or not all(map(str.isalpha, words(piece))):
+            return False
+        return all(map(matcher.is_on_most_pages, keywords.phrases_of(piece)))
+
+    pieces = query.split()
+    if len(pieces) > keywords.MAX_QUERY_TERMS:
+        return query
+    kept = " ".join(piece for piece in pieces if not repeats(piece))
+    return kept if terms(kept) and len(kept.split()) < len(pieces) else query

@@ -5,9 +5,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from footnoter.core.pages import Cut
+from footnoter.core.pages import Cut, in_context
 from footnoter.core.words import STOP_WORDS
 
 MAX_QUERY_TERMS = 64
@@ -37,7 +39,12 @@ def _tokens(text: str) -> list[str]:
     return "".join(kept).lower().split()
 
 
-def _phrases(query: str) -> list[str]:
+def phrase(text: str) -> str:
+    """Matches these words in this order."""
+    return f'"{" ".join(_tokens(text))}"'
+
+
+def phrases_of(query: str) -> list[str]:
     """Quoted FTS5 phrases. They hold only letters and digits, so nothing in a query is syntax."""
     words: list[str] = []
     identifiers: list[str] = []
@@ -55,13 +62,13 @@ def _phrases(query: str) -> list[str]:
     whole = [word for word in telling if not (len(word) == 1 and _UNSPACED.match(word))]
     # A lone character of an unspaced script is the start of a pair.
     lone = [f'"{run}"*' for run in _UNSPACED.findall(query) if len(run) == 1]
-    phrases = [f'"{phrase}"' for phrase in whole + identifiers] + lone
+    phrases = [f'"{words}"' for words in whole + identifiers] + lone
     return list(dict.fromkeys(phrases))[:MAX_QUERY_TERMS]
 
 
 def add(connection: Connection, owner: str, passages: Iterable[tuple[int, Cut, str]]) -> None:
     """Each passage is its id, its place and its text."""
-    rows = [(passage_id, _indexable(text), owner) for passage_id, _, text in passages]
+    rows = [(n, _indexable(in_context(text, cut.section, cut.context)), owner) for n, cut, text in passages]
     connection.exec_driver_sql("INSERT INTO passage_words (rowid, words, owner) VALUES (?, ?, ?)", rows)
 
 
@@ -76,11 +83,21 @@ def remove(connection: Connection, document_id: str) -> None:
         connection.exec_driver_sql("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
 
 
+def holding(connection: Connection, match: str, first: int, last: int) -> NDArray[np.int64]:
+    """Ids, from `first` to `last` and whoever owns them, of the passages with a phrase or with "a OR b"."""
+    # One string, since a common word would otherwise make a Python row of every passage.
+    found = connection.exec_driver_sql(
+        "SELECT group_concat(rowid) FROM passage_words WHERE passage_words MATCH ? AND rowid BETWEEN ? AND ?",
+        (match, first, last),
+    ).scalar()
+    return np.fromstring(found or "", np.int64, sep=",")
+
+
 def search(
     connection: Connection, owner: str, query: str, document_ids: Sequence[str] | None, limit: int
 ) -> list[int]:
     """Passage ids, best first."""
-    phrases = _phrases(query)
+    phrases = phrases_of(query)
     if not phrases:
         return []
     scope = ""

@@ -52,14 +52,6 @@ class Similarities:
     ids: Ids
     cosines: Vectors
 
-    def best(self, limit: int) -> list[int]:
-        top = np.argpartition(-self.cosines, min(limit, len(self.ids)) - 1)[:limit]
-        return [int(n) for n in self.ids[top[np.argsort(-self.cosines[top], kind="stable")]]]
-
-    def of(self, ids: Sequence[int]) -> dict[int, float]:
-        found = np.isin(self.ids, ids)
-        return dict(zip(self.ids[found].tolist(), self.cosines[found].tolist(), strict=True))
-
 
 @dataclass(frozen=True)
 class Matrix:

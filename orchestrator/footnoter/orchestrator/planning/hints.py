@@ -159,6 +159,6 @@ async def _mentions_something_absent(message: str, chosen: Sequence[Document], l
     for word in dict.fromkeys(words(message)):
         if stem(word) in topic and len(word) > 1 and word.isalpha():
             hits = await library.search(word, [document.id for document in chosen], _HITS)
-            if not any(stem(word) in terms(hit.text) for hit in hits):
+            if not any(stem(word) in terms(f"{hit.section} {hit.context} {hit.text}") for hit in hits):
                 return True
     return False
