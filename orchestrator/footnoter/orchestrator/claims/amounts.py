@@ -12,6 +12,8 @@ from footnoter.orchestrator.claims.vocabulary import FALL, OPPOSITES, OPTIONAL, 
 
 _BELOW_ZERO = keys_of("fall loss deficit outflow negative lower less zero") | {UPPER}
 _ABOVE_ZERO = keys_of("income gain surplus inflow")
+_GREATEST = keys_of("largest highest longest heaviest fastest")
+_LEAST = keys_of("smallest lowest shortest lightest slowest")
 _CHANGE = keys_of("change rise fall variance")
 _DOTTED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![\d.,])")
 # What a claim's word counts for when it stands beside another of the claim's figures.
@@ -96,7 +98,7 @@ def conflicts(claimed: Mention, stated: Mention) -> bool:
     negations_differ = claimed.negated != stated.negated
     if {claimed.role, stated.role} == {"from", "to"}:
         return True
-    if {claimed.bound, stated.bound} == {UPPER, LOWER} and not negations_differ:
+    if {_bound(claimed, stated), _bound(stated, claimed)} == {UPPER, LOWER} and not negations_differ:
         return True
     return not negations_differ and any(
         opposite in stated.own and opposite not in claimed.own
@@ -104,6 +106,12 @@ def conflicts(claimed: Mention, stated: Mention) -> bool:
         if stated.weights.get(key, 0) < 0.5
         for opposite in OPPOSITES[key]
     )
+
+
+def _bound(mention: Mention, other: Mention) -> str:
+    """The largest loan is the maximum loan."""
+    own = mention.own - other.own
+    return mention.bound or (UPPER if own & _GREATEST else LOWER if own & _LEAST else "")
 
 
 def _family(code: str) -> str:
@@ -141,7 +149,7 @@ def fits_better(
         unsaid, rivals_unsaid = (
             mention.own - claimed.weights.keys() - OPTIONAL for mention in (stated, rival)
         )
-        is_plainer = rivals_unsaid < unsaid and not rivals_unsaid and bool(rival.own & claimed.own)
+        is_plainer = rivals_unsaid < unsaid and bool(rival.own & claimed.own)
         return lead > 0.2 or (lead > -0.2 and is_plainer)
     own_fit = fit(claimed, stated, ignored)
     lead = fit(claimed, rival, ignored) - own_fit
@@ -150,6 +158,8 @@ def fits_better(
     said = {key for key, weight in claimed.weights.items() if weight > 0.5}
     ours, theirs = stated.own - rival.own - ignored, rival.own - stated.own - ignored
     if claimed.years & rival.years and not stated.years and not theirs - OPTIONAL - EARLIER:
+        return True
+    if rival.subject in said & theirs and stated.subject in ours - said and stated.place < rival.place:
         return True
     if said & ours and stated.is_short and stated.place > rival.place:
         return False

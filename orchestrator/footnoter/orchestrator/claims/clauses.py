@@ -104,7 +104,7 @@ def _stands_alone(piece: Sequence[Token]) -> bool:
     # As in "…, and fuel by Petronor".
     for index, token in enumerate(piece[:8]):
         if (
-            token.text in ("by", "in")
+            token.text in ("by", "in", "from")
             and any(t.kind == "word" for t in piece[:index])
             and any(t.kind == "name" for t in piece[index : index + 3])
         ):
@@ -194,7 +194,8 @@ def _agrees(claim: Clause, stated: Clause, claimed: Collection[str]) -> bool:
         return True
     # "Not above 40" is "at most 40".
     if {claim.bounds, stated.bounds} == {frozenset({UPPER}), frozenset({LOWER})}:
-        return denies != denied
+        is_of_another_figure = any(key[0] == "#" for key in claim.keys - stated.keys)
+        return denies != denied or is_of_another_figure
     limit, plain = (stated, claim) if denied else (claim, stated)
     # "The minimum is 8" may stand for "never below 8 or above 30".
     return denies == denied or (len(limit.bounds) == 2 and len(plain.bounds) == 1)

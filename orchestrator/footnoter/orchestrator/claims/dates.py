@@ -41,12 +41,12 @@ def date_spans(text: str) -> Iterator[tuple[int, int, tuple[Date, ...]]]:
         day = _DAY_AFTER.match(text, end) or _DAY_BEFORE.search(text, max(0, start - 8), start)
         if day:
             start, end = min(start, day.start()), max(end, day.end())
-        year = _YEAR_AFTER.match(text, end)
-        if day or year or (start and match[0][0].isupper() and len(match[0]) > 2 + (month != 5)):
+        written_year = _YEAR_AFTER.match(text, end)
+        if day or written_year or (start and match[0][0].isupper() and len(match[0]) > 2 + (month != 5)):
             yield (
                 start,
-                year.end() if year else end,
-                ((int(year[1]) if year else 0, month, int(day[1]) if day else 0),),
+                written_year.end() if written_year else end,
+                ((int(written_year[1]) if written_year else 0, month, int(day[1]) if day else 0),),
             )
 
 

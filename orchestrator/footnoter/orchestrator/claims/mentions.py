@@ -8,7 +8,7 @@ from itertools import pairwise
 from footnoter.core.quantities import Figure
 from footnoter.core.units import dimension_of
 from footnoter.orchestrator.claims.tokens import LOWER, UPPER, Token
-from footnoter.orchestrator.claims.vocabulary import BEGIN, END, FALL, RISE, keys_of
+from footnoter.orchestrator.claims.vocabulary import BEGIN, END, FALL, OPTIONAL, RISE, keys_of
 
 OWN, INHERITED, SAME_STATEMENT = 1.0, 0.9, 0.4
 # How firmly each word parts two figures.
@@ -43,6 +43,8 @@ class Mention:
     role: str = ""
     # The word after it, such as the thing that it counts.
     counts: str = ""
+    # The first word of its clause, which is mostly what the clause is about.
+    subject: str = ""
     hedged: bool = False
     negated: bool = False
     # Where it stands among its statement's tokens, and whether its clause leans on an earlier one's verb.
@@ -143,6 +145,10 @@ def _mention(tokens: Sequence[Token], place: int, start: int, end: int) -> Menti
     comma = next((n for n in range(place, end) if tokens[n].text == ","), end)
     mention.describe(tokens[start:comma], OWN)
     mention.describe(tokens[comma:end], _ELIDED)
+    mention.subject = next(
+        (t.key for t in tokens[start:place] if t.kind in ("word", "name", "code") and t.key not in OPTIONAL),
+        "",
+    )
     mention.negated = any(other.kind == "not" for other in tokens[start:end])
     mention.describe(tokens[max(0, place - _REACH) : place + _REACH], SAME_STATEMENT)
     for stretch in (tokens[start:comma], tokens[comma:end]):

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from footnoter.core.quantities import Figure, figure_spans, unit_at
@@ -46,7 +47,8 @@ _CODE = re.compile(
     r"(?<![A-Za-z\d.,])(?:(?:[A-Za-z]{1,20}\d|[A-Z][A-Za-z]{0,20}(?:-[A-Z]{1,6})?-[A-Z]{0,6}\d)"
     r"(?:[A-Za-z\d]|[-/.](?=[A-Z\d]))*"
     r"|\d{1,3}(?:\.\d{1,3}){3}\b|\d{1,3}\.\d\d?\.\d{1,3}\b|[A-Z]{2,6}-[A-Z]\b|[A-D]{1,3}[+](?!\w))"
-    rf"|\b(?P<kind>(?i:{KINDS}|stage|schedule|option|vitamin|band|building|gate)) (?P<letter>[A-Z]|[IVX]{{2,4}})\b(?!['’-]\w)"
+    rf"|\b(?P<kind>(?i:{KINDS}|stage|schedule|option|vitamin|band|building|gate)) "
+    r"(?P<letter>[A-Z]|[IVX]{2,4})\b(?!['’-]\w)"
 )
 _REFERENCE = re.compile(
     r"(?i:\b(?:table|figure|fig\.|section|clause|article|note|item|chapter)|§) ?(\d{1,3}(?:\.\d{1,3}){0,3})\b(?![,%]\d)"
@@ -75,7 +77,8 @@ _WORD = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NEGATING_PREFIX = re.compile(
-    r"un(?=(?:suit|avail|paid|safe|auth|chang|affect|accept|necess|success|likel|secur|cover|insur|approv|relat|support))"
+    r"un(?=(?:suit|avail|paid|safe|auth|chang|affect|accept|necess|success|likel|secur"
+    r"|cover|insur|approv|relat|support))"
     r"|in(?=(?:elig|compat|valid|effect|suffic|signif|access))|dis(?=allow)|im(?=possib)"
 )
 # Japanese writes its endings and particles in this script.
@@ -131,6 +134,7 @@ def tokens_of(statement: str) -> tuple[Token, ...]:
         found.extend((match.start(), token) for token in _word_tokens(match, text))
     tokens = [token for _, token in sorted(found, key=lambda item: item[0])]
     _settle(tokens)
+    _repeat_units(tokens)
     return tuple(tokens)
 
 
@@ -187,7 +191,12 @@ def _take_figures(text: str, found: list[tuple[int, Token]]) -> str:
     spans = []
     for start, end, figure in figure_spans(text):
         written = text[start:end].lower()
-        if figure.is_year and written.isdigit():
+        is_early_year = (
+            len(written) == 4
+            and "1000" < written < "1900"
+            and text.endswith((" in ", "In ", "since "), 0, start)
+        )
+        if written.isdigit() and (figure.is_year or is_early_year):
             found.append((start, Token("year", written, written, figure)))
         else:
             if not figure.unit and (symbol := _SYMBOL.match(text, end)) and content_key(symbol[1].lower()):
@@ -277,3 +286,14 @@ def _settle(tokens: list[Token]) -> None:
                 scale = last.scale if first.scale == 1 and first.number < last.number else first.scale
                 token.figure = Figure(first.number, scale, first.unit or last.unit)
                 token.key, token.per = _key(token.figure), token.per or tokens[index + 2].per
+
+
+def _repeat_units(tokens: list[Token]) -> None:
+    """The 10 of "boil these for 60 minutes, and those for 10" is in minutes too."""
+    places = [index for index, token in enumerate(tokens) if token.kind == "figure"]
+    for left, right in pairwise(places):
+        first, last = tokens[left].figure, tokens[right].figure
+        is_bare = all(token.kind == "filler" for token in tokens[right + 1 : right + 2])
+        is_parallel = left and any(token.text == tokens[left - 1].text for token in tokens[right - 2 : right])
+        if first and last and first.unit and not last.unit and is_bare and is_parallel:
+            tokens[right].figure = Figure(last.number, last.scale, first.unit)

@@ -24,7 +24,7 @@ _SYNONYMS = """rise rose risen increase grow grew grown growth climb raise jump 
     ,cancel cancellation,refund reimburse,dose dosage,drug medicine medication,car vehicle,lose lost loss
     ,death die died mortality,average mean avg,backup backed,headquarters headquartered
     ,late overdue,choose chose chosen select
-    ,win won,meet met,leave left,teach taught,depart departure,arrive arrival,apply application,fly flew flight
+    ,win won,meet met,leave left,teach taught,depart departure,arrive arrival,apply application,fly flew flown flight
     ,consume consumption draw,renew renewal,respond response reply,withdraw withdrawal,remove removal
     ,drawn drew,hang hung,break broke broken,bring brought,catch caught,drive drove driven,eat ate eaten,run ran
     ,see saw seen,lend lent,speak spoke spoken,throw threw thrown,wear wore worn,seek sought,feed fed,freeze frozen"""
@@ -121,7 +121,7 @@ _FRAMING_WORDS = frozenset(
     ]
 )
 PARTIES = keys_of("landlord tenant buyer seller supplier lessor lessee licensor licensee lender borrower")
-_TELLING_STOP_WORDS = frozenset({"before", "after", "more", "most", "other"})
+_TELLING_STOP_WORDS = frozenset({"before", "after", "more", "most", "other", "further"})
 
 
 @lru_cache(maxsize=50_000)
