@@ -40,7 +40,7 @@ def test_the_table_exports_with_its_quotes_and_prints(api, result, capsys, monke
 def test_a_delete_empties_that_documents_cells_and_keeps_the_verdicts(api, result, data_dir):
     verdicts = [row["verdict"] for row in result["comparison"]["rows"]]
     for name, gone, kept in [
-        ("spec.pdf", "quokkamark", "wombatmark"),
+        ("spec.pdf", "quokkamark", "Wombatmark"),
         ("rules.pdf", "wombatmark", "Not met"),
     ]:
         ok(api.delete(f"/api/documents/{name}"))

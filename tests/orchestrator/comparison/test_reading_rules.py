@@ -10,12 +10,9 @@ from footnoter.orchestrator.comparison.limits import compare_amounts
 from footnoter.orchestrator.comparison.rules import find_requirements
 from footnoter.orchestrator.comparison.statements import StatementReader
 
-PIECES = [
-    *"must not|must be|shall|and|or|,|:|;|\n|\t|-|±|/|x|(|)|.|at least|less than|between|to|per|no|if".split(
-        "|"
-    ),  # noqa: SIM905
-    *"The Type IP ISO weight Unit Max 0 1 12 1,5 2.200 1/2 1.2.3 100 kg g °C K % € m² min days dB I CE |".split(),  # noqa: SIM905
-]
+PHRASES = "must not|must be|shall|and|or|,|:|;|\n|\t|-|±|/|x|(|)|.|at least|less than|between|to|per|no|if"
+WORDS = "The Type IP ISO weight Unit Max 0 1 12 1,5 2.200 1/2 1.2.3 100 kg g °C K % € m² min days dB I CE |"
+PIECES = PHRASES.split("|") + WORDS.split()
 quick = settings(max_examples=150, derandomize=True, deadline=None)
 
 
@@ -35,6 +32,14 @@ def statements(text, context=""):
         ("Requirements\n- Fluent Welsh\nBenefits\n- Free travel", ["Fluent Welsh"]),
         ("Item\tMin (mm)\tMax (mm)\nGap\t2\t4", ["Gap: min 2 mm, max 4 mm"]),
         ("| Item | Requirement |\n| --- | --- |\n| Lock | Required |", ["Lock: Required"]),
+        (
+            "ID Item Requirement\nR1 Memory At least 16 GB\nR2 Lock Required",
+            ["Memory: At least 16 GB", "Lock: Required"],
+        ),
+        (
+            "The height must be 2 m, and the width at least 1 m.",
+            ["The height must be 2 m", "the width must be at least 1 m"],
+        ),
         ("The lid must not be\nheavier than 2 kg.", ["The lid must not be heavier than 2 kg"]),
         ('"Lid" shall mean the top. A seal is not required. Must it lock?', []),
     ],

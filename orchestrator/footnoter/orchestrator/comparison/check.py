@@ -11,7 +11,7 @@ from footnoter.core.results import Comparison, ComparisonRow, Coverage
 from footnoter.core.words import subject_terms
 from footnoter.orchestrator.comparison.facts import Fact, Facts
 from footnoter.orchestrator.comparison.footnotes import Footnotes
-from footnoter.orchestrator.comparison.judging import Finding, Judge, kinds_of, without_taken_leads
+from footnoter.orchestrator.comparison.judging import Finding, Judge, Taken, kinds_of, with_leads
 from footnoter.orchestrator.comparison.opinions import (
     candidates_for,
     with_models_opinion,
@@ -72,7 +72,7 @@ class Check:
         budget = Budget(ASKING_SECONDS, self._job.request.thorough)
         rows = []
         for subject, found in zip(self._subjects, findings, strict=True):
-            reviewed = await self._review(without_taken_leads(found), subject, budget)
+            reviewed = await self._review(found, subject, budget)
             rows += [self._row(_qualified(finding, subject), subject) for finding in reviewed]
         return self._comparison(rows)
 
@@ -152,10 +152,13 @@ class Check:
 
     async def _review(self, findings: list[Finding], subject: _Subject, budget: Budget) -> list[Finding]:
         library, judge = self._job.library, subject.judge
-        taken = {fact for f in findings if f.is_settled and kinds_of(f.requirement) for fact in f.facts}
+        taken = Taken(findings)
         open_ = [index for index, finding in enumerate(findings) if not finding.is_settled]
         for done, index in enumerate(open_):
-            finding = findings[index]
+            requirement = findings[index].requirement
+            finding = findings[index] = with_leads(
+                findings[index], taken.free_for(requirement, findings[index].leads)
+            )
             if budget.spent:
                 if finding.verdict == "not_stated":
                     reason = f"Not found by its words, and there was no time to look further. {_THOROUGH}"
@@ -163,7 +166,7 @@ class Check:
                 continue
             self._job.emit(Progress(message="Looking for other wordings", fraction=done / len(open_)))
             candidates = await candidates_for(finding, judge, library, subject.reading.document.id)
-            candidates = [fact for fact in candidates if fact not in taken]
+            candidates = taken.free_for(requirement, candidates)
             finding = await with_near_statements(finding, candidates, judge, library)
             findings[index] = await self._ask(finding, candidates, judge)
         return findings

@@ -74,15 +74,21 @@ class Fact:
         return topic_terms(self.values.rest)
 
     @cached_property
-    def naming_terms(self) -> frozenset[str]:
-        """Those before the value, which say what it is the value of."""
-        spans = [span for span in self.values.spans if span[0] >= len(self.statement.label)]
-        rest = self.values.rest
+    def kinds(self) -> dict[str, tuple[int, int]]:
+        """Where its first amount of each kind stands, and its first code of each family."""
+        codes = [(code.family, (code.start, code.end)) for code in self.values.codes]
+        amounts = [(amount.kind, (amount.start, amount.end)) for amount in self.values.amounts]
+        return dict(reversed(codes + amounts))
+
+    def naming_terms(self, kind: str = "") -> frozenset[str]:
+        """Those that lead up to its value of that kind, and say what it is the value of."""
+        rest, label = self.values.rest, len(self.statement.label)
+        start, end = self.kinds.get(kind) or next(iter(self.values.spans), (len(rest), len(rest)))
+        previous = max([label, *(last for _, last in self.values.spans if last <= start)])
+        leading = topic_terms(rest[previous:start]) or topic_terms(rest[:start])
         # "5 years on the motor" names its subject last.
-        owner = _OWNER_AFTER.match(rest, spans[0][1]) if spans else None
-        return (
-            topic_terms(f"{rest[: spans[0][0] if spans else None]} {owner[1] if owner else ''}") or self.terms
-        )
+        owner = _OWNER_AFTER.match(rest, end)
+        return leading | topic_terms(f"{rest[:label]} {owner[1] if owner else ''}") or self.terms
 
     @cached_property
     def owner(self) -> frozenset[str]:
@@ -141,8 +147,7 @@ class Facts:
         self.decimal_commas = self.decimal_commas or bool(re.search(r"\d,\d\d?(?![\d,])", statement.body))
         for fact in _facts_of(statement):
             self.all.append(fact)
-            kinds = {amount.kind for amount in fact.values.amounts} | {c.family for c in fact.values.codes}
-            for key in {*topic_terms(fact.text), *(f"={kind}" for kind in kinds)}:
+            for key in {*topic_terms(fact.text), *(f"={kind}" for kind in fact.kinds)}:
                 self._index[key].append(fact)
 
     def with_terms(self, terms: Iterable[str]) -> list[Fact]:

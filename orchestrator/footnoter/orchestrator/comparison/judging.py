@@ -54,7 +54,7 @@ class Judge:
         worded = [
             Pairing(f, False, 0.5)
             for f in self.facts.with_terms(asked)
-            if asked <= f.terms and (not f.values or f.naming_terms <= asked)
+            if asked <= f.terms and (not f.values or f.naming_terms() <= asked)
         ]
         return _open(requirement, [p for p, _ in pairings if not p.sure] + worded)
 
@@ -118,11 +118,14 @@ class Judge:
         options = [terms - self.general or terms for terms in _options(requirement)]
         pairings: list[Pairing] = []
         stances = {}
+        subject = topic_terms(requirement.subject)
         for asked in filter(None, options):
             for fact in self.facts.with_terms(asked):
                 share = len(asked & topic_terms(fact.text)) / len(asked)
                 if share == 1 and _stand_together(asked, fact, self.general):
                     stances[fact] = fact.stance(asked)
+                elif subject and subject == topic_terms(fact.statement.label):
+                    pairings.append(Pairing(fact, False, 1))
                 elif share >= 0.5:
                     pairings.append(Pairing(fact, False, share))
         if not stances:
@@ -137,10 +140,9 @@ class Judge:
             return Finding(requirement, "not_met", reason, quoted)
         if requirement.forbids and not all(any(o <= topic_terms(f.text) for f in stances) for o in options):
             return Finding(requirement, "unclear", "Only some of what is forbidden is ruled out.", quoted)
-        if requirement.forbids and all(
-            fact.owner - self.general - topic_terms(requirement.text) for fact in stances
-        ):
-            return Finding(requirement, "unclear", "The document rules it out for one part only.", quoted)
+        is_sweeping = requirement.forbids or re.match(r"(?:All|Every|Each)\b", requirement.text)
+        if is_sweeping and all(fact.owner - self.general - topic_terms(requirement.text) for fact in stances):
+            return Finding(requirement, "unclear", "The document says so of one part only.", quoted)
         return Finding(requirement, "met", "The document says so.", quoted)
 
 
@@ -149,18 +151,16 @@ def kinds_of(requirement: Requirement) -> list[str]:
     return list(dict.fromkeys(kinds + [code.family for code in requirement.values.codes]))
 
 
-def without_taken_leads(findings: Sequence[Finding]) -> list[Finding]:
-    """A statement that surely answers one requirement is no lead for another that words it differently."""
-    taken = {fact for f in findings if f.is_settled and kinds_of(f.requirement) for fact in f.facts}
-    return [
-        finding
-        if finding.is_settled
-        else with_leads(
-            finding,
-            [f for f in finding.leads if f not in taken or f.terms <= topic_terms(finding.requirement.text)],
-        )
-        for finding in findings
-    ]
+class Taken:
+    """A value that surely answers one requirement is no lead for another that is worded differently."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        settled = [finding for finding in findings if finding.is_settled]
+        self._values = {(fact, kind) for f in settled for fact in f.facts for kind in kinds_of(f.requirement)}
+
+    def free_for(self, requirement: Requirement, facts: Sequence[Fact]) -> list[Fact]:
+        kinds, words = kinds_of(requirement), topic_terms(requirement.text)
+        return [f for f in facts if f.terms <= words or not any((f, kind) in self._values for kind in kinds)]
 
 
 def with_leads(finding: Finding, leads: Sequence[Fact]) -> Finding:
@@ -292,9 +292,9 @@ def _options(requirement: Requirement) -> list[frozenset[str]]:
 
 def _stand_together(asked: frozenset[str], fact: Fact, general: frozenset[str]) -> bool:
     """The words form one phrase. "The wrapper sits in a recyclable box" has no recyclable wrapper."""
-    terms = [term for term in ordered_terms(fact.text) if term in asked or term not in general]
+    terms = [term for term in ordered_terms(fact.text) if term in asked or term not in general | {"free"}]
     nearby = [own for piece in re.split(", | and ", fact.text) if (own := topic_terms(piece)) & asked]
-    if any((own - asked) & QUALIFIERS for own in nearby) or re.search(r"\bonly\b", fact.clause):
+    if any((own - asked) & QUALIFIERS for own in nearby) or re.search(r"\b[Oo]nly\b", fact.clause):
         return False
     terms = [term for term, before in zip(terms, ["", *terms], strict=False) if term != before]
     return any(set(terms[start : start + len(asked)]) == asked for start in range(len(terms)))

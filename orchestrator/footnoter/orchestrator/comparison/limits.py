@@ -85,6 +85,7 @@ def _conversion(stated: Amount, unit: str) -> str:
 def _written(value: float, unit: str) -> str:
     name = {"degC": "°C", "degF": "°F", "percent": "%"}.get(unit, unit)
     name = name.replace("**2", "²").replace("**3", "³").replace("*", " ").replace("(", "").replace(")", "")
+    name = re.sub(r"\bu(?=[gmA]\b)", "µ", name)
     number = f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.4g}"
     plural = "s" * (unit in ("day", "week", "month", "year", "mile") and number != "1")
     return f"{number} {name}{plural}"

@@ -12,6 +12,7 @@ from footnoter.orchestrator.comparison.vocabulary import (
     DIMENSIONS,
     IMPLIED,
     LIGHT_VERBS,
+    MEASURES,
     PARTS,
     QUALIFIERS,
     side_of,
@@ -19,6 +20,7 @@ from footnoter.orchestrator.comparison.vocabulary import (
 )
 
 _USUAL_SUBJECT = 3
+_CIRCUMSTANCE = re.compile(r" (?:after|at|during|of one) [a-z ]+$")
 _OPENING_FACTS = 5
 _INTRODUCES = re.compile(r"\bis an? ([\w -]+?)(?= (?:for|with|that|which|made|of)\b|[,.]|$)")
 _INITIALS = re.compile(r"\(([A-Z]{2,6})\)")
@@ -61,43 +63,51 @@ def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str
     own = fact.terms - general - implied
     if asked & DIMENSIONS and own & DIMENSIONS and not asked & own & DIMENSIONS:
         return None
-    if (initials := _INITIALS.search(requirement.text)) and topic_terms(initials[1]) == fact.naming_terms:
+    if (initials := _INITIALS.search(requirement.text)) and topic_terms(initials[1]) == fact.naming_terms(
+        kind
+    ):
         return Pairing(fact, True, 1.0)
-    needed = asked - DIMENSIONS or asked
-    setting = topic_terms(
-        f"{requirement.condition} {requirement.source.heading if requirement.source else ''}"
-    )
-    strays = (
-        (fact.naming_terms & own) - asked - setting - LIGHT_VERBS - (DIMENSIONS if needed else frozenset())
-    )
-    heading = topic_terms(fact.statement.heading) - general
-    qualified = ((own | (heading if heading <= QUALIFIERS else frozenset())) & QUALIFIERS) - asked - setting
-    qualified |= ((fact.owner | (frozenset() if needed else heading)) & PARTS) - asked - setting - general
-    held = needed & own
-    missing = needed - own
-    share = len(held) / len(needed) if needed else 1.0
-    is_code = any(code.family == kind for code in requirement.values.codes)
+    needed = asked - DIMENSIONS - MEASURES or asked
+    held, missing = needed & own, needed - own
+    allowed = asked | general | requirement.setting
+    strays = (fact.naming_terms(kind) & own) - allowed - LIGHT_VERBS
+    if needed or any(amount.joined == "by" for amount in fact.values.amounts):
+        strays -= DIMENSIONS | MEASURES
+    codes = {code.value for code in requirement.values.codes if code.family == kind}
 
-    if is_code and (not needed or (requirement.is_labelled and kind.startswith(("version of", "level in")))):
+    if codes and (not needed or (requirement.is_labelled and kind.startswith(("version of", "level in")))):
         sure = not (strays if kind == "language" else strays & (fact.owner | PARTS))
     elif not missing:
-        sure = not strays or len(held) > 1 or (is_code and bool(held) and not fact.statement.label)
-    elif own - asked - DIMENSIONS:
-        sure = False
+        sure = not strays or len(held) > 1 or bool(codes and held and not fact.statement.label)
     else:
-        # With no word of its own to the contrary, it may lean on its heading and the rest of its sentence.
-        around = heading | (frozenset() if fact.statement.label else topic_terms(fact.statement.body))
-        sure = missing <= around or (len(missing) == 1 and len(held) > 1 and not missing & QUALIFIERS)
+        sure = not own - asked - DIMENSIONS - MEASURES - LIGHT_VERBS and _can_spare(
+            missing, held, requirement, fact
+        )
+    sure = sure and not _is_about_another(requirement, fact, allowed, is_about_the_whole=not needed)
+
+    names_it = kind != "language" and any(code.value in codes for code in fact.values.codes)
+    is_near = held - LIGHT_VERBS or (held and not missing) or (implied and not (needed and strays))
+    share = len(held) / len(needed) if needed else 1.0
+    return Pairing(fact, sure, share, len(strays)) if sure or names_it or is_near else None
+
+
+def _can_spare(missing: frozenset[str], held: frozenset[str], requirement: Requirement, fact: Fact) -> bool:
+    """Whether a statement that has no word to the contrary may lack these words of the rule."""
+    statement = fact.statement
+    missing -= topic_terms(f"{statement.heading} {'' if statement.label else statement.body}")
+    if not missing or missing & (QUALIFIERS | PARTS):
+        return not missing
+    # "Shrinkage" answers "shrinkage after washing", but "fat" does not answer "trans fat".
+    circumstances = topic_terms(" ".join(_CIRCUMSTANCE.findall(requirement.subject)))
+    return bool(held) and (missing <= circumstances or (len(missing) == 1 and len(held) > 1))
+
+
+def _is_about_another(
+    requirement: Requirement, fact: Fact, allowed: frozenset[str], is_about_the_whole: bool
+) -> bool:
+    """The box and not the product, the motor and not the whole, or the tenant and not the landlord."""
+    heading = topic_terms(fact.statement.heading)
+    qualifiers = (fact.terms | (heading if heading <= QUALIFIERS else frozenset())) & QUALIFIERS
+    parts = (fact.owner | (heading if is_about_the_whole else frozenset())) & PARTS
     is_other_side = {side_of(requirement.text), side_of(fact.statement.body)} == {0, 1}
-    is_named = is_code and any(
-        a.value == b.value for a in requirement.values.codes for b in fact.values.codes
-    )
-    if (
-        sure
-        or (is_named and kind != "language")
-        or held - LIGHT_VERBS
-        or (held and not missing)
-        or (implied and not (needed and strays))
-    ):
-        return Pairing(fact, sure and not qualified and not is_other_side, share, len(strays))
-    return None
+    return is_other_side or bool((qualifiers | parts) - allowed)

@@ -41,7 +41,7 @@ class Reading:
             len(first_line) < _LONGEST_TITLE and not first_line.endswith(".") and "\t" not in first_line
         )
         title = self.document.title or (first_line if is_title else "")
-        is_fact = opening and opening.label and title.startswith(opening.label) and values_in(opening.body)
+        is_fact = opening and title.startswith(f"{opening.label}:") and values_in(opening.body)
         return "" if is_fact else title
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from footnoter.orchestrator.comparison.units import UNIT
+from footnoter.orchestrator.comparison.values import values_in
 
 _COLUMN_NAME = re.compile(
     r"(?:id|no\.?|#|ref\.?|clause|item|parameter|property|feature|characteristic|criterion|criteria|attribute|name"
@@ -24,6 +25,11 @@ _BOUND = re.compile(r"\b(?:(?P<min>min|minimum|lower)|(?P<max>max|maximum|upper|
 _UNIT_IN_NAME = re.compile(rf"(?:[(\[]|, | in )({UNIT})[)\]]?$")
 _BASIS = re.compile(r"\bper (100 ?(?:g|m[lL])|serving|portion)\b", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[-−+]?[\d.,]+")
+_YES_OR_NO = re.compile(r"\b(?:Required|Mandatory|Yes|No|None|Optional)$")
+_PROSE = re.compile(
+    r"[.,;:!?]$|: |\. [A-Z]|\b(?:is|are|was|has|have|must|shall|should|may|will|the|an?)\b|^[•▪◦●*–-]|^The "
+)
+_MOST_ROW_WORDS = 12
 NO_VALUE = "–"
 _EMPTY = ("", "-", "–", "—")
 
@@ -81,8 +87,38 @@ def _value(cell: str, column: str, unit: str) -> str:
     if in_column := _UNIT_IN_NAME.search(column):
         unit = unit or in_column[1]
     bound = _BOUND.search(column) if re.fullmatch(rf"{_BARE_NUMBER.pattern} ?(?:{UNIT})?", cell) else None
+    if len({found.lastgroup for found in _BOUND.finditer(column.replace("limit", ""))}) > 1:
+        bound = None
     if unit and cell[-1].isdigit():
         cell = f"{cell} {unit}"
     if (basis := _BASIS.search(column)) and re.search(rf"\d ?{UNIT}$", cell) and "/" not in cell:
         cell = f"{cell} per {basis[1].lower()}"
     return f"{bound.lastgroup} {cell}" if bound else cell
+
+
+def is_loose_header(line: str) -> bool:
+    """A header whose cells are only a space apart, as in a scan or in plain text."""
+    names = re.findall(r"[Pp]er 100 ?\w+|\S+", line)
+    named = sum(bool(_COLUMN_NAME.fullmatch(name)) for name in names)
+    return named >= max(2, len(names) * 2 / 3) and not line.endswith((".", ":"))
+
+
+def loose_cells(line: str, is_below_header: bool) -> list[str] | None:
+    """The label and the value of a row without tabs. None for a line of prose."""
+    if (
+        len(line.split()) > _MOST_ROW_WORDS
+        or _PROSE.search(line)
+        or not (is_below_header or line[:1].isupper())
+    ):
+        return None
+    first, _, rest = line.partition(" ")
+    line = rest if _IDENTIFIER.fullmatch(first) and rest[:1].isupper() else line
+    values = values_in(line)
+    starts = [amount.start for amount in values.amounts if amount.unit or is_below_header]
+    starts += [code.start for code in values.codes] + [found.start() for found in _YES_OR_NO.finditer(line)]
+    if not (starts and (label := line[: min(starts)].strip())):
+        return None
+    value = line[min(starts) :]
+    if value[-1].isdigit() and (unit := re.search(rf" ({UNIT})$", label)) and len(unit[1]) > 1:
+        label, value = label[: unit.start()], f"{value} {unit[1]}"
+    return [label, value]

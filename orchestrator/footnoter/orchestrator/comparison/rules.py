@@ -14,7 +14,8 @@ _MODAL = re.compile(
     r"\b(?:must|shall|should|may (?:not|only)|cannot|can't|mustn't|(?:has|have|needs?|ought) to|(?:is|are) to be"
     r"|(?:is|are) (?:strictly )?(?:required|mandatory|compulsory|essential|prohibited|forbidden|banned|expected to"
     r"|limited to|capped at|not (?:permitted|allowed|accept\w+|to))|(?:will|would) (?:need|not be accepted)"
-    r"|(?<=[Ww]e )(?:require|need|expect)|requires)\b|^(?:Do not|Never)\b",
+    r"|(?<=[Ww]e )(?:require|need|expect)|requires)\b"
+    r"|^(?:Do not|Never|Provide|Submit|Include|Ensure|Use|Keep)\b(?! of\b)",
     re.IGNORECASE,
 )
 _NO_X_MAY = re.compile(r"^No\b.{1,80}?\b(may|can)\b")
@@ -46,7 +47,7 @@ _VERB = (
 _JOINT = re.compile(r",? and |; (?:and )?|,? but |, ")
 _LIGHT_OPENING = re.compile(
     r"(?:(?:must|shall|should|may|not|also|be|is|are|able|to|have|has|needs?|carry|bear|hold|provide|include|contain"
-    r"|comply|conform|with|come|offer|use|required|an?|the|all|any|each|every|no|of|for|in|at|we|require)\b\s*)*",
+    r"|comply|conform|with|come|offer|use|required|an?|the|its|your|all|any|each|every|no|of|for|in|at|we|require)\b\s*)*",
     re.IGNORECASE,
 )
 _LIGHT_ENDING = re.compile(
@@ -75,6 +76,11 @@ class Requirement:
     @cached_property
     def values(self) -> Values:
         return values_in(self.text, len(self.subject) if self.is_labelled else 0)
+
+    @cached_property
+    def setting(self) -> frozenset[str]:
+        """The terms of its condition and its heading, which a statement may have but need not."""
+        return topic_terms(f"{self.condition} {self.source.heading if self.source else ''}")
 
     @cached_property
     def forbids(self) -> bool:
@@ -116,7 +122,7 @@ class Requirement:
             name += " (IP rating)"
         kept = name.split()
         name = " ".join(kept[:_MOST_NAME_WORDS]) + "…" * (len(kept) > _MOST_NAME_WORDS)
-        return name[:1].upper() + name[1:]
+        return name if name[1:2].isupper() else name[:1].upper() + name[1:]
 
 
 def _without_opening(text: str) -> str:
@@ -206,6 +212,9 @@ def _from_sentence(
         if position := _modal_in(clause):
             subject, demand = clause[: position - 1].strip() or subject, clause[position - 1 :]
             verb = " ".join(demand.split()[: 2 if re.match(r"\w+ (?:not|to)\b", demand) else 1])
+        elif re.match(r"(?:the|its) ", clause) and (spans := values_in(clause).spans):
+            # "... and the width at least 2 m" has a subject of its own, and borrows the verb.
+            subject, demand = clause[: spans[0][0]].strip(), f"{verb} be {clause[spans[0][0] :]}"
         else:
             demand = f"{verb} {clause}"
         # "Toys heavier than 4.5 kg shall ..." applies to some toys only.

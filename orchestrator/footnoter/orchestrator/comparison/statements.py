@@ -3,10 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from footnoter.core.documents import Passage
 from footnoter.core.sentences import statement_spans
-from footnoter.orchestrator.comparison.rows import cells_of, is_header, read_row, with_unit_moved
+from footnoter.orchestrator.comparison.rows import (
+    NO_VALUE,
+    cells_of,
+    is_header,
+    is_loose_header,
+    loose_cells,
+    read_row,
+    with_unit_moved,
+)
 
 _MARKER = re.compile(
     r"(?:#{1,6} |[•▪◦●·*–☐-] ?(?!\d)|[•▪◦●*-] |\(\w{1,4}\) |[a-z][.)] |\d{1,3}[.)] "
@@ -18,7 +27,7 @@ _DIVISION = re.compile(r"(?i:article|section|part|chapter|schedule|annex|appendi
 _MOST_LABEL_WORDS = 7
 _MOST_HEADING_WORDS = 5
 _LONGEST_READ = 1500
-_ROW_OR_PROSE = re.compile(r"(?P<row>^(?:[^\n]*\t|\|)[^\n]*)|(?:^(?!\|)[^\n\t]+$\n?)+", re.MULTILINE)
+_RUNS_ON = re.compile(r"(?:,|\b(?:the|an?|of|and|or|to|in|for|with|by|from|at|on|is|be|than|exceed)) *\n.\Z")
 _NUMBERED_LINE = re.compile(
     r"^(?=(?:[A-Z]{0,3}\d{1,3}(?:\.\d{1,3})+\.?|[A-Z]{1,3}\d{1,3}\.) [A-Z])", re.MULTILINE
 )
@@ -77,26 +86,53 @@ class StatementReader:
             self._section, self._heading = passage.section, _unmarked(passage.section.split(" > ")[-1])
         if "\t" in (header := passage.context.rpartition("\n")[2]):
             self._header = cells_of(header)
-        for block in _ROW_OR_PROSE.finditer(passage.text):
-            if block["row"]:
-                yield from self._row(passage, *block.span())
+        lines = list(re.finditer(r"[^\n]+", passage.text))
+        prose_start: int | None = None
+        for line, following in zip(lines, [*lines[1:], None], strict=False):
+            is_open = prose_start is not None and _RUNS_ON.search(passage.text, prose_start, line.start() + 1)
+            cells = self._cells(line[0][:_LONGEST_READ], bool(is_open), following[0] if following else "")
+            if cells is None:
+                prose_start = line.start() if prose_start is None else prose_start
                 continue
-            cuts = [m.start() + block.start() for m in _NUMBERED_LINE.finditer(block[0])]
-            for start, end in zip([block.start(), *cuts], [*cuts, block.end()], strict=True):
-                for first, last in statement_spans(passage.text[start:end]):
-                    yield from self._sentence(passage, start + first, start + last)
-                    self._header = None
+            if prose_start is not None:
+                yield from self._prose(passage, prose_start, line.start())
+                prose_start = None
+            yield from self._row(passage, *line.span(), cells)
+        if prose_start is not None:
+            yield from self._prose(passage, prose_start, len(passage.text))
 
-    def _row(self, passage: Passage, start: int, end: int) -> Iterator[Statement]:
+    def _cells(self, line: str, continues_a_sentence: bool, following: str) -> list[str] | None:
+        """None for prose, which a row of one long cell is too."""
+        if "\t" in line or line.startswith("|"):
+            cells = cells_of(line)
+            return None if not any(cells[1:]) and cells[0].endswith(".") else cells
+        if is_loose_header(line.strip()):
+            return ["", line.strip()]
+        is_below_header = self._header is not None and self._header[:1] == [""]
+        if continues_a_sentence or (following[:1].islower() and not is_below_header):
+            return None
+        return loose_cells(line.strip(), is_below_header)
+
+    def _prose(self, passage: Passage, start: int, end: int) -> Iterator[Statement]:
+        self._header = None
+        cuts = [start + found.start() for found in _NUMBERED_LINE.finditer(passage.text[start:end])]
+        for left, right in pairwise([start, *cuts, end]):
+            for first, last in statement_spans(passage.text[left:right]):
+                yield from self._sentence(passage, left + first, left + last)
+
+    def _row(self, passage: Passage, start: int, end: int, cells: list[str]) -> Iterator[Statement]:
         line = passage.text[start:end]
-        cells = cells_of(line[:_LONGEST_READ])
         if cells == self._header or not re.search(r"\w", line):
             return
-        if is_header(cells, is_first=self._header is None):
+        is_loose = "\t" not in line and not line.startswith("|")
+        if not cells[0] if is_loose else is_header(cells, is_first=self._header is None):
             self._header = cells
             return
         self._header = self._header or []
-        label, body = read_row(cells, self._header)
+        label, body = read_row(cells, self._header if len(self._header) == 2 or not is_loose else [])
+        if body == NO_VALUE and not any(map(str.strip, cells[1:])):
+            # A row with only a name heads the rows below it.
+            self._heading = label
         start, end = start + len(line) - len(line.lstrip()), start + len(line.rstrip())
         yield Statement(passage, start, end, label, body, self._heading, columns=" ".join(self._header))
 

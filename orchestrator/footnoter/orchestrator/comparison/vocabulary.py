@@ -50,7 +50,8 @@ _PHRASES = {
     r"battery (?:life|lasts|runtime)": "battery runtime",
     r"dietary fib(?:re|er)": "fibre",
     r"(?:of which )?saturates": "saturated fat",
-    r"supports? (?=a load)": "",
+    # In "deliver a flow of" and "support a load of", the verb adds nothing.
+    r"\b(?:deliver|support|give|produce|offer|run)s? (?=an? (?:\w+ ){1,2}of\b|a load)": "",
     r"lead time": "delivery",
     r"user (?:guide|manual)|instructions? (?:manual|for use)": "manual",
     r"(?:two|multi)[ -]factor(?: authentication)?|\b2fa\b": "mfa",
@@ -82,7 +83,7 @@ _FILLER = PARTIES | _stems(
     certified certificate certification approved test tested result measured passed standard mark marking language
     written experience period time duration term range size valid prohibited forbidden banned permitted allowed
     never cannot none yes true false following onto against exactly approximately survive withstand remain stay
-    achieve reach given set built listed place present always currently fully ac typical non"""
+    achieve reach given set built listed place present always currently fully ac typical non suitable"""
 )
 # The two sides of a deal. What one must do says nothing of what the other does.
 SIDES = (
@@ -91,6 +92,8 @@ SIDES = (
 )
 # Verbs that lead up to a value without saying what it is the value of.
 LIGHT_VERBS = _stems("keep pay give offer ask run add get enjoy enforce apply request put stand operate")
+# The unit says as much.
+MEASURES = _stems("speed distance capacity dimensions quantity count")
 DIMENSIONS = _stems("length width height depth thickness diameter")
 # These make a property another one: a shipping weight is not the weight.
 QUALIFIERS = _stems(
