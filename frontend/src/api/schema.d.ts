@@ -1148,6 +1148,8 @@ export interface components {
             model: components["schemas"]["ModelHealth"];
             /** Tool Servers */
             tool_servers: components["schemas"]["ToolServerHealth"][];
+            embedder: components["schemas"]["SearchModelHealth"];
+            reranker: components["schemas"]["SearchModelHealth"];
         };
         /** Hit */
         Hit: {
@@ -1571,6 +1573,26 @@ export interface components {
              * @default 10
              */
             limit: number;
+            /**
+             * Rerank
+             * @description `false` is quicker, and orders results less well.
+             */
+            rerank?: boolean | null;
+        };
+        /** SearchModelHealth */
+        SearchModelHealth: {
+            /** Name */
+            name: string | null;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "ready" | "loading" | "failed" | "off";
+            /**
+             * Detail
+             * @default
+             */
+            detail: string;
         };
         /** Skill */
         Skill: {
