@@ -9,9 +9,11 @@ from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Progress
 from footnoter.core.results import Comparison, ComparisonRow, Coverage
 from footnoter.core.words import subject_terms
+from footnoter.orchestrator.comparison.by_values import kinds_of
 from footnoter.orchestrator.comparison.facts import Fact, Facts
+from footnoter.orchestrator.comparison.findings import Finding, with_leads
 from footnoter.orchestrator.comparison.footnotes import Footnotes
-from footnoter.orchestrator.comparison.judging import Finding, Judge, Taken, kinds_of, with_leads
+from footnoter.orchestrator.comparison.judging import Judge, Taken
 from footnoter.orchestrator.comparison.opinions import (
     candidates_for,
     with_models_opinion,

@@ -1,7 +1,7 @@
 """Turns findings into the table's rows, numbering the statements that they quote."""
 
 from footnoter.core.results import Citation, ComparisonRow, Evidence
-from footnoter.orchestrator.comparison.judging import Finding
+from footnoter.orchestrator.comparison.findings import Finding
 from footnoter.orchestrator.comparison.statements import Statement
 
 _LONGEST_CELL = 240

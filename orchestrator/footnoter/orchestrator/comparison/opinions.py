@@ -10,8 +10,10 @@ from footnoter.agents.caller import ModelCaller
 from footnoter.core.documents import Library
 from footnoter.core.model import Message, Prompt
 from footnoter.core.replies import object_schema, read_object
+from footnoter.orchestrator.comparison.by_values import kinds_of
 from footnoter.orchestrator.comparison.facts import Fact
-from footnoter.orchestrator.comparison.judging import Finding, Judge, kinds_of, with_leads
+from footnoter.orchestrator.comparison.findings import Finding, with_leads
+from footnoter.orchestrator.comparison.judging import Judge
 
 _PASSAGES_SEARCHED = 3
 _MOST_EMBEDDED = 24

@@ -47,7 +47,10 @@ def general_terms(
     titled = topic_terms(rules_title) & {term for terms in subjects if len(terms) == 1 for term in terms}
     # "The battery" in rules for batteries is only a part of a laptop, whose document then mentions it.
     wholes = {term for term in usual | titled if not _is_a_part(term, facts)}
-    return topic_terms(subject_title) | wholes
+    # A title such as "Fat and sugar analysis" names properties, not the thing.
+    labels = [fact.statement.label for fact in facts.with_terms(topic_terms(subject_title)) if fact.values]
+    properties = {term for terms in map(topic_terms, labels) if len(terms) == 1 for term in terms}
+    return topic_terms(subject_title) - properties | wholes
 
 
 def _is_a_part(term: str, facts: Facts) -> bool:
@@ -73,6 +76,11 @@ def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str
     strays = (fact.naming_terms(kind) & own) - allowed - LIGHT_VERBS
     if needed or any(amount.joined == "by" for amount in fact.values.amounts):
         strays -= DIMENSIONS | MEASURES
+    if kind == "count" and (
+        counted := topic_terms(" ".join(fact.values.rest[fact.kinds[kind][1] :].split()[:2]))
+    ):
+        # "Each partner gets 5 laptops" does not count partners.
+        strays |= counted if counted.isdisjoint(allowed) else frozenset()
     codes = {code.value for code in requirement.values.codes if code.family == kind}
 
     if codes and (not needed or (requirement.is_labelled and kind.startswith(("version of", "level in")))):

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from footnoter.agents.requirements import read_requirements
 from footnoter.orchestrator.comparison.facts import Fact
-from footnoter.orchestrator.comparison.judging import Finding, Judge
+from footnoter.orchestrator.comparison.findings import Finding
+from footnoter.orchestrator.comparison.judging import Judge
 from footnoter.orchestrator.comparison.rules import Requirement
 from footnoter.orchestrator.comparison.table import SEEMS_TO_DIFFER, UNKNOWN
 from footnoter.orchestrator.comparison.vocabulary import topic_terms

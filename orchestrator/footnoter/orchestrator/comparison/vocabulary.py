@@ -21,7 +21,7 @@ warranty guarantee
 deliver delivery dispatch
 pay payment paid payable invoice
 keep kept retain retention
-store stored storage held hosted ssd hdd disk
+store stored storage held ssd hdd disk
 report notify notification inform
 respond response
 resolve resolution fix
@@ -122,6 +122,11 @@ def ordered_terms(text: str) -> list[str]:
     text = _PHRASE.sub(lambda match: replacements[(match.lastindex or 1) - 1], text)
     stems = (stem(word) for word in words(text) if word in _TELLING or word not in STOP_WORDS)
     return [term for found in stems if (term := _CANONICAL.get(found, found)) not in _FILLER]
+
+
+def proofs_in(text: str) -> set[str]:
+    """Words that don't change what a rule is about, but that a mere mention does not live up to."""
+    return set(re.findall(r"\b(certif|approv|tested|marked|written|measured|rated)", text.lower()))
 
 
 def side_of(text: str) -> int | None:

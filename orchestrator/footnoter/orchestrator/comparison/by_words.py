@@ -1,0 +1,70 @@
+"""Judges a requirement that has no figure or code: something to have, to be or to avoid."""
+
+import re
+
+from footnoter.orchestrator.comparison.facts import Fact, Facts
+from footnoter.orchestrator.comparison.findings import FORBIDDEN, HEDGED, Finding, few, undecided
+from footnoter.orchestrator.comparison.pairing import Pairing
+from footnoter.orchestrator.comparison.rules import Requirement
+from footnoter.orchestrator.comparison.vocabulary import QUALIFIERS, ordered_terms, proofs_in, topic_terms
+
+
+def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str]) -> Finding:
+    subject = topic_terms(requirement.subject)
+    # "Waterproof" in a jacket's title says nothing of its zips.
+    general -= topic_terms(requirement.demand) - subject
+    options = [terms - general or terms for terms in _options(requirement)]
+    proofs = proofs_in(requirement.text)
+    pairings: list[Pairing] = []
+    stances = {}
+    for asked in filter(None, options):
+        for fact in facts.with_terms(asked):
+            share = len(asked & topic_terms(fact.text)) / len(asked)
+            if share == 1 and proofs <= proofs_in(fact.text) and _stand_together(asked, fact, general):
+                stances[fact] = fact.stance(asked)
+            elif subject and subject == topic_terms(fact.statement.label):
+                pairings.append(Pairing(fact, False, 1))
+            elif share >= 0.5:
+                pairings.append(Pairing(fact, False, share))
+    if not stances:
+        return undecided(requirement, pairings)
+    said = set(stances.values())
+    quoted = few({stance: fact for fact, stance in reversed(stances.items())}.values())
+    if len(said) > 1 or said == {"hedges"}:
+        reason = HEDGED.reason if "hedges" in said else "The document says both."
+        return Finding(requirement, "unclear", reason, quoted)
+    if (said == {"affirms"}) == requirement.forbids:
+        reason = FORBIDDEN.reason if requirement.forbids else "The document says otherwise."
+        return Finding(requirement, "not_met", reason, quoted)
+    if requirement.forbids and not all(any(o <= topic_terms(f.text) for f in stances) for o in options):
+        return Finding(requirement, "unclear", "Only some of what is forbidden is ruled out.", quoted)
+    is_sweeping = requirement.forbids or re.match(r"(?:All|Every|Each)\b", requirement.text)
+    if is_sweeping and all(fact.owner - general - topic_terms(requirement.text) for fact in stances):
+        return Finding(requirement, "unclear", "The document says so of one part only.", quoted)
+    return Finding(requirement, "met", "The document says so.", quoted)
+
+
+def _options(requirement: Requirement) -> list[frozenset[str]]:
+    """The terms of each alternative in "a degree in physics or mathematics"."""
+    text = re.sub(r"\bfree (?:of|from)\b|-free\b", " ", requirement.text)
+    if not re.search(r"\bor\b", text):
+        return [topic_terms(text)]
+    first, *others = re.split(r",? or |, ", text)
+    shared, first = re.split(
+        r"^(.*\b(?:in|of|with|be|have|contain|include|use|from|by|to|as)\b|.*:|)", first
+    )[1:]
+    # In "a steel or aluminium frame", the last word belongs to both.
+    ending = ordered_terms(others[-1])[1:] if others and len(ordered_terms(first)) == 1 else []
+    return [
+        topic_terms(f"{shared} {option}") | set(ending) for option in (first, *others) if topic_terms(option)
+    ]
+
+
+def _stand_together(asked: frozenset[str], fact: Fact, general: frozenset[str]) -> bool:
+    """The words form one phrase. "The wrapper sits in a recyclable box" has no recyclable wrapper."""
+    terms = [term for term in ordered_terms(fact.text) if term in asked or term not in general | {"free"}]
+    nearby = [own for piece in re.split(", | and ", fact.text) if (own := topic_terms(piece)) & asked]
+    if any((own - asked) & QUALIFIERS for own in nearby) or re.search(r"\b[Oo]nly\b", fact.clause):
+        return False
+    terms = [term for term, before in zip(terms, ["", *terms], strict=False) if term != before]
+    return any(set(terms[start : start + len(asked)]) == asked for start in range(len(terms)))
