@@ -191,7 +191,8 @@ async def measure(label, cases, strategy, make_toolset, model, intents, folder, 
         tokens.append(result.usage.input_tokens + result.usage.output_tokens)
         if verbose and not passed:
             made = [(call.name, call.arguments, "error" * call.is_error) for call in result.tool_calls]
-            print(f"  {case['id']} {case['task']!r}\n    {made}\n    {answer[:200]!r} {result.warnings or ''}", flush=True)
+            print(f"  {case['id']} {case['task']!r}\n    {made}\n    {answer[:200]!r}")
+            print(*(f"    {warning}\n" for warning in result.warnings), sep="", end="", flush=True)
     total = sum(map(sum, passes.values()))
     kinds = ", ".join(f"{kind} {sum(marks)}/{len(marks)}" for kind, marks in passes.items())
     means = f"{mean(steps):.1f} steps, {mean(tokens):.0f} tokens, {mean(seconds):.1f} s"

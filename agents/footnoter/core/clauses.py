@@ -8,18 +8,20 @@ from footnoter.core.words import words
 _BREAK = re.compile(
     r"""("[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w))"""
     r"""|(?:(?<![.;?!])[.;?!]++(?:\s+|$)|\n+|,\s+(?!\d{4}\b)|\s(?=(?:and|then|also|but)\s)"""
-    r"""|\s[&+]\s(?=[a-z]{3}|an?\s[a-z]{2})|\s(?:plus|as well as)\s(?=(?:an?|some)\s[a-z]{2})"""
-    r"""|(?<=[a-z]{2})\s[-–—]\s(?=[a-z]+\s))"""
+    r"""|\s[&+]\s(?=[a-z]{3}|an?\s[a-z]{2})|\s(?:plus|as well as)\s(?=(?:an?|some)\s[a-z]{2}))"""
     r"""(?:(?:and|then|also|but|plus)\s+)*""",
     re.IGNORECASE,
 )
+_LIST_NUMBER = re.compile(r"(?<!\S)\d[.)] ")
 _ASKS_TO_KNOW = re.compile(
     r"(?:(?:please|pls|can you|could you|just|hey|hi|ok|so) )*"
     r"(?:wh?at s?|wh?ats?|who|whos|why|when|where|which|how|is|are|was|were|does|do|did|should|explain|describe"
     r"|will (?:it|i|the|they)|am i|has|wh?ere|wen|hwo|waht|any idea|i wonder|i d like to know|remind me (?:wh\w+|how)"
     r"|define|tell me|summari[sz]e|compare|suggest|recommend|(?:give me |any |some )*(?:tips|ideas|advice))\b"
 )
-_ASKS_WHAT_THERE_IS = re.compile(r"\d|\b(?:available|are there|is there|options|do you have)\b", re.I)
+_ASKS_WHAT_THERE_IS = re.compile(
+    r"\d|\b(?:available|is there|options|do you have)\b|\bare there\b(?!\W*$)", re.I
+)
 _POLITE_ORDER = re.compile(
     r"\b(?:(?:how|what) about|possible (?:to|for)|any (?:chance|way)|you (?:mind|able|could|can)|why (?:not|don t))\b"
 )
@@ -36,6 +38,14 @@ _MOST_CLAUSES = 24
 
 def clauses(message: str) -> list[str]:
     """Splits eagerly, so "Bob and Alice" is two clauses. Callers join what belongs together."""
+    if re.search(r"(?:^|[\n:] ?)1[.)] ", message):
+        # The numbers of a list are no quantities.
+        items = _LIST_NUMBER.split(message, maxsplit=_MOST_CLAUSES)
+        return _capped([clause for item in items for clause in _split(item)])
+    return _capped(_split(message))
+
+
+def _split(message: str) -> list[str]:
     pieces, start = [], 0
     for match in _BREAK.finditer(message):
         before, after = message[max(start, match.start() - 80) : match.start()], message[match.end() :][:80]
@@ -43,7 +53,10 @@ def clauses(message: str) -> list[str]:
         if not match[1] and not joins_addresses:
             pieces.append(message[start : match.start()])
             start = match.end()
-    found = [piece.strip() for piece in [*pieces, message[start:]] if piece.strip()]
+    return [piece.strip() for piece in [*pieces, message[start:]] if piece.strip()]
+
+
+def _capped(found: list[str]) -> list[str]:
     if len(found) > _MOST_CLAUSES:
         # What makes a request this long is a list in its middle.
         half = _MOST_CLAUSES // 2
@@ -58,7 +71,7 @@ def asks_to_know(clause: str) -> bool:
 
 def asks_for_advice(clause: str) -> bool:
     """A question that gives no figure to work with, and doesn't ask what is on offer."""
-    return asks_to_know(clause) and not _ASKS_WHAT_THERE_IS.search(clause)
+    return asks_to_know(clause) and orders_nothing(clause) and not _ASKS_WHAT_THERE_IS.search(clause)
 
 
 def orders_nothing(clause: str) -> bool:

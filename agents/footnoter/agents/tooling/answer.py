@@ -28,6 +28,11 @@ async def write_answer(task: ToolTask, ending: Ending, context: Context) -> Answ
         warnings.append(
             f"Stopped at the limit of {task.max_steps} steps, so the task may be unfinished. Raise max_steps."
         )
+    # A capable model may find a way, such as rewriting a file, and says so itself when there is none.
+    unable = [f"No tool can do this, so it was not done: {c}" for c in task.wording.impossible if task.small]
+    if unable and not calls and not ending.question:
+        return Answer("\n\n".join(unable), by_code=True)
+    warnings += unable
     if ending.question:
         done = _verbatim(_worth_showing(task), context)
         return Answer(f"{done}\n\n{ending.question}".strip(), "needs_input", warnings=warnings, by_code=True)

@@ -9,7 +9,15 @@ from typing import Any
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.tooling import grounding
 from footnoter.agents.tooling.dates import dates_in
-from footnoter.agents.tooling.results import Option, counts_off, lookups, named_in, offered, singled_out
+from footnoter.agents.tooling.results import (
+    Option,
+    called_so,
+    counts_off,
+    lookups,
+    named_in,
+    offered,
+    singled_out,
+)
 from footnoter.agents.tooling.round_trips import settled_leg
 from footnoter.agents.tooling.wording import VERBS, name_words
 from footnoter.core.arguments import parameters_of, required_of
@@ -125,7 +133,7 @@ def options_meant(options: Sequence[Option], material: Material) -> list[Option]
     """The one that the person picked, all if they left it open, and none if theirs is not among them."""
     if chosen := singled_out(options, material.focus) or named_in(options, material.request):
         return [chosen]
-    return [] if counts_off(material.focus) else list(options)
+    return [] if counts_off(material.focus) else called_so(options, material.focus)
 
 
 def _candidates(
@@ -150,11 +158,8 @@ def _candidates(
     if schema.get("type") == "array":
         if isinstance(schema.get("items"), dict) and schema["items"].get("format") == "email":
             typed = grounding.emails_in(material.focus)
-            return (
-                [typed]
-                if typed
-                else known or [found for found in [grounding.emails_in(material.request)] if found]
-            )
+            elsewhere = grounding.emails_in(material.request) or grounding.emails_in(material.notes)
+            return [typed] if typed else known or [elsewhere] * bool(elsewhere)
         if name not in required and known:
             return [option.value for option in material.gathered(name)]
         if known:

@@ -6,13 +6,14 @@ from footnoter.agents.tooling.filling import Slots, question_for, slots_of, veri
 from footnoter.agents.tooling.results import lookups, offered
 from footnoter.agents.tooling.steps import asked_steps
 from footnoter.agents.tooling.task import ToolTask
-from footnoter.agents.tooling.wording import FILE_NAME, file_to_write
+from footnoter.agents.tooling.wording import FILE_NAME, QUOTED, file_to_write
 from footnoter.core.arguments import parameters_of, required_of
 from footnoter.core.model import JsonObject
 from footnoter.core.replies import object_schema
 
 _MOST_FAILURES = 3
 _SUM = r"^([0-9.+*/^%() -]|sqrt|log|sin|cos|tan|round|factorial){1,80}$"
+_ADDS = re.compile(r"(?i)\b(?:append|add(?! (?:\w+ )?up)|jot|note|log|end of|bottom of)\b(?!\.\w)")
 _WRITTEN_SUM = re.compile(r"(?:^|is |ate |pute )([\d(][\d.,() ]*(?:[-+*/^×÷x][\d.,() ]+)+)(?:$|[?=]|and|,)")
 
 
@@ -70,8 +71,14 @@ class Guide:
             fixed = {parameter: {"const": value} for parameter, value in slots.settled.items()} | slots.open
             return object_schema({p: fixed[p] for p in parameters_of(tool) if p in fixed})
         parameters = parameters_of(tool)
-        if self._task.small:
-            parameters = {p: schema | self._narrowing(name, p) for p, schema in parameters.items()}
+        if not self._task.small:
+            return object_schema(parameters, required_of(tool))
+        parameters = {p: schema | self._narrowing(name, p) for p, schema in parameters.items()}
+        # Whether a file's text is kept is not left to a small model.
+        if "path" in parameters and parameters.get("append", {}).get("type") == "boolean":
+            del parameters["append"]
+            if _ADDS.search(QUOTED.sub(" ", self._task.material(name).focus)):
+                return object_schema(parameters | {"append": {"const": True}}, [*required_of(tool), "append"])
         return object_schema(parameters, required_of(tool))
 
     def _narrowing(self, name: str, parameter: str) -> JsonObject:

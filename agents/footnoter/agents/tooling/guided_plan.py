@@ -137,7 +137,9 @@ def _free_slots(task: ToolTask, name: str, earlier: Sequence[Planned]) -> Slots:
     slots = Slots()
     for parameter, schema in Guide(task).schema(name)["properties"].items():
         spelt_out = QUOTED.search(focus) or "enum" in schema
-        if earlier and grounding.is_composed(parameter) and not spelt_out:
+        if "const" in schema:
+            slots.settled[parameter] = schema["const"]
+        elif earlier and grounding.is_composed(parameter) and not spelt_out:
             gives_one_value = "result" in returned_names(task.session.tools[earlier[-1].tool])
             slots.settled[parameter] = (
                 f"#{len(earlier)}"

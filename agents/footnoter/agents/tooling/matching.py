@@ -6,20 +6,13 @@ from dataclasses import dataclass, field
 
 from footnoter.agents.intents import DOCUMENTS, GENERAL, QUESTION_MARGIN, REMARK, SMALL_TALK, Intents
 from footnoter.agents.tooling import wording as wd
+from footnoter.agents.tooling.refusals import sift
 from footnoter.agents.tooling.results import returned_names
 from footnoter.core.arguments import required_of
 from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing
 from footnoter.core.tools import Skill, Tool
 from footnoter.core.words import stem, words
 
-_NEGATED = re.compile(
-    r"(?i)\b(?:don['’]?t|do not|(?:won|shan)['’]?t(?= (?:be )?(?:need|want|requir))|needn['’]?t|no need|"
-    r"without|skip|never|not|no|cancel\w*|refund|undo)\b"
-    r"(?! (?:more|later|less|forget|available))"
-)
-_TAKEN_CARE_OF = re.compile(
-    r"(?i)\b(?:already|(?<!for )(?<!book )(?:myself|ourselves)|not needed|(?:is|are) (?:sorted|booked|done))\b"
-)
 _ONLY_WONDERS = re.compile(r"(?i)(?:how much|did|have (?:i|we)|what (?:would|does|will)|should|is|was)\b")
 _STATEMENT = re.compile(r"(?i)(?:i['’]?m|i am|we['’]?re|we are|my|our)\b")
 _ON_A_RESULT = re.compile(
@@ -44,6 +37,10 @@ class Wording:
     asks: dict[str, list[str]] = field(default_factory=dict)
     skills: list[Skill] = field(default_factory=list)
     refused: set[str] = field(default_factory=set)
+    # The clauses that ask to cancel or change something, when no tool can.
+    impossible: list[str] = field(default_factory=list)
+    # When none is asked for: the tools with side effects that no clause can mean.
+    ruled_out: set[str] = field(default_factory=set)
     # A clause such as "book that one", which acts on whatever was last found.
     acts_on_result: str | None = None
     # The clauses that name a tool outright.
@@ -65,11 +62,12 @@ class Matcher:
 
     def read(self, request: str) -> Wording:
         """Blocks while it embeds the clauses."""
-        wording = Wording()
+        sifted = sift(clauses(request), self._patterns, self._named_in)
+        wording, wanted = Wording(refused=sifted.refused, impossible=sifted.impossible), sifted.wanted
+        wording.plain_clauses += sifted.impossible
         verbs: set[str] = set()
         latest: list[wd.Pattern] = []
         advising = False
-        wanted = self._without_refusals(clauses(request), wording)
         for clause, kept in wanted:
             spoken = self._speller.spoken(kept)
             said = wd.topics(spoken)
@@ -107,6 +105,9 @@ class Matcher:
             for rival in self._patterns:
                 if rival.is_rival_of(pattern) and rival.tool.read_only and rival.name not in wording.refused:
                     wording.asks.setdefault(rival.name, spoken_of)
+        if not wording.asks and (pieces := clauses(request)):
+            acting = {p.name for p in self._patterns if p.acts}
+            wording.ruled_out = acting.intersection(*map(self.ruled_out, pieces))
         return wording
 
     def ruled_out(self, clause: str) -> set[str]:
@@ -114,6 +115,10 @@ class Matcher:
         spoken = self._speller.spoken(clause)
         mentions = self._mentions(clause, wd.topics(spoken), wd.verbs_in(spoken), [])
         return {p.name for p in self._patterns if not _may_serve(p, clause, mentions)}
+
+    def _named_in(self, text: str) -> dict[wd.Pattern, float]:
+        said = wd.topics(self._speller.spoken(text))
+        return self._mentions(text, said, said & wd.VERBS, [])
 
     def _is_fed(self, pattern: wd.Pattern, wording: Wording) -> bool:
         """After "invite Ann and Bo", "what should I budget?" is no request for advice: the count is at hand."""
@@ -127,48 +132,6 @@ class Matcher:
             return []
         writers = [p for p in chosen if "path" in p.parameters and not p.tool.read_only]
         return [p for p in self._patterns if p.tool.read_only and any(map(p.is_rival_of, writers))][:1]
-
-    def _without_refusals(self, pieces: Sequence[str], wording: Wording) -> list[tuple[str, str]]:
-        """Each clause with the part of it that is wanted, noting the tools that the rest turns down."""
-        wanted: list[tuple[str, str]] = []
-        declining = False
-        for clause in pieces:
-            unquoted = wd.QUOTED.sub(lambda match: " " * len(match[0]), clause)
-            negation = _NEGATED.search(unquoted)
-            if negation and any(stem(negation[0].lower()) in p.whole for p in self._patterns):
-                # A server that can cancel is being asked to.
-                negation = None
-            # "Don't book a flight, hotel or car": the list goes on until a clause has a verb of its own.
-            if (
-                declining
-                and not negation
-                and len(clause.split()) < 5
-                and not wd.topics(words(clause)) & wd.VERBS
-            ):
-                continue
-            declining = bool(negation and wd.topics(words(clause[negation.end() :])) & wd.ACTING)
-            if negation:
-                said = wd.topics(self._speller.spoken(clause[negation.end() :]))
-                named = self._mentions(clause[negation.end() :], said, said & wd.VERBS, [])
-                # "Don't book the flight" turns down booking. Searching may still be wanted.
-                wording.refused |= {p.name for p in named if p.verb not in wd.LOOKING or not said & wd.ACTING}
-                # "Don't book yet" names no tool, and so turns down all that book.
-                wording.refused |= {
-                    p.name for p in self._patterns if not named and p.verb in said & wd.ACTING
-                }
-                if wd.topics(words(clause[: negation.start()])) & wd.VERBS:
-                    wanted.append((clause, clause[: negation.start()]))
-            elif _TAKEN_CARE_OF.search(unquoted):
-                # In "flights and hotel are already booked", that holds for the flights too.
-                while (
-                    wanted
-                    and len(wanted[-1][0].split()) <= 2
-                    and not wd.topics(words(wanted[-1][0])) & wd.VERBS
-                ):
-                    wanted.pop()
-            else:
-                wanted.append((clause, clause))
-        return wanted
 
     def _mentions(
         self, clause: str, said: set[str], verbs: set[str], before: Sequence[wd.Pattern]
@@ -200,7 +163,7 @@ class Matcher:
             scores[pattern] = score
         scores = {p: score for p, score in scores.items() if p in mentions or not p.lacks_its_subject(clause)}
         is_whole_question = least < _LEAST_SCORE and "?" in clause
-        if _ONLY_WONDERS.match(clause) or is_whole_question or (orders_nothing(clause) and not orders):
+        if is_whole_question or (orders_nothing(clause) and not orders) or _only_wonders(clause):
             scores = {p: scores[p] for p in scores if p.tool.read_only or (p in mentions and not p.acts)}
             mentions = {
                 p: s for p in scores for named, s in mentions.items() if named is p or named.is_rival_of(p)
@@ -231,6 +194,11 @@ class Matcher:
                 ]
                 chosen.append(next((p for p in close if p.tool.read_only and not orders), pattern))
         return chosen
+
+
+def _only_wonders(clause: str) -> bool:
+    """ "Did I book it?" holds an order's verb but gives none. "Is it possible to book it?" does."""
+    return bool(_ONLY_WONDERS.match(clause)) and (orders_nothing(clause) or not asks_to_know(clause))
 
 
 def _may_serve(pattern: wd.Pattern, clause: str, mentions: Mapping[wd.Pattern, float]) -> bool:

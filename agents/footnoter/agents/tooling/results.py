@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from footnoter.agents.tooling.dates import without_dates
+from footnoter.agents.tooling.grounding import stands_in
 from footnoter.core.arguments import required_of
 from footnoter.core.model import JsonObject
 from footnoter.core.results import ToolCall
@@ -17,6 +18,10 @@ _MOST_OPTIONS = 50
 _ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "last": -1}
 _ORDINAL = re.compile(
     rf"\b({'|'.join(_ORDINALS)})\b(?![ -](?:class|night|week|day|of|minute))|\b(?:option|number) ([1-9])\b"
+)
+_NAMED = re.compile(
+    r"(?i:\b(?:book|reserve)(?: me| us)?(?: into| in at)?|\b(?:stay|room|nights?) at) (?i:the|an?) "
+    r"([A-Z][\w'’]+(?: [A-Z][\w'’]+)*)"
 )
 
 
@@ -82,6 +87,14 @@ def lookups(tool: Tool, tools: Mapping[str, Tool]) -> dict[str, str]:
 def named_in(options: Sequence[Option], text: str) -> Option | None:
     said = f" {' '.join(words(text))} "
     return next((option for option in options if f" {' '.join(words(str(option.value)))} " in said), None)
+
+
+def called_so(options: Sequence[Option], text: str) -> list[Option]:
+    """Those that fit the name in "book the Ritz" or "book a Zephyr flight". All, if the text gives none."""
+    name = _NAMED.search(without_dates(text))
+    if not name or re.search(r"(?i)\b(?:any|whichever|whatever)\b", text):
+        return list(options)
+    return [o for o in options if stands_in(name[1], " ".join(f"{k} {v}" for k, v in o.record.items()))]
 
 
 def counts_off(text: str) -> bool:

@@ -63,7 +63,12 @@ class ToolTask:
     @cached_property
     def related_tools(self) -> list[str]:
         """Those that share any word with the request. A small model would find a use for the others too."""
-        return [name for name in self.offered_tools if shared_terms(self.request, self.session.tools[name])]
+        unwanted = self.wording.refused | self.wording.ruled_out
+        return [
+            name
+            for name in self.offered_tools
+            if name not in unwanted and shared_terms(self.request, self.session.tools[name])
+        ]
 
     def has_skill_for(self, name: str) -> bool:
         return any(name in skill.sequence for skill in self.skills)

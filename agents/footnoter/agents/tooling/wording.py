@@ -43,7 +43,7 @@ ARITHMETIC = re.compile(
 FILE_NAME = re.compile(
     r"(?<![\w@./-])[\w/-]+\.(?:txt|md|csv|tsv|json|log|ics|ya?ml|toml|ini|py|js|html|xml)\b", re.I
 )
-_INTO_A_FILE = re.compile(rf"(?:\binto|(?<!according )\bto|->|>) ?({FILE_NAME.pattern})", re.I)
+INTO_A_FILE = re.compile(rf"(?:\binto|(?<!according )\bto|->|>) ?({FILE_NAME.pattern})", re.I)
 _AS_A_FILE = re.compile(rf"\b(?:as|called|named|in) ({FILE_NAME.pattern})", re.I)
 _FIGURE = re.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|dozen|hundred|thousand"
@@ -55,7 +55,7 @@ _LOOKS_UP = LOOKING | {"get", "fetch"}
 def file_to_write(clause: str) -> str | None:
     """Of the files that a clause names, the one that receives: b.txt in "put into b.txt what a.txt says"."""
     clause = QUOTED.sub(lambda m: m[0] if FILE_NAME.fullmatch(m[0][1:-1]) else " ", clause).replace('"', "")
-    named = _INTO_A_FILE.findall(clause)[-1:] or _AS_A_FILE.findall(clause) or FILE_NAME.findall(clause)[-1:]
+    named = INTO_A_FILE.findall(clause)[-1:] or _AS_A_FILE.findall(clause) or FILE_NAME.findall(clause)[-1:]
     return named[0] if named else None
 
 
@@ -103,7 +103,7 @@ class Pattern:
         if "path" in self.parameters:
             if FILE_NAME.search(clause):
                 # A file is written only when the words say so, since a wrong guess would destroy it.
-                mentioned = mentioned or (not self.tool.read_only and bool(_INTO_A_FILE.search(clause)))
+                mentioned = mentioned or (not self.tool.read_only and bool(INTO_A_FILE.search(clause)))
                 return CERTAIN + 0.5 * mentioned if mentioned or self.tool.read_only else 0
             mentioned = mentioned and "file" in said
         looks, acts = bool(verbs & LOOKING), bool(verbs & ACTING)

@@ -47,6 +47,17 @@ def read(folder: Path, path: str) -> str:
     return text
 
 
+def lines_held(folder: Path, path: str) -> str:
+    """The file's text, ready for another line. Empty if there is no such file."""
+    try:
+        text = read(folder, path)
+    except FootnoterError as error:
+        if error.code == "file_not_found":
+            return ""
+        raise
+    return text if not text or text.endswith("\n") else f"{text}\n"
+
+
 def write(folder: Path, path: str, content: str, protected: Sequence[Path] = ()) -> bool:
     """Returns whether it replaced a file. `protected` are files and folders inside `folder` to leave alone."""
     data = content.encode(errors="replace")

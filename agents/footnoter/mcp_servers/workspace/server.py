@@ -82,10 +82,13 @@ def build(folder_for: Callable[[str], Path], callers: Callers, protected: Sequen
         path: FilePath,
         content: Annotated[str, Field(description="Text to write", coerce_numbers_to_str=True)],
         context: Context[Any, Any],
+        append: Annotated[bool, Field(description="Keep what the file holds, and add a line")] = False,
     ) -> Annotated[CallToolResult, FileWritten]:
         """Create or replace a text file."""
-        replaced = files.write(folder_for(server.owner(context)), path, content, protected)
-        ending = ", replacing what it held" if replaced else ""
+        folder = folder_for(server.owner(context))
+        held = files.lines_held(folder, path) if append else ""
+        replaced = files.write(folder, path, held + content, protected) and not append
+        ending = ", after what it held" if held else ", replacing what it held" if replaced else ""
         text = f"Wrote {counted(len(content), 'character')} to {literal(path)}{ending}."
         return reply(text, FileWritten(file=path, characters=len(content), replaced=replaced))
 

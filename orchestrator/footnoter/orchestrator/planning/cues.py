@@ -22,6 +22,7 @@ _POINTS_AT_DOCUMENTS = re.compile(
     rf"\b(?:my|our|the|this|these|that|those|uploaded|attached|both|which) (?:\w+ ){{0,3}}{_FILE_NOUN}\b"
     r"|\bi (?:just )?(?:uploaded|attached)\b|\b(?:per|according to) (?:my|our) \w"
     r"|\b(?:does|do) (?:my|our) (?:\w+ ){1,3}(?:say|mention|state|cover|allow)\b"
+    r"|\bwhich of (?:my|our|the|these) (?:two|three) \w+s\b(?<! is)(?!.* or )"
 )
 _ASKS_BEYOND_DOCUMENTS = re.compile(
     r"\b(?:work|works|sell|sold|selling|use it|used|market|launch|export\w*|ship|import\w*|legal|allowed|valid)"
@@ -95,6 +96,10 @@ def without_working_files(message: str) -> str:
 def landmarks(message: str) -> set[str]:
     """What a time or place is given by: "keynotes" in "the day before the keynotes"."""
     return terms(" ".join(_LANDMARK.findall(_plain(message))))
+
+
+def reads_a_working_file(message: str) -> bool:
+    return bool(FILE_NAME.search(message) and re.search(r"\b(?:read|open|check|says?|show|see)\b", _plain(message)))
 
 
 def is_a_sum(message: str) -> bool:

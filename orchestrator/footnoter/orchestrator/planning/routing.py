@@ -16,7 +16,7 @@ from footnoter.agents.intents import (
     Intents,
     Scores,
 )
-from footnoter.agents.tooling.wording import VERBS
+from footnoter.agents.tooling.wording import FILE_NAME, INTO_A_FILE, VERBS
 from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing, sets_the_scene
 from footnoter.core.words import stem, terms, words
 
@@ -32,6 +32,7 @@ _WEIGHT_OF_THE_WHOLE = 0.4
 _CLOSE_CALL = 0.04
 _FEWEST_WORDS = 3
 _ASKS_ABOUT_THAT = re.compile(r"(?:what|how much|how many)(?:['’]?s| is| does| will| would) that\b", re.I)
+_ASKS_TO_BE_TOLD = re.compile(r"(?:please )?(?:give me|list|look up|find out|check) ", re.IGNORECASE)
 _EXCLAIMS = re.compile(r"what an? ", re.IGNORECASE)
 
 
@@ -94,7 +95,7 @@ class _Reading:
                 parts[-1] = replace(surer, text=f"{parts[-1].text}, {clause}")
             else:
                 remarks.append(clause)
-        parts = self._without_strays(parts)
+        parts = [each for part in self._without_strays(parts) for each in self._with_working_file(part)]
         if not any(part.specialist for part in parts):
             whole = self._decide(self._message, self._whole, claimants=set())
             if whole.specialist or len(parts) < 2:
@@ -134,14 +135,22 @@ class _Reading:
         acting = any(self._whole[name] > max(self._whole[GENERAL], _LIKELY) for name in self._claims)
         if acting and (max(own[GENERAL], own[DOCUMENTS]) < _LIKELY or _ASKS_ABOUT_THAT.match(clause)):
             return None
+        asks = asks_to_know(clause) or (_ASKS_TO_BE_TOLD.match(clause) and len(clause.split()) > 3)
         stands_alone = (
             own[GENERAL] > max(own[REMARK], own[SMALL_TALK], _LEAST_SCORE) and len(clause.split()) > 4
         )
-        return (
-            replace(part, leaning=own[DOCUMENTS] - own[GENERAL])
-            if asks_to_know(clause) or stands_alone
-            else None
-        )
+        return replace(part, leaning=own[DOCUMENTS] - own[GENERAL]) if asks or stands_alone else None
+
+    def _with_working_file(self, part: Part) -> list[Part]:
+        """ "Remind the people in guests.txt" also needs the agent that reads the file, and needs it first."""
+        if not part.specialist or not FILE_NAME.search(part.text):
+            return [part]
+        files = " ".join(FILE_NAME.findall(part.text))
+        keepers = [agent.name for agent in self._specialists if agent.claims(files)]
+        if not keepers or part.specialist in keepers:
+            return [part]
+        filing = replace(part, specialist=keepers[0], claimed=True, rival=None)
+        return [part, filing] if INTO_A_FILE.search(part.text) else [filing, part]
 
     def _decide(self, text: str, meaning: Scores, claimants: set[str]) -> Part:
         scores = {EXTERNAL: max(_LEAST_SCORE, *(meaning[label] for label in BACKGROUND))}
@@ -180,6 +189,8 @@ class _Reading:
             return self._whole[SMALL_TALK] > max(SURE, 3 * others)
         meanings = map(self._meaning, self._clauses)
         if len(self._clauses) > 1 and all(own[SMALL_TALK] == max(own.values()) > _LIKELY for own in meanings):
+            return True
+        if self._whole[SMALL_TALK] > others and all(map(sets_the_scene, self._clauses)):
             return True
         # A few bare words are more likely a search than a remark.
         is_chat = len(self._message.split()) > 3 or any(map(orders_nothing, self._clauses))

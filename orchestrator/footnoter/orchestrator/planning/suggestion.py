@@ -108,9 +108,9 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
 
 def _draws_on_documents(part: Part, own: DocumentHints) -> bool:
     """ "Save the kettle's price" names no document, but only one can supply the value."""
-    gives_its_own_text = bool(QUOTED.search(part.text))
+    has_another_source = bool(QUOTED.search(part.text)) or cues.reads_a_working_file(part.text)
     sounds_like_it = bool(own.chosen) and part.leaning > _PLAINLY_DOCUMENTS and not asks_to_know(part.text)
-    return (bool(own.described) or sounds_like_it) and not gives_its_own_text
+    return (bool(own.described) or sounds_like_it) and not has_another_source
 
 
 def _is_for_documents(part: Part, points_at_one: bool, job: Job) -> bool:
