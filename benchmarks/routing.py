@@ -21,6 +21,7 @@ from footnoter.wiring import open_services, wait_for_intents
 from tests.support.model import small_model
 from tests.support.pdfs import make_pdf
 
+CASES = ["routing", "routing_more", *(f"routing_round_{n}" for n in range(1, 6))]
 EXAMPLES = Path(__file__).parent.parent / "examples"
 CONFERENCE = """Invitation: International Robotics Conference 2027
 You are invited to the conference in Lisbon on 12-14 May 2027.
@@ -73,6 +74,7 @@ async def main(arguments):
             files = {name: (EXAMPLES / name).read_bytes() for name in ("Italy-111.pdf", "japan-111.pdf")}
             for name, content in (files | {"conference.pdf": make_pdf(CONFERENCE)}).items():
                 await app.library.add(LOCAL_OWNER, name, io.BytesIO(content), wait="ready")
+            await app.tools.settled(300)
             intents = await wait_for_intents(settings)
             planner = Planner(intents)
             admission = Admission(None, app.library, app.models, app.discovery.agents, app.tools, intents)
@@ -83,20 +85,24 @@ async def main(arguments):
             for method in arguments.methods:
                 await METHODS[method](planner, await job_for("Warm up the prompt cache"))
                 for cases in arguments.cases:
-                    await measure(method, cases, planner, job_for, arguments.verbose)
+                    await measure(method, cases, planner, job_for, arguments)
 
 
-async def measure(method, cases, planner, job_for, verbose):
+async def measure(method, cases, planner, job_for, arguments):
     right, seconds = {}, []
     for case in load_cases(cases):
+        if arguments.only and not {case["id"], case["kind"]} & set(arguments.only):
+            continue
         job = await job_for(case["message"])
         started = time.perf_counter()
         agents = await METHODS[method](planner, job)
         seconds.append(time.perf_counter() - started)
         passed = set(agents) == set(case["agents"])
         right.setdefault(case["kind"], []).append(passed)
-        if verbose and not passed:
+        if arguments.verbose and not passed:
             print(f"  {case['message']!r}: {agents}, expected {case['agents']}", flush=True)
+    if not seconds:
+        return
     total = sum(map(sum, right.values()))
     kinds = ", ".join(f"{kind} {sum(marks)}/{len(marks)}" for kind, marks in right.items())
     share = f"{total}/{len(seconds)} ({total / len(seconds):.0%})"
@@ -108,6 +114,7 @@ async def measure(method, cases, planner, job_for, verbose):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
-    parser.add_argument("--cases", nargs="+", default=["routing", "routing_more"])
+    parser.add_argument("--cases", nargs="+", default=CASES)
+    parser.add_argument("--only", nargs="+", help="case ids or kinds")
     add_model_arguments(parser)
     asyncio.run(main(parser.parse_args()))
