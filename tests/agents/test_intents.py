@@ -37,3 +37,15 @@ def test_there_are_no_scores_until_the_embedder_is_ready():
     assert intents.scores("prune roses", EXAMPLES) == Intents().scores("prune roses", EXAMPLES) == {}
     embedder.ready = True
     assert best(intents, "prune roses") == "prune"
+
+
+def test_the_order_of_words_tells_apart_what_an_embedding_cannot():
+    examples = {
+        "ask": [f"is the {plant} dry" for plant in PLANTS],
+        "tell": [f"the {plant} is dry" for plant in PLANTS],
+    }
+    intents = Intents(WordEmbedder())
+    assert [best(intents, text, examples) for text in ("is the rose dry", "the rose is dry")] == [
+        "ask",
+        "tell",
+    ]

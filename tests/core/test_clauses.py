@@ -39,3 +39,7 @@ def test_a_long_list_does_not_hide_what_follows_it():
 )
 def test_advice_is_told_from_an_order(clause, advice):
     assert asks_for_advice(clause) == advice
+
+
+def test_the_numbers_of_a_list_are_left_out():
+    assert clauses("1. Invite Bob 2. Book a hall for 15") == ["Invite Bob", "Book a hall for 15"]

@@ -87,3 +87,12 @@ async def test_large_binary_and_special_files_are_refused(ann, folder):
     assert "not an ordinary file" in await ann.refused("read_file", path="pipe")
     assert "1,000,000 bytes" in await ann.refused("write_file", path="new.txt", content="é" * MAX_BYTES)
     assert "Can't write" in await ann.refused("write_file", path="big.txt/inner.txt", content="x")
+
+
+async def test_appending_keeps_what_the_file_held(ann, folder):
+    for line in ("eggs", "milk"):
+        assert not (await ann.ok("write_file", path="list.txt", content=line, append=True))["replaced"]
+    assert (folder / "list.txt").read_text() == "eggs\nmilk"
+    (folder / "photo.txt").write_bytes(b"\x01\0\0\0\x02")
+    await ann.refused("write_file", path="photo.txt", content="x", append=True)
+    assert (folder / "photo.txt").read_bytes() == b"\x01\0\0\0\x02"

@@ -9,14 +9,15 @@ _BREAK = re.compile(
     r"""("[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w))"""
     r"""|(?:(?<![.;?!])[.;?!]++(?:\s+|$)|\n+|,\s+(?!\d{4}\b)|\s(?=(?:and|then|also|but)\s)"""
     r"""|\s[&+]\s(?=[a-z]{3}|an?\s[a-z]{2})|\s(?:plus|as well as)\s(?=(?:an?|some)\s[a-z]{2}))"""
-    r"""(?:(?:and|then|also|but|plus)\s+)*""",
+    r"""(?:(?:and|then|also|but|plus),?\s+)*""",
     re.IGNORECASE,
 )
 _LIST_NUMBER = re.compile(r"(?<!\S)\d[.)] ")
 _ASKS_TO_KNOW = re.compile(
     r"(?:(?:please|pls|can you|could you|just|hey|hi|ok|so) )*"
     r"(?:wh?at s?|wh?ats?|who|whos|why|when|where|which|how|is|are|was|were|does|do|did|should|explain|describe"
-    r"|will (?:it|i|the|they)|am i|has|wh?ere|wen|hwo|waht|any idea|i wonder|i d like to know|remind me (?:wh\w+|how)"
+    r"|will (?:it|i|the|they)|am i|has|wh?ere|wen|hwo|waht|whta|wy|wich|dose|can it|would (?:it|the)|any idea|i wonder|i d like to know|remind me (?:wh\w+|how)"
+    r"|(?:can|could|may) (?:i|we)(?= (?:bring|use|put|carry|keep|wash|leave|eat|drink|wear|still|legally|safely))"
     r"|define|tell me|summari[sz]e|compare|suggest|recommend|(?:give me |any |some )*(?:tips|ideas|advice))\b"
 )
 _ASKS_WHAT_THERE_IS = re.compile(

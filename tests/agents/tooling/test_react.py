@@ -125,3 +125,12 @@ async def test_a_copy_reads_one_file_and_writes_the_other(hub, query):
         p.schema["properties"]["action"]["properties"]["arguments"]["properties"] for p in model.prompts
     ]
     assert [arguments["path"]["enum"] for arguments in offered] == [["a.txt"], ["b.txt"]]
+
+
+@pytest.mark.parametrize(("query", "adds"), [("Append milk to a.txt", True), ("Write milk to a.txt", False)])
+async def test_code_decides_whether_a_small_model_keeps_a_files_text(hub, query, adds):
+    model = ToolModel(small=True)
+    await act(hub, query, model, domain="workspace")
+    offered = model.prompts[0].schema["properties"]["action"]["properties"]["arguments"]
+    assert offered["properties"].get("append") == ({"const": True} if adds else None)
+    assert ("append" in offered["required"]) == adds

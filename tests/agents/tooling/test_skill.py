@@ -173,3 +173,9 @@ async def test_a_booking_is_reported_even_if_the_model_then_fails(hub):
     result = (await act(hub, "Order a lemon cake", model, domain="party")).result
     assert result.status == "answered" and result.tool_calls[0].data["confirmation_code"] in result.answer
     assert "Too many requests" in " ".join(result.warnings)
+
+
+async def test_another_hotel_is_not_booked_in_place_of_the_one_named(hub):
+    model = ToolModel(small=True, values={"city": "Paris"})
+    run = await act(hub, "Book the Ritz hotel in Paris for 2 nights", model, domain="travel")
+    assert (run.result.status, names(run)) == ("needs_input", ["search_hotels"])

@@ -239,6 +239,13 @@ def _verified_text(name: str, value: str, tool: Tool, material: Material, accept
     if not _says_something(value, tool):
         return None
     value = grounding.as_written(value, material.request)
+    # "Park Hotel" is what a search for hotels should find, not the city to search in.
+    if (
+        tool.read_only
+        and not name.endswith("name")
+        and terms(value.split()[-1]) & terms(name_words(tool.name)[-1])
+    ):
+        return None
     if not re.search(rf"[\"“']{re.escape(value)}", material.request) and not name.endswith("name"):
         # The flavour of a lemon cake is "lemon".
         value = re.sub(rf"(?i)^(?:an?|some) | {re.escape(name_words(tool.name)[-1])}$", "", value)

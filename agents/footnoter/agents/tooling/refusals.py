@@ -18,6 +18,7 @@ _NEGATED = re.compile(
 )
 _ONLY_INFORMS = re.compile(
     r"(?i)\b(?:already|(?<!for )(?<!book )(?:myself|ourselves)|not needed|(?:is|are) (?:sorted|booked|done))\b"
+    r"|^(?:so )?(?:i|we)(?:['’]ve| have| had)?(?: just)? (?:booked|reserved|ordered|hired|rented|invited)\b"
 )
 # "I have no hotel yet" neither asks for one nor turns one down.
 _LACKS = re.compile(

@@ -116,7 +116,9 @@ class Pattern:
         as_an_order = not self.verb and any(
             stem(word) == self.head for word in _ORDER.findall(clause.lower())
         )
-        plain = longest > 1 or (verbs and (self.verb or self.head in said)) or as_an_order
+        # Nor does "check my invitation" ask for one to be sent.
+        only_looks = self.acts and looks and not acts
+        plain = longest > 1 or (verbs and not only_looks and (self.verb or self.head in said)) or as_an_order
         return (PLAIN if plain else NOUN) + 0.1 * longest + 0.15 * (self.verb in LOOKING and not acts)
 
     def is_rival_of(self, other: "Pattern") -> bool:

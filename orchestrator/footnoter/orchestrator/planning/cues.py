@@ -2,6 +2,7 @@
 
 import re
 
+from footnoter.agents.tooling.dates import without_dates
 from footnoter.agents.tooling.wording import ARITHMETIC, FILE_NAME
 from footnoter.core.clauses import asks_to_know
 from footnoter.core.words import subject_terms, terms, words
@@ -22,6 +23,7 @@ _POINTS_AT_DOCUMENTS = re.compile(
     rf"\b(?:my|our|the|this|these|that|those|uploaded|attached|both|which) (?:\w+ ){{0,3}}{_FILE_NOUN}\b"
     r"|\bi (?:just )?(?:uploaded|attached)\b|\b(?:per|according to) (?:my|our) \w"
     r"|\b(?:does|do) (?:my|our) (?:\w+ ){1,3}(?:say|mention|state|cover|allow)\b"
+    r"|\b(?:the|my|our) \w+ (?:mentions|describes|specifies)\b|\b(?:mentioned|described|specified) in (?:the|my|our) \w"
     r"|\bwhich of (?:my|our|the|these) (?:two|three) \w+s\b(?<! is)(?!.* or )"
 )
 _ASKS_BEYOND_DOCUMENTS = re.compile(
@@ -79,7 +81,7 @@ def points_at_documents(message: str) -> bool:
 
 def outside_subject(message: str) -> str:
     """What the documents are to be held against, as in "does it *comply with Australian law*". Often empty."""
-    plain = _plain(message)
+    plain = _plain(re.sub(r"\bUS\b", "USA", message))
     cue = _ASKS_BEYOND_DOCUMENTS.search(plain)
     return " ".join(plain[cue.start() :].split()[:_WORDS_AFTER_A_CUE]) if cue else ""
 
@@ -99,7 +101,18 @@ def landmarks(message: str) -> set[str]:
 
 
 def reads_a_working_file(message: str) -> bool:
-    return bool(FILE_NAME.search(message) and re.search(r"\b(?:read|open|check|says?|show|see)\b", _plain(message)))
+    return bool(
+        FILE_NAME.search(message) and re.search(r"\b(?:read|open|check|says?|show|see)\b", _plain(message))
+    )
+
+
+def definite_terms(message: str) -> set[str]:
+    return terms(" ".join(re.findall(r"\b(?:the|my|our|its) (\w+)", _plain(message))))
+
+
+def has_a_figure(message: str) -> bool:
+    """A year or a date is none."""
+    return bool(re.search(r"(?<![\w.,])(?!(?:19|20)\d\d\b)\d", without_dates(message)))
 
 
 def is_a_sum(message: str) -> bool:

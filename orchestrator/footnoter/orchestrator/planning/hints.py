@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from footnoter.agents.documents.selection import topic_of
 from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.results import PlannedDocument, Turn
@@ -18,7 +21,10 @@ _MOST_DOCUMENTS_BY_CONTENT = 4
 _MOST_CANDIDATES = 8
 _LEANING_FOR_A_TITLE = -0.5
 # However general a question sounds, a passage that is close and holds its words still answers it.
-_MOST_LEANING_AGAINST = -0.2
+_MOST_LEANING_AGAINST = -0.3
+# "The base" is one that both sides know of.
+_FOR_A_KNOWN_THING = 0.12
+_NEAR = 0.25
 _CLOSE = 0.35
 _IN_OTHER_WORDS = 0.22
 # Words that share this many first letters count as one: "register" and "registration".
@@ -35,6 +41,8 @@ class DocumentHints:
     wanted: bool = False
     # Whether it also asks about something that they don't mention.
     reaches_beyond: bool = False
+    # Whether only shared words speak for the chosen ones, and no passage is near in meaning.
+    rests_on_words: bool = False
     # The one whose subject it speaks of as known, as in "the kettle's price", if a passage fits.
     described: list[PlannedDocument] = field(default_factory=list)
 
@@ -72,13 +80,13 @@ async def gather_document_hints(
         hints.chosen = {m.document.id: hints.candidates[m.document.id] for m in matches if m.definite}
     hints.wanted = hints.wanted or bool(hints.chosen)
     known = {match.document.id for match in matches if match.definite} & hints.chosen.keys()
+    hints.rests_on_words = bool(hits) and not matches and all((hit.similarity or 1) < _NEAR for hit in hits)
     landmarks = cues.landmarks(message)
     hints.described = [
         planned(documents[hit.document_id], "its text matches the request")
         for hit in hits
-        if hit.document_id in documents
-        and (hit.document_id in known if hit.similarity is None else hit.similarity >= _CLOSE)
-        and (hit.document_id in known or landmarks & terms(hit.text))
+        if (hit.document_id in known and (hit.similarity is None or hit.similarity >= _NEAR))
+        or (hit.document_id in documents and (hit.similarity or 0) >= _CLOSE and landmarks & terms(hit.text))
     ][:1]
     if hints.chosen and (subject := cues.outside_subject(message)):
         chosen = [documents[id] for id in hints.chosen if id in documents]
@@ -117,38 +125,52 @@ async def _choose_by_content(
         return []
 
     hits = await library.search(message, mentioned, _HITS) if mentioned else []
-    strong = _strong(topic_of(message, [documents[id] for id in mentioned]), hits, documents, leaning)
+    strong = _strong(
+        message, topic_of(message, [documents[id] for id in mentioned]), hits, documents, leaning
+    )
     if not strong:
         hits += await library.search(message, None, _HITS)
-        strong = _strong(subject_terms(message), hits, documents, leaning)
+        strong = _strong(message, subject_terms(message), hits, documents, leaning)
     for id in strong[:_MOST_DOCUMENTS_BY_CONTENT]:
         hints.chosen[id] = hints.candidates.get(id) or planned(documents[id], "its text matches the question")
     return hits
 
 
 def _strong(
-    asked: set[str], hits: Sequence[Passage], documents: Mapping[str, Document], leaning: float
+    message: str, asked: set[str], hits: Sequence[Passage], documents: Mapping[str, Document], leaning: float
 ) -> list[str]:
     """Documents with a passage that is about the question, not merely the nearest there is."""
     shares: dict[str, float] = {}
+    taken_as_known = cues.definite_terms(message)
     for hit in hits:
         if not asked or not (document := documents.get(hit.document_id)):
             continue
-        held = {term[:_ROOT] for term in terms(f"{hit.document} {document.title} {hit.context} {hit.text}")}
-        share = sum(term[:_ROOT] in held for term in asked) / len(asked)
+        held = _held(asked, f"{hit.document} {document.title} {hit.context} {hit.text}")
+        share = len(held) / len(asked)
         if hit.similarity is None:
             is_strong = share >= _SHARE_ALONE
         else:
-            is_strong = share == 1 or (
-                share > 0
-                and share + hit.similarity + max(leaning, leaning / 2, _MOST_LEANING_AGAINST)
-                >= _EVIDENCE_NEEDED
-            )
+            evidence = share + hit.similarity + max(leaning, leaning / 2, _MOST_LEANING_AGAINST)
+            evidence += _FOR_A_KNOWN_THING * bool(held & taken_as_known)
             # It may be asked in other words altogether: "turn itself off" for "cuts the power".
-            is_strong = is_strong or min(leaning, hit.similarity) >= _IN_OTHER_WORDS
+            in_other_words = min(leaning, hit.similarity) >= _IN_OTHER_WORDS
+            is_strong = share == 1 or (share > 0 and evidence >= _EVIDENCE_NEEDED) or in_other_words
         if is_strong:
             shares[document.id] = max(share, shares.get(document.id, 0))
     return [id for id, share in shares.items() if share >= max(shares.values()) - 0.1]
+
+
+def _held(asked: set[str], text: str) -> set[str]:
+    """The terms that the text has, give or take an ending or a slip in spelling."""
+    present = terms(text)
+    roots = {term[:_ROOT] for term in present}
+
+    def is_a_slip(term: str) -> bool:
+        near = process.extract(term, present, scorer=OSA.distance, score_cutoff=1)
+        # Swapped or dropped letters. A changed one usually makes another word.
+        return any(k[0] == term[0] and (set(k) == set(term) or len(k) > len(term)) for k, _, _ in near)
+
+    return {t for t in asked if t[:_ROOT] in roots or (len(t) > 4 and t.isalpha() and is_a_slip(t))}
 
 
 async def _mentions_something_absent(message: str, chosen: Sequence[Document], library: Library) -> bool:

@@ -108,8 +108,11 @@ class NameIndex:
             return set()
         root = re.sub(r"(?:ian|ese|an|ish|n)$", "", word)
         forms = [stem(word), root, root + "y", root + "a", root + "ia", root + "o"] if len(root) >= 4 else []
-        typos = process.extract(word, self._vocabulary, scorer=OSA.distance, score_cutoff=1 + len(word) // 9)
-        forms += [typo for typo, _, _ in typos if typo[0] == word[0]]
+        for form in {word, word.removesuffix("s")}:
+            typos = process.extract(
+                form, self._vocabulary, scorer=OSA.distance, score_cutoff=1 + len(form) // 9
+            )
+            forms += [typo for typo, _, _ in typos if typo[0] == word[0] and len(form) >= 5]
         return {id for form in forms for id in index.get(form, ())}
 
 

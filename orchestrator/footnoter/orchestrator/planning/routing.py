@@ -16,7 +16,7 @@ from footnoter.agents.intents import (
     Intents,
     Scores,
 )
-from footnoter.agents.tooling.wording import FILE_NAME, INTO_A_FILE, VERBS
+from footnoter.agents.tooling.wording import ARITHMETIC, FILE_NAME, INTO_A_FILE, VERBS
 from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing, sets_the_scene
 from footnoter.core.words import stem, terms, words
 
@@ -31,8 +31,13 @@ _CLAIM_BONUS = 0.45
 _WEIGHT_OF_THE_WHOLE = 0.4
 _CLOSE_CALL = 0.04
 _FEWEST_WORDS = 3
-_ASKS_ABOUT_THAT = re.compile(r"(?:what|how much|how many)(?:['’]?s| is| does| will| would) that\b", re.I)
+_ASKS_ABOUT_THAT = re.compile(
+    r"(?:what|how much|how many(?: \w+)?)(?:['’]?s| is| does| will| would) that\b", re.I
+)
 _ASKS_TO_BE_TOLD = re.compile(r"(?:please )?(?:give me|list|look up|find out|check) ", re.IGNORECASE)
+_NAMES_A_SOURCE = re.compile(
+    r"(?:according to|going by|based on|(?:as )?per)(?: [\w'’]+){1,4}", re.IGNORECASE
+)
 _EXCLAIMS = re.compile(r"what an? ", re.IGNORECASE)
 
 
@@ -120,6 +125,8 @@ class _Reading:
 
     def _read(self, clause: str) -> Part | None:
         """None for a clause that only adds to its neighbours."""
+        if _NAMES_A_SOURCE.fullmatch(clause):
+            return None
         claimants = {name for name, claimed in self._claims.items() if clause in claimed}
         own = self._meaning(clause)
         is_complete = asks_to_know(clause) or bool(set(map(stem, words(clause)[:3])) & VERBS)
@@ -133,7 +140,13 @@ class _Reading:
             return part if part.claimed or says_enough else None
         # After "split 90 euros three ways", the question "how much is that?" is no request of its own.
         acting = any(self._whole[name] > max(self._whole[GENERAL], _LIKELY) for name in self._claims)
-        if acting and (max(own[GENERAL], own[DOCUMENTS]) < _LIKELY or _ASKS_ABOUT_THAT.match(clause)):
+        has_a_subject = (
+            max(own[GENERAL], own[DOCUMENTS]) == max(own.values()) > _LEAST_SCORE and len(terms(clause)) > 2
+        )
+        is_vague = max(own[GENERAL], own[DOCUMENTS]) < _LIKELY and not (
+            has_a_subject and asks_for_advice(clause)
+        )
+        if acting and (is_vague or _ASKS_ABOUT_THAT.match(clause)):
             return None
         asks = asks_to_know(clause) or (_ASKS_TO_BE_TOLD.match(clause) and len(clause.split()) > 3)
         stands_alone = (
@@ -161,8 +174,12 @@ class _Reading:
                 agent.acts and agent.name not in claimants and asks_for_advice(text)
             )
         # A keyword may be shared, as "night" is by hotels and parties. A clear likeness to another outweighs it.
+        is_literal = FILE_NAME.search(text) or ARITHMETIC.search(text)
         for name in claimants:
-            if any(meaning[other] > max(SURE, 2 * meaning[name]) for other in self._claims):
+            is_for_documents = meaning[DOCUMENTS] > max(_LIKELY, 1.5 * meaning[name]) and not is_literal
+            if is_for_documents or any(
+                meaning[other] > max(SURE, 2 * meaning[name]) for other in self._claims
+            ):
                 scores[name] -= _CLAIM_BONUS
         first, *others = sorted(scores, key=lambda name: -scores[name])
         rival = others[0] if others and scores[first] - scores[others[0]] < _CLOSE_CALL else None
@@ -188,7 +205,7 @@ class _Reading:
         if "?" in self._message or any(asks_to_know(c) and not _EXCLAIMS.match(c) for c in self._clauses):
             return self._whole[SMALL_TALK] > max(SURE, 3 * others)
         meanings = map(self._meaning, self._clauses)
-        if len(self._clauses) > 1 and all(own[SMALL_TALK] == max(own.values()) > _LIKELY for own in meanings):
+        if len(self._clauses) > 1 and all(own[SMALL_TALK] == max(own.values()) for own in meanings):
             return True
         if self._whole[SMALL_TALK] > others and all(map(sets_the_scene, self._clauses)):
             return True

@@ -80,7 +80,11 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
         and not cues.computes_with_a_result(part.text)
         and (cues.is_about_the_answer(part.text) or (bool(part.specialist) and part.score < SURE))
     )
-    stays = is_aside or (has_documents and _is_for_documents(part, points, job))
+    # "How many seconds are in 3.5 hours?" shares its words with many a document.
+    is_chance = (
+        own.rests_on_words and not (points or job.ticked) and job.model and cues.has_a_figure(part.text)
+    )
+    stays = is_aside or (has_documents and not is_chance and _is_for_documents(part, points, job))
     if part.specialist and not (stays and job.agents[part.specialist].acts):
         if job.documents and (points or _draws_on_documents(part, own)):
             described = {document.id: document for document in own.described}
@@ -109,7 +113,12 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
 def _draws_on_documents(part: Part, own: DocumentHints) -> bool:
     """ "Save the kettle's price" names no document, but only one can supply the value."""
     has_another_source = bool(QUOTED.search(part.text)) or cues.reads_a_working_file(part.text)
-    sounds_like_it = bool(own.chosen) and part.leaning > _PLAINLY_DOCUMENTS and not asks_to_know(part.text)
+    sounds_like_it = (
+        bool(own.chosen)
+        and not own.rests_on_words
+        and part.leaning > _PLAINLY_DOCUMENTS
+        and not asks_to_know(part.text)
+    )
     return (bool(own.described) or sounds_like_it) and not has_another_source
 
 

@@ -1,0 +1,18 @@
+import pytest
+
+from tests.support.tooling import ToolModel, act
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Send reminders to the addresses in emails.txt", ["workspace_agent", "party_agent"]),
+        ("book a hotel in Leeds + a dj for saturday", ["travel_agent", "party_agent"]),
+        ("I just booked a hotel, and how do jet engines work?", ["external_agent"]),
+        ("Save the kettle's warranty terms to terms.txt", ["internal_agent", "workspace_agent"]),
+        ('Write "descale the kettle" to todo.txt', ["workspace_agent"]),
+    ],
+)
+async def test_each_request_in_a_message_reaches_its_agent_in_order(hub, message, expected):
+    run = await act(hub, message, ToolModel(small=True, agents=expected[:1]))
+    assert [step.agent for step in run.result.plan.steps] == expected
