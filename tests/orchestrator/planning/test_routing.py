@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.library import MemoryLibrary
 from tests.support.tooling import ToolModel, act
 
 
@@ -14,5 +15,7 @@ from tests.support.tooling import ToolModel, act
     ],
 )
 async def test_each_request_in_a_message_reaches_its_agent_in_order(hub, message, expected):
-    run = await act(hub, message, ToolModel(small=True, agents=expected[:1]))
+    library = MemoryLibrary()
+    library.add("k1.pdf", ["The warranty terms: 24 months. Descale the kettle monthly."], title="Kettle K1")
+    run = await act(hub, message, ToolModel(small=True, agents=expected[:1]), library=library)
     assert [step.agent for step in run.result.plan.steps] == expected
