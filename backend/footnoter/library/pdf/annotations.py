@@ -35,15 +35,15 @@ def read_notes(characters: Characters) -> list[Note]:
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         try:
-            notes.extend(_note(characters.form, annotation))
+            if (kind := raw.FPDFAnnot_GetSubtype(annotation)) not in _NOT_COMMENTS:
+                notes.extend(_note(characters.form, annotation, kind))
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
     return notes
 
 
-def _note(form: Any, annotation: Any) -> Iterator[Note]:
-    kind = raw.FPDFAnnot_GetSubtype(annotation)
-    if kind in _NOT_COMMENTS or raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
+def _note(form: Any, annotation: Any, kind: int) -> Iterator[Note]:
+    if raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
         return
     rect = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(annotation, rect)

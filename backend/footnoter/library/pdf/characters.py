@@ -155,8 +155,9 @@ class Characters:
     def lines(self) -> list[Line]:
         lines = []
         handle, x, y, to_x, to_y = self.handle, self._x, self._y, self._to_x, self._to_y
+        get_origin = raw.FPDFText_GetCharOrigin
         for line in _LINE.finditer(self.text):
-            raw.FPDFText_GetCharOrigin(handle, start := line.start(), to_x, to_y)
+            get_origin(handle, start := line.start(), to_x, to_y)
             lines.append(Line(start, line[0].rstrip(), x.value, y.value))
         return lines
 

@@ -22,6 +22,8 @@ _INVISIBLE = re.compile(
 )
 # Glyphs that stand for other characters: radicals, ligatures, and vertical and Arabic letter forms.
 _GLYPH_FORMS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe10-\ufe19\ufe30-\ufe48\ufe70-\ufefc]")
+# Anything but Latin letters and common punctuation. One search for these spares most pages three.
+_UNCLEAN = re.compile("[^\n -~\xa1-\xac\xae-\u024f\u2010-\u2027]")
 _SOFT_BREAK = re.compile(r"\xad *\n")
 _ANY_CJK = re.compile(f"[{CJK}]")
 _VERTICAL = re.compile(f"(?m)^(?:[{CJK}]\n){{3,}}[{CJK}]$")
@@ -44,7 +46,7 @@ def clean(text: str, page: str = "") -> str:
 def clean_line(text: str, page: str = "") -> str:
     """Keeps tabs, even at the ends, where they stand for empty cells."""
     text = text.replace("\xa0", " ")
-    if text.replace("\n", "").isprintable() and (text.isascii() or not _GLYPH_FORMS.search(text)):
+    if not _UNCLEAN.search(text):
         return text
     text = _GLYPH_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text.replace("\x00", ""))
     spellings = (page or text).lower()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from ctypes import c_float
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -32,7 +32,7 @@ class Drawing(NamedTuple):
 def drawings(page: Any, most: int = _MOST_OBJECTS) -> Iterator[Drawing]:
     """Of a page or form with more than `most` objects, an even sample."""
     count = raw.FPDFPage_CountObjects(page)
-    handles = (raw.FPDFPage_GetObject(page, index) for index in range(0, count, count // most + 1))
+    handles = map(raw.FPDFPage_GetObject, repeat(page), range(0, count, count // most + 1))
     return islice(_walk(handles, None, 0, most), most)
 
 

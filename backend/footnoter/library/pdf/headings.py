@@ -130,7 +130,9 @@ def _by_type(characters: Characters, depth: int) -> list[Title]:
     if not lines:
         return []
     longest = sorted(lines, key=lambda line: -len(line.text))[:5]
-    styles = [_style(characters, line.start + len(line.text) - 1) for line in longest]
+    styles = [_style(characters, line.start + len(line.text) - 1) for line in longest[:2]]
+    if styles[0] != styles[-1]:
+        styles += [_style(characters, line.start + len(line.text) - 1) for line in longest[2:]]
     body, body_is_bold = max(styles, key=styles.count)
     _, bottom, _, top = characters.bounds
     titles: list[Title] = []
@@ -139,15 +141,9 @@ def _by_type(characters: Characters, depth: int) -> list[Title]:
     for above, line in zip([None, *lines], lines, strict=False):
         text = line.text
         # Asking for a line's type is slow, so the text rules out what it can first.
-        in_paragraph = (
-            above
-            and len(above.text) > full
-            and above.text[-1].isalpha()
-            and 0 < above.y - line.y < body * 1.4
-        )
         if (
             len(text) > _LONGEST
-            or (not previous and (text[0].islower() or in_paragraph))
+            or (not previous and _is_prose(line, above, full, body))
             or _FIGURES.search(text)
         ):
             previous = None
@@ -182,6 +178,20 @@ def _by_type(characters: Characters, depth: int) -> list[Title]:
     return titles if len(titles) <= _MOST_ON_A_PAGE else []
 
 
+def _is_prose(line: Line, above: Line | None, full: float, size: float) -> bool:
+    """`full` is the length of a line that fills its column."""
+    text = line.text
+    if text[0].islower():
+        return True
+    if above and len(above.text) > full and above.text[-1] not in ".:" and 0 < above.y - line.y < size * 1.4:
+        return True
+    return (len(text) > max(full, 95) or _is_sentence(text)) and not _NAMED.match(text)
+
+
+def _is_sentence(text: str) -> bool:
+    return text.endswith((".", ",", ";")) and text.count(" ") >= 8
+
+
 def _style(characters: Characters, index: int) -> tuple[float, bool]:
     size, turn = characters.size_and_turn(index)
     return (int(size * 10 + 0.5) or 1) / 10 if turn is not None else 0.1, characters.is_bold(index)
@@ -195,7 +205,7 @@ def _runs_on(above: Line, line: Line, size: float) -> bool:
 
 
 def _is_heading(text: str) -> bool:
-    sentence = text.endswith((".", ",", ";")) and len(text.split()) > 8 and not _NAMED.match(text)
+    sentence = _is_sentence(text) and not _NAMED.match(text)
     return len(text) <= 200 and bool(_WORDED.search(text)) and not sentence and not _NEVER.match(text)
 
 

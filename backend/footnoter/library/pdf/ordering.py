@@ -76,11 +76,18 @@ def _is_broken(words: list[Word]) -> bool:
 
 
 def tears_sentences(grid: Grid, following: dict[Word, Word]) -> bool:
-    """Whether a table of text parts lines that were drawn one under the other and read on."""
+    """Whether a table parts a hyphenated word, or lines of text that were drawn to be read on."""
     cells = [cell for row in grid.rows for cell in row if cell]
+    kept = {pair for cell in cells for pair in pairwise(cell)}
+    if any(_is_broken([word]) and after is not following.get(word) for word, after in kept):
+        return True
+    inside = set(grid.words)
+    if any(
+        _is_broken([word]) and word not in inside and after in inside for word, after in following.items()
+    ):
+        return True
     if sum(len(cell) < 4 and Phrase(cell).is_figure for cell in cells) * 4 > len(cells):
         return False
-    kept = {pair for cell in cells for pair in pairwise(cell)}
     wraps = [
         (word, after)
         for cell in cells

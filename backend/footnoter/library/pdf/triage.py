@@ -109,18 +109,25 @@ def _has_wrapped_cells(lines: list[Line]) -> bool:
 def _has_gaps(characters: Characters) -> bool:
     """Probes a few lines for the gap between two columns, be they of prose or of a table."""
     lines = [line for line in characters.lines if " " in line.text and len(line.text) > 10]
+    probed = lines[1 :: len(lines) // _PROBED_LINES + 1] if len(lines) > 8 else lines
     gaps = 0
-    for line in lines[1 :: len(lines) // _PROBED_LINES + 1] if len(lines) > 8 else lines:
-        # A bullet or a number stands apart from its text too.
-        start, end = max(5, len(line.text) * 3 // 10 if len(line.text) > 70 else 0), len(line.text) * 7 // 10
-        end = end if len(line.text) > 70 else len(line.text)
-        while (space := line.text.find(" ", start, end)) >= 0:
-            start = space + 1
-            before, after = characters.box(line.start + space - 1), characters.box(line.start + start)
-            if max(after[0] - before[2], after[1] - before[3]) > (before[3] - before[1]) * 0.9 > 0:
-                gaps += 1
-                break
-    return gaps >= 2
+    for done, line in enumerate(probed):
+        if gaps == 2 or gaps + len(probed) - done < 2:
+            break
+        gaps += _has_gap(characters, line)
+    return gaps == 2
+
+
+def _has_gap(characters: Characters, line: Line) -> bool:
+    length = len(line.text)
+    # A bullet or a number stands apart from its text too, and a long line is split near its middle.
+    start, end = (length * 7 // 20, length * 13 // 20) if length > 70 else (5, length)
+    while (space := line.text.find(" ", start, end)) >= 0:
+        start = space + 1
+        before, after = characters.box(line.start + space - 1), characters.box(line.start + start)
+        if max(after[0] - before[2], after[1] - before[3]) > (before[3] - before[1]) * 0.9 > 0:
+            return True
+    return False
 
 
 def _has_grid(characters: Characters) -> bool:
