@@ -2,6 +2,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.pdfs import make_pdf
+from tests.web.access import check
 from tests.web.user import (
     KETTLE,
     VOLTAGE,
@@ -43,6 +44,15 @@ async def test_dropped_files_show_pages_warnings_and_errors(page):
     await expect(rows).to_have_count(1)
 
 
+async def test_a_dropped_folder_is_not_blamed_on_the_server(page, tmp_path):
+    await expect(page.get_by_role("button", name="Drop files anywhere")).to_be_visible()
+    devtools = await page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        await devtools.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": dragged})
+    await expect(page.get_by_role("alert")).to_contain_text("This is a folder")
+
+
 async def test_a_locked_file_asks_for_its_password_and_previews(page):
     await choose_files(page, {"locked.pdf": make_pdf("The safe is in the cellar.", password="sesame")})
     for password, said in (("wrong", "needs its password"), ("sesame", "password")):
@@ -64,6 +74,7 @@ async def test_a_search_in_the_viewer_goes_to_the_passage(page):
     await hit.click()
     await expect(page.get_by_role("region", name="Page 2").locator(".highlight").first).to_be_in_viewport()
     await expect(hit).to_be_focused()
+    await check(page)
     await page.keyboard.press("Escape")
     await expect(button(page, "Preview kettle.pdf")).to_be_focused()
 

@@ -1,9 +1,7 @@
-import io
-
 import pytest
-from openpyxl import Workbook
 from playwright.async_api import expect
 
+from tests.support.office import saved, workbook
 from tests.web.access import check, on_both_screens, use_screen
 from tests.web.user import VOLTAGE, ask, button, checkbox, document_row, preview, upload
 
@@ -17,13 +15,8 @@ PASTE = """() => {
 
 
 def price_list():
-    book, buffer = Workbook(), io.BytesIO()
-    book.active.title = "Prices"
-    book.active.append(["Product", "Colour", "Price"])
-    for n in range(60):
-        book.active.append(["Zephyr samovar", "Copper", 149] if n == 45 else [f"Mug {n}", "White", n + 3])
-    book.save(buffer)
-    return buffer.getvalue()
+    rows = [["Zephyr samovar", "Copper", 149] if n == 45 else [f"Mug {n}", "White", n + 3] for n in range(60)]
+    return saved(workbook(["Product", "Colour", "Price"], *rows))
 
 
 @on_both_screens
@@ -36,6 +29,7 @@ async def test_a_spreadsheet_is_cited_by_row_and_shown_as_a_table(page, size, sc
     row = page.get_by_role("row", name="Zephyr samovar")
     await expect(row.locator("td mark")).to_have_text(["Zephyr samovar", "Copper", "149"])
     await expect(row).to_be_in_viewport()
+    await expect(page.get_by_role("row", name="Colour")).to_be_in_viewport()
     await expect(page.get_by_role("row", name="Mug 44").locator("mark")).to_have_count(0)
     await check(page)
 
@@ -56,3 +50,11 @@ async def test_a_pasted_file_is_added_and_previews(page):
     await expect(checkbox(page, "note.txt")).to_be_visible()
     await preview(page, "note.txt")
     await expect(page.locator(".text-page")).to_have_text("The safe is in the cellar.")
+
+
+async def test_a_derived_figure_shows_its_arithmetic(page):
+    await upload(page, "accounts.csv", b"Item,2022,2023\nRevenue,120,150\nStaff,12,14\n")
+    turn = await ask(page, "What was the change in revenue from 2022 to 2023?")
+    await expect(turn.get_by_role("list", name="Sources")).to_contain_text("accounts.csv")
+    await turn.get_by_role("button", name="Footnote 1: Calculator").click()
+    await expect(page.get_by_role("dialog", name="Calculation")).to_contain_text("150 - 120 = 30")

@@ -59,5 +59,6 @@ async def test_the_list_shows_how_far_ocr_is(page, server):
     await expect(page.get_by_role("progressbar", name="2 of 8 pages to go")).to_have_attribute(
         "value", "0.75"
     )
+    await check(page)
     document.update(status="ready", pending_pages=[], progress=None)
     await expect(document_row(page, "kettle.pdf")).to_contain_text("8 pages · Ready")

@@ -8,7 +8,8 @@ import { advisesThorough } from "./thorough";
 
 function describe({ complete, pages, read, unreadable, pending, left_out }: Coverage, unit: Unit): string {
   if (complete) return unit === "part" ? "read in full" : `read in full (${count(pages, unit)})`;
-  const parts = [read.length > 0 ? `passages read from ${pageList(read, unit)} of ${pages}` : "nothing read"];
+  const sampled = pages > 1 ? `passages read from ${pageList(read, unit)} of ${pages}` : "some passages read";
+  const parts = [read.length > 0 ? sampled : "nothing read"];
   if (left_out.length > 0) parts.push(`${count(left_out.length, unit)} left out`);
   if (unreadable.length > 0) parts.push(`${pageList(unreadable, unit)} unreadable`);
   if (pending.length > 0) parts.push(`${pageList(pending, unit)} still being read`);

@@ -19,14 +19,17 @@ const SHOWN_AT_FIRST = 100;
 /** The server's required value when neither a document nor the model named one. */
 const UNKNOWN = "Not known";
 
+/** Keeps a figure on the same line as its unit. */
+const unbroken = (text: string) => text.replace(/(?<=\d) (?=[\p{L}°%]{1,3}(?!\p{L}))/gu, "\u00a0");
+
 const marks = (numbers: number[]) => numbers.map((n) => <Mark key={n} mark={String(n)} />);
 
 function Required({ row: { required, required_citations: cited } }: { row: ComparisonRow }) {
-  if (cited.length > 0) return [required, marks(cited)];
+  if (cited.length > 0) return [unbroken(required), marks(cited)];
   if (required === UNKNOWN) return <span className="hint">{required}</span>;
   return (
     <>
-      <span data-source="model">{required}</span>
+      <span data-source="model">{unbroken(required)}</span>
       <Mark mark="†" />
     </>
   );
@@ -40,7 +43,7 @@ function Row({ row }: { row: ComparisonRow }) {
       <th scope="row">{requirement}</th>
       <td data-label={HEADINGS.stated}>
         <div>
-          {stated ?? <span className="hint">Nothing found</span>}
+          {stated ? unbroken(stated) : <span className="hint">Nothing found</span>}
           {marks(stated_citations)}
         </div>
       </td>
