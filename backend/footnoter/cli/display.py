@@ -79,7 +79,7 @@ def _partial_reading(coverage: Coverage) -> str:
 
 
 def _names(items: Sequence[str]) -> str:
-    return ", ".join(items) or "none"
+    return ", ".join(dict.fromkeys(items)) or "none"
 
 
 def _describe(event: ev.Event) -> str:

@@ -58,6 +58,24 @@ async def test_silence_proves_nothing_while_a_page_is_unread(gap):
     assert "Italy-111.pdf was not checked in full" in run.result.warnings[0]
 
 
+async def test_rules_that_still_wait_for_ocr_give_no_table_and_say_why():
+    library = MemoryLibrary({"Italy-111.pdf": KETTLE})
+    library.add("rules.pdf", [""], pending_pages=[1])
+    result = (await ask(QUESTION, library=library)).result
+    assert (result.status, result.comparison) == (
+        "not_found",
+        None,
+    ) and "still being read" in result.warnings[0]
+
+
+async def test_a_recalled_value_that_code_cannot_compare_stands_beside_its_label():
+    library = MemoryLibrary({"Italy-111.pdf": ["Kettle\n\nConformity mark: CE"]})
+    (row,) = (
+        await ask(ABROAD, small_model("- Conformity mark: local"), library=library)
+    ).result.comparison.rows
+    assert (row.stated, row.required) == ("CE", "local")
+
+
 async def test_silence_proves_nothing_in_another_language():
     run = await ask(QUESTION, library=library_of(["Il bollitore è della serie che spegne con una molla."]))
     assert set(verdicts(run).values()) == {"unclear"}

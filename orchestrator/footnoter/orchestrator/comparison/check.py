@@ -136,7 +136,8 @@ class Check:
                 found += map(subject.judge.find, batch)
 
         while (done := len(findings[0])) < most and not (done and budget.spent):
-            self._job.emit(Progress(message="Checking the requirements", fraction=done / most))
+            if done:
+                self._job.emit(Progress(message="Checking the requirements", fraction=done / most))
             await asyncio.to_thread(judge, requirements[done : min(most, done + _JUDGED_AT_ONCE)])
         if unchecked := requirements[done:]:
             advice = "" if thorough else f" {_THOROUGH}"
@@ -166,7 +167,8 @@ class Check:
                     reason = f"Not found by its words, and there was no time to look further. {_THOROUGH}"
                     findings[index] = replace(finding, verdict="unclear", reason=reason)
                 continue
-            self._job.emit(Progress(message="Looking for other wordings", fraction=done / len(open_)))
+            if self._model or len(open_) > _JUDGED_AT_ONCE:
+                self._job.emit(Progress(message="Looking for other wordings", fraction=done / len(open_)))
             candidates = await candidates_for(finding, judge, library, subject.reading.document.id)
             candidates = taken.free_for(requirement, candidates)
             finding = await with_near_statements(finding, candidates, judge, library)

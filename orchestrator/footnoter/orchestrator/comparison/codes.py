@@ -131,9 +131,7 @@ def _compare_standards(required: Code, stated: Code) -> Ruling:
     same_body = required.bodies - {"IEC"} <= stated.bodies and bool(required.bodies & stated.bodies)
     if required.value == stated.value:
         if not same_body:
-            return Ruling(
-                "not_met", "Another body's standard with the same number. They may differ in detail."
-            )
+            return Ruling("not_met", "The same number from another standards body, so it may differ.")
         if required.edition and required.edition != stated.edition:
             return Ruling("unclear", "The required edition is not the one stated.")
         return Ruling("met", "The document names it.")

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from footnoter.agents.requirements import read_requirements
+from footnoter.core.words import terms
 from footnoter.orchestrator.comparison.facts import Fact
 from footnoter.orchestrator.comparison.findings import Finding
 from footnoter.orchestrator.comparison.judging import Judge
 from footnoter.orchestrator.comparison.rules import Requirement
 from footnoter.orchestrator.comparison.table import SEEMS_TO_DIFFER, UNKNOWN
-from footnoter.orchestrator.comparison.vocabulary import topic_terms
 
 _MOST_ROWS = 20
 _MOST_LOCAL = 8
@@ -31,13 +31,13 @@ def _to_verify(requirement: Requirement, judge: Judge) -> Finding:
     finding = judge.find(requirement)
     if not finding.is_settled:
         finding = replace(finding, facts=_labelled_alike(requirement, judge.facts.all))
-    reason = _REASONS.get(finding.verdict) or ("" if finding.facts else "Not found in the document.")
-    return replace(finding, verdict="to_verify", reason=reason)
+    otherwise = "Compare the two yourself." if finding.facts else "Not found in the document."
+    return replace(finding, verdict="to_verify", reason=_REASONS.get(finding.verdict, otherwise))
 
 
 def _labelled_alike(requirement: Requirement, facts: Sequence[Fact]) -> list[Fact]:
-    asked = topic_terms(requirement.subject)
-    return [fact for fact in facts if asked and asked == topic_terms(fact.statement.label)][:1]
+    asked = terms(requirement.subject)
+    return [fact for fact in facts if asked and asked <= terms(fact.statement.label)][:1]
 
 
 def _is_local(fact: Fact) -> bool:

@@ -246,8 +246,9 @@ class _Casting:
 
     async def _sample(self, item: PlannedDocument) -> _Sample:
         passages = await self._job.library.passages(item.id)
+        document = self._job.documents[item.id]
         first_line = passages[0].text.partition("\n")[0][:100] if passages else ""
-        heading = f"{_heading(self._job.documents[item.id])} {first_line}"
+        heading = f"{_heading(document)} {first_line}"
 
         def weigh() -> _Sample:
             reader = StatementReader()
@@ -255,11 +256,12 @@ class _Casting:
             statements = [statement for passage in spread for statement in reader.read(passage)]
             requirements = find_requirements(statements)
             share = len({requirement.source for requirement in requirements}) / max(1, len(statements))
-            named = bool(requirements and terms(heading) & _RULE_WORDS)
+            is_unread = not statements and bool(document.pending_pages or document.unreadable_pages)
+            named = bool((requirements or is_unread) and terms(heading) & _RULE_WORDS)
             return _Sample(
                 item,
-                share + _NAMED_LIKE_RULES * named,
-                bool(requirements or listed_values(statements)),
+                1.0 if named and is_unread else share + _NAMED_LIKE_RULES * named,
+                bool(requirements or is_unread or listed_values(statements)),
                 [topic_terms(requirement.values.rest) for requirement in requirements],
                 topic_terms(" ".join([heading, *(passage.text for passage in spread)])),
                 heading,
