@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from math import inf
+from math import inf, isclose
 from typing import Literal
 
 from footnoter.orchestrator.comparison.units import CURRENCY, UNIT, any_of, convert, kind_of, unit_named
@@ -60,8 +60,12 @@ _JUST_AFTER = re.compile(
 )
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|approx\w*\.?|roughly|nearly|almost|circa|ca\.)|[~≈]) ?$", re.I)
 # The figure is then a difference or a part, not the whole value.
-_NOT_THE_WHOLE = re.compile(r",? \(?(?:plus|\+ |excl\b|ex\b|before tax|extra\b|(?:\w+er|more|less) than\b)")
-_NEGATION = re.compile(r"\b(?:not|no|never|nor|neither|cannot|none)\b|n['’]t\b", re.IGNORECASE)
+_NOT_THE_WHOLE = re.compile(
+    r",? \(?(?:plus|\+[ \d]|off\b|excl\b|ex\b|before tax|extra\b|(?:\w+er|more|less) than\b)"
+)
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|nor|neither|cannot|none|prohibited|forbidden)\b|n['’]t\b", re.IGNORECASE
+)
 _FORBIDDEN = re.compile(r"\b(?:is|are) (?:prohibited|forbidden|banned|not (?:permitted|allowed|accept\w+))")
 _NEW_CLAUSE = re.compile(r".*(?:;|\bbut\b|, and\b)", re.DOTALL)
 
@@ -112,9 +116,15 @@ def amounts_in(text: str) -> list[Amount]:
         bounded = _bounded(amount, before, text[amount.end :], negated)
         if found and (both := _between(found[-1], bounded, text)):
             found[-1] = both
-        elif not (found and text[start : amount.start].strip() == "(" and bounded.kind == found[-1].kind):
+        elif not (found and text[start : amount.start].strip() == "(" and _repeats(found[-1], amount)):
             found.append(bounded)
     return found
+
+
+def _repeats(first: Amount, second: Amount) -> bool:
+    """As "(2.2 lb)" does after "1 kg"."""
+    value = convert(second.low, second.unit, first.unit) if first.kind == second.kind else None
+    return value is not None and any(isclose(value, end, rel_tol=0.05) for end in (first.low, first.high))
 
 
 def _amount(match: re.Match[str]) -> Amount:

@@ -11,6 +11,8 @@ from footnoter.orchestrator.comparison.findings import FORBIDDEN, HEDGED, Findin
 from footnoter.orchestrator.comparison.limits import Ruling, compare_amounts
 from footnoter.orchestrator.comparison.rules import Requirement
 
+_TIMES = {"", "hour", "day", "night", "week", "month", "year"}
+_CURRENT = re.compile(r"V ?(AC|DC)\b")
 _CONFLICT = Ruling("unclear", "The document gives values that disagree.")
 
 
@@ -57,8 +59,15 @@ def _one_fact(
     if not stated:
         return None
     periods = {requirement.values.period, fact.values.period}
-    if len(periods) > 1 and ("" not in periods or group[0].kind in ("money", "kilogram", "count")):
+    # A share or a duration may leave "a year" unsaid. A sum of money may not.
+    may_be_unsaid = (
+        "" in periods and periods <= _TIMES and group[0].kind not in ("money", "kilogram", "count")
+    )
+    if len(periods) > 1 and not may_be_unsaid:
         return Ruling("unclear", "The two figures are not given for the same period or portion.")
+    currents = [set(_CURRENT.findall(text)) for text in (requirement.text, fact.text)]
+    if all(currents) and currents[0].isdisjoint(currents[1]):
+        return Ruling("not_met", "One is alternating current, and the other direct.")
 
     def against(required: Amount, amount: Amount) -> Ruling:
         return compare_amounts(required, amount, requirement.text, decimal_commas)

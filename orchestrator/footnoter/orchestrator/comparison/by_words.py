@@ -6,7 +6,13 @@ from footnoter.orchestrator.comparison.facts import Fact, Facts
 from footnoter.orchestrator.comparison.findings import FORBIDDEN, HEDGED, Finding, few, undecided
 from footnoter.orchestrator.comparison.pairing import Pairing
 from footnoter.orchestrator.comparison.rules import Requirement
-from footnoter.orchestrator.comparison.vocabulary import QUALIFIERS, ordered_terms, proofs_in, topic_terms
+from footnoter.orchestrator.comparison.vocabulary import (
+    QUALIFIERS,
+    on_opposite_sides,
+    ordered_terms,
+    proofs_in,
+    topic_terms,
+)
 
 
 def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str]) -> Finding:
@@ -20,7 +26,12 @@ def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str])
     for asked in filter(None, options):
         for fact in facts.with_terms(asked):
             share = len(asked & topic_terms(fact.text)) / len(asked)
-            if share == 1 and proofs <= proofs_in(fact.text) and _stand_together(asked, fact, general):
+            is_whole = share == 1 and proofs <= proofs_in(fact.text) and _stand_together(asked, fact, general)
+            if (
+                is_whole
+                and not requirement.is_doubly_negative
+                and not on_opposite_sides(requirement.text, fact.text)
+            ):
                 stances[fact] = fact.stance(asked)
             elif subject and subject == topic_terms(fact.statement.label):
                 pairings.append(Pairing(fact, False, 1))

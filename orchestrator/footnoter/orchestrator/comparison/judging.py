@@ -34,7 +34,8 @@ class Judge:
         worded = [
             Pairing(f, False, 0.5)
             for f in self.facts.with_terms(asked)
-            if asked <= f.terms and (not f.values or f.naming_terms() <= asked)
+            if asked <= f.terms
+            and (not f.values or (topic_terms(f.statement.label) or f.naming_terms()) <= asked)
         ]
         return undecided(requirement, [p for p, _ in pairings if not p.sure] + worded)
 

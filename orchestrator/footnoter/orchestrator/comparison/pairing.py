@@ -15,7 +15,7 @@ from footnoter.orchestrator.comparison.vocabulary import (
     MEASURES,
     PARTS,
     QUALIFIERS,
-    side_of,
+    on_opposite_sides,
     topic_terms,
 )
 
@@ -117,5 +117,5 @@ def _is_about_another(
     heading = topic_terms(fact.statement.heading)
     qualifiers = (fact.terms | (heading if heading <= QUALIFIERS else frozenset())) & QUALIFIERS
     parts = (fact.owner | (heading if is_about_the_whole else frozenset())) & PARTS
-    is_other_side = {side_of(requirement.text), side_of(fact.statement.body)} == {0, 1}
+    is_other_side = on_opposite_sides(requirement.text, fact.statement.body)
     return is_other_side or bool((qualifiers | parts) - allowed)

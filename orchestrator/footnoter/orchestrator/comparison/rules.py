@@ -18,7 +18,7 @@ _MODAL = re.compile(
     r"|^(?:Do not|Never|Provide|Submit|Include|Ensure|Use|Keep)\b(?! of\b)",
     re.IGNORECASE,
 )
-_NO_X_MAY = re.compile(r"^No\b.{1,80}?\b(may|can)\b")
+_NO_X_MAY = re.compile(r"^(?:No|Only)\b.{1,80}?\b(may|can)\b")
 _NO_DUTY = re.compile(
     r"\bshall (?:mean|be (?:deemed|construed|known|cited|interpreted)|come into|apply to)\b|\bmeans\b"
     r"|\b(?:not|n't) (?:have|need) to\b|\bnot (?:required|mandatory)\b|[\"“](?:must|shall)[\"”]|\?$"
@@ -87,9 +87,18 @@ class Requirement:
         return not self.values.amounts and bool(_BANNING.search(self.text))
 
     @property
+    def is_doubly_negative(self) -> bool:
+        """As "must not be sold without a fuse" is."""
+        return len(_BANNING.findall(self.text)) > 1
+
+    @property
     def wanted(self) -> str:
         """The required value, in the rule's own words."""
-        if re.match(r"No\b", self.subject) or re.match(r"(?:is|are)\b", self.demand) or self.has_own_figure:
+        if (
+            re.match(r"(?:No|Only)\b", self.subject)
+            or re.match(r"(?:is|are)\b", self.demand)
+            or self.has_own_figure
+        ):
             wanted = self.text
         else:
             wanted = re.sub(r"^(?:must|shall) be (?=\S)", "", self.demand)

@@ -9,7 +9,7 @@ from footnoter.orchestrator.comparison.codes import UNCOMPARED, Code, codes_in
 
 _PERIOD = re.compile(
     r"(?:\b(?:per|each|an?) |/ ?)(hour|day|night|week|month|year|annum|serving|portion|person|user)\b"
-    r"|\b(hour|dai|week|month|year|annual)(?:ly|(?<=annual))\b",
+    r"|\b(hour|dai|week|month|year|annual)(?:ly|(?<=annual))\b|\bper (?!unit|item|piece|the|an?\b)([a-z]+)",
     re.IGNORECASE,
 )
 
@@ -44,7 +44,7 @@ def values_in(text: str, start: int = 0) -> Values:
     rest = _blanked(text, [(a.start, a.end) for a in amounts] + [(c.start, c.end) for c in codes])
     period = ""
     if found := _PERIOD.search(rest):
-        period = (found[1] or found[2]).lower()
+        period = (found[1] or found[2] or found[3]).lower()
         period = {"annum": "year", "annual": "year", "dai": "day", "portion": "serving"}.get(period, period)
         rest = _blanked(rest, [found.span()]) if amounts else rest
     return Values(amounts, codes, rest, period)

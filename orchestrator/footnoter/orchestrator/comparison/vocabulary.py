@@ -83,7 +83,8 @@ _FILLER = PARTIES | _stems(
     certified certificate certification approved test tested result measured passed standard mark marking language
     written experience period time duration term range size valid prohibited forbidden banned permitted allowed
     never cannot none yes true false following onto against exactly approximately survive withstand remain stay
-    achieve reach given set built listed place present always currently fully ac typical non suitable"""
+    achieve reach given set built listed place present always currently fully ac typical non suitable now
+    dc circumstances"""
 )
 # The two sides of a deal. What one must do says nothing of what the other does.
 SIDES = (
@@ -129,10 +130,10 @@ def proofs_in(text: str) -> set[str]:
     return set(re.findall(r"\b(certif|approv|tested|marked|written|measured|rated)", text.lower()))
 
 
-def side_of(text: str) -> int | None:
-    """Which of `SIDES` a sentence opens with."""
-    opening = _stems(" ".join(words(text)[:2]))
-    return next((index for index, side in enumerate(SIDES) if side & opening), None)
+def on_opposite_sides(*sentences: str) -> bool:
+    """Whether they open with parties from both of `SIDES`."""
+    openings = [_stems(" ".join(words(sentence)[:2])) for sentence in sentences]
+    return all(any(side & opening for opening in openings) for side in SIDES)
 
 
 def topic_terms(text: str) -> frozenset[str]:
