@@ -115,6 +115,26 @@ def has_a_figure(message: str) -> bool:
     return bool(re.search(r"(?<![\w.,])(?!(?:19|20)\d\d\b)\d", without_dates(message)))
 
 
+def only_names_a_source(clause: str) -> bool:
+    return bool(re.fullmatch(r"(?:according to|going by|based on|(?:as )?per)(?: \w+){1,4}", _plain(clause)))
+
+
+def asks_about_that(clause: str) -> bool:
+    return bool(
+        re.match(
+            r"(?:whats?|how much|how many(?: \w+)?)(?: s| is| does| will| would)? that\b", _plain(clause)
+        )
+    )
+
+
+def asks_to_be_told(clause: str) -> bool:
+    return bool(re.match(r"(?:please )?(?:give me|list|look up|find out|check) \w+ \w", _plain(clause)))
+
+
+def exclaims(clause: str) -> bool:
+    return bool(re.match(r"what an? ", _plain(clause)))
+
+
 def is_a_sum(message: str) -> bool:
     return bool(ARITHMETIC.search(message) or _SUM_IN_WORDS.search(message))
 

@@ -1,7 +1,6 @@
 """Splits a message into its requests, and finds the specialist agent for each, if there is one."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -19,6 +18,7 @@ from footnoter.agents.intents import (
 from footnoter.agents.tooling.wording import ARITHMETIC, FILE_NAME, INTO_A_FILE, VERBS
 from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing, sets_the_scene
 from footnoter.core.words import stem, terms, words
+from footnoter.orchestrator.planning import cues
 
 INTERNAL = "internal_agent"
 EXTERNAL = "external_agent"
@@ -31,14 +31,6 @@ _CLAIM_BONUS = 0.45
 _WEIGHT_OF_THE_WHOLE = 0.4
 _CLOSE_CALL = 0.04
 _FEWEST_WORDS = 3
-_ASKS_ABOUT_THAT = re.compile(
-    r"(?:what|how much|how many(?: \w+)?)(?:['’]?s| is| does| will| would) that\b", re.I
-)
-_ASKS_TO_BE_TOLD = re.compile(r"(?:please )?(?:give me|list|look up|find out|check) ", re.IGNORECASE)
-_NAMES_A_SOURCE = re.compile(
-    r"(?:according to|going by|based on|(?:as )?per)(?: [\w'’]+){1,4}", re.IGNORECASE
-)
-_EXCLAIMS = re.compile(r"what an? ", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -125,7 +117,7 @@ class _Reading:
 
     def _read(self, clause: str) -> Part | None:
         """None for a clause that only adds to its neighbours."""
-        if _NAMES_A_SOURCE.fullmatch(clause):
+        if cues.only_names_a_source(clause):
             return None
         claimants = {name for name, claimed in self._claims.items() if clause in claimed}
         own = self._meaning(clause)
@@ -146,9 +138,9 @@ class _Reading:
         is_vague = max(own[GENERAL], own[DOCUMENTS]) < _LIKELY and not (
             has_a_subject and asks_for_advice(clause)
         )
-        if acting and (is_vague or _ASKS_ABOUT_THAT.match(clause)):
+        if acting and (is_vague or cues.asks_about_that(clause)):
             return None
-        asks = asks_to_know(clause) or (_ASKS_TO_BE_TOLD.match(clause) and len(clause.split()) > 3)
+        asks = asks_to_know(clause) or cues.asks_to_be_told(clause)
         stands_alone = (
             own[GENERAL] > max(own[REMARK], own[SMALL_TALK], _LEAST_SCORE) and len(clause.split()) > 4
         )
@@ -202,10 +194,10 @@ class _Reading:
 
     def _is_small_talk(self) -> bool:
         others = max(score for label, score in self._whole.items() if label not in (SMALL_TALK, REMARK))
-        if "?" in self._message or any(asks_to_know(c) and not _EXCLAIMS.match(c) for c in self._clauses):
+        if "?" in self._message or any(asks_to_know(c) and not cues.exclaims(c) for c in self._clauses):
             return self._whole[SMALL_TALK] > max(SURE, 3 * others)
         meanings = map(self._meaning, self._clauses)
-        if len(self._clauses) > 1 and all(own[SMALL_TALK] == max(own.values()) for own in meanings):
+        if len(self._clauses) > 1 and all(m[SMALL_TALK] == max(m.values()) > _LEAST_SCORE for m in meanings):
             return True
         if self._whole[SMALL_TALK] > others and all(map(sets_the_scene, self._clauses)):
             return True

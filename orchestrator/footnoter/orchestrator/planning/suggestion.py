@@ -1,14 +1,16 @@
 """The plan that code alone would make. It guides the model, checks it, and stands in when it fails."""
 
+import re
 from dataclasses import dataclass, field
 
 from footnoter.agents.intents import Intents
-from footnoter.agents.tooling.wording import QUOTED
+from footnoter.agents.tooling.wording import FILE_NAME, INTO_A_FILE, QUOTED
 from footnoter.core.clauses import asks_to_know, clauses
+from footnoter.core.documents import Document
 from footnoter.core.results import Turn
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
-from footnoter.orchestrator.planning.hints import DocumentHints, gather_document_hints
+from footnoter.orchestrator.planning.hints import DocumentHints, gather_document_hints, planned
 from footnoter.orchestrator.planning.matching import NameIndex
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL, SURE, Part, route
 
@@ -34,13 +36,14 @@ class Suggestion:
 
 
 async def suggest(job: Job, intents: Intents, names: NameIndex) -> Suggestion:
-    message = job.request.query
+    message, uploads = _with_uploads_as_documents(job)
     earlier = [turn for turn in job.history if turn.result.plan and turn.result.plan.steps]
     previous = earlier[-1] if earlier and cues.looks_like_follow_up(message) else None
     routing = await route(message, list(job.agents.values()), intents)
     leaning = max((part.leaning for part in routing.parts), default=0)
     about = cues.without_working_files(message)
     documents = await gather_document_hints(about, job.ticked, previous, names, job.library, leaning)
+    documents.chosen = {d.id: planned(d, "named in the question") for d in uploads} | documents.chosen
     suggestion = Suggestion(documents, previous, routing.ranked)
 
     if previous and previous.result.tool_calls and _carries_on_acting(message, routing.parts):
@@ -62,6 +65,24 @@ async def suggest(job: Job, intents: Intents, names: NameIndex) -> Suggestion:
     suggestion.tasks = {name: suggestion.tasks[name] for name in order if name in job.agents}
     suggestion.rivals = [name for name in suggestion.rivals if name in job.agents and name not in order]
     return suggestion
+
+
+def _with_uploads_as_documents(job: Job) -> tuple[str, list[Document]]:
+    """ "notes.md" is a working file, unless the library has one of that name and it is not being written to."""
+    message = job.request.query
+    named = {n.casefold() for n in FILE_NAME.findall(message)} - {
+        n.casefold() for n in INTO_A_FILE.findall(message)
+    }
+    uploads = (
+        [d for d in job.documents.values() if d.filename.casefold() in named and d.status != "failed"]
+        if named
+        else []
+    )
+    for document in uploads:
+        title = document.filename.rpartition(".")[0]
+        pattern = rf"(?<![\w./-]){re.escape(document.filename)}\b"
+        message = re.sub(pattern, f"the {title} document", message, flags=re.IGNORECASE)
+    return message, uploads
 
 
 def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, names: NameIndex) -> None:
