@@ -1,6 +1,7 @@
 """Judges a requirement that has no figure or code: something to have, to be or to avoid."""
 
 import re
+from collections.abc import Sequence
 
 from footnoter.orchestrator.comparison.facts import Fact, Facts
 from footnoter.orchestrator.comparison.findings import FORBIDDEN, HEDGED, Finding, few, undecided
@@ -13,6 +14,8 @@ from footnoter.orchestrator.comparison.vocabulary import (
     proofs_in,
     topic_terms,
 )
+
+_YES = re.compile(r"[✓✔]|(?:yes|y|true|included|standard|fitted|supported|built-in|present|provided)\b", re.I)
 
 
 def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str]) -> Finding:
@@ -35,7 +38,7 @@ def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str])
                 stances[fact] = fact.stance(asked)
             elif subject and subject == topic_terms(fact.statement.label):
                 pairings.append(Pairing(fact, False, 1))
-            elif share >= 0.5:
+            elif share >= 0.5 or (fact.owner and fact.owner <= asked):
                 pairings.append(Pairing(fact, False, share))
     if not stances:
         return undecided(requirement, pairings)
@@ -44,6 +47,8 @@ def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str])
     if len(said) > 1 or said == {"hedges"}:
         reason = HEDGED.reason if "hedges" in said else "The document says both."
         return Finding(requirement, "unclear", reason, quoted)
+    if said == {"denies"} and not requirement.forbids and re.search(r"\bany\b", requirement.demand):
+        return Finding(requirement, "unclear", "The document says that there are none.", quoted)
     if (said == {"affirms"}) == requirement.forbids:
         reason = FORBIDDEN.reason if requirement.forbids else "The document says otherwise."
         return Finding(requirement, "not_met", reason, quoted)
@@ -52,7 +57,15 @@ def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str])
     is_sweeping = requirement.forbids or re.match(r"(?:All|Every|Each)\b", requirement.text)
     if is_sweeping and all(fact.owner - general - topic_terms(requirement.text) for fact in stances):
         return Finding(requirement, "unclear", "The document says so of one part only.", quoted)
+    if not requirement.forbids and all(_is_only_a_label(fact, options) for fact in stances):
+        return Finding(requirement, "unclear", "The document lists it, without a plain yes.", quoted)
     return Finding(requirement, "met", "The document says so.", quoted)
+
+
+def _is_only_a_label(fact: Fact, options: Sequence[frozenset[str]]) -> bool:
+    """As in "Remote lock: in a later update"."""
+    in_value = any(not asked.isdisjoint(topic_terms(fact.clause)) for asked in options)
+    return not in_value and not _YES.match(fact.statement.body)
 
 
 def _options(requirement: Requirement) -> list[frozenset[str]]:

@@ -172,6 +172,8 @@ def _facts_of(statement: Statement) -> Iterator[Fact]:
                 continue
             is_new = bool(_NEW_SENTENCE.match(part, joint.end()))
             both_valued = any(start <= s < joint.start() for s, _ in spans) and spans[-1][0] >= joint.end()
+            # In "in English, French and German", the later values have no clause of their own.
+            both_valued = both_valued and bool(topic_terms(values_in(part[joint.end() :]).rest))
             if is_new or both_valued or (statement.label and joint[0] == ", "):
                 # What ends a list, as in "A and B are planned", holds for all of it.
                 end = len(part) if not (is_new or statement.label) and _is_doubtful(part) else joint.start()

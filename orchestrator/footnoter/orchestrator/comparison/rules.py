@@ -203,6 +203,10 @@ def _from_item(item: str, statement: Statement, opening: str) -> Iterator[Requir
         r"\b(?:(?:at least )?(?:one|any|all|each) of )?(?:the following|these)(?: \w+)?", "", opening
     )
     opening = re.sub(r"\b(?:meet|satisfy|also)\b", "", opening)
+    if re.search(r"\b(?:must|shall)\s*$", opening) and item[0].isupper() and not is_choice:
+        # "It must meet the following" says no more than that the items are requirements.
+        yield Requirement("", item, statement)
+        return
     sentence = " ".join(f"{opening} {item}".split())
     if re.match(r"(?:is|are)\b", opening.strip()):
         sentence = f"{item} {opening.strip()}"

@@ -106,12 +106,13 @@ class StatementReader:
         if "\t" in line or line.startswith("|"):
             cells = cells_of(line)
             return None if not any(cells[1:]) and cells[0].endswith(".") else cells
-        if is_loose_header(line.strip()):
-            return ["", line.strip()]
+        line = " ".join(line.split())
+        if is_loose_header(line):
+            return ["", line]
         is_below_header = self._header is not None and self._header[:1] == [""]
         if continues_a_sentence or (following[:1].islower() and not is_below_header):
             return None
-        return loose_cells(line.strip(), is_below_header)
+        return loose_cells(line, is_below_header)
 
     def _prose(self, passage: Passage, start: int, end: int) -> Iterator[Statement]:
         self._header = None
