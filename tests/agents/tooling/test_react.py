@@ -134,3 +134,10 @@ async def test_code_decides_whether_a_small_model_keeps_a_files_text(hub, query,
     offered = model.prompts[0].schema["properties"]["action"]["properties"]["arguments"]
     assert offered["properties"].get("append") == ({"const": True} if adds else None)
     assert ("append" in offered["required"]) == adds
+
+
+async def test_a_small_model_saves_the_sum_it_has_just_made(hub):
+    model = ToolModel(small=True, turns=[action("calculator", expression="6 * 7")])
+    await act(hub, "Calculate 6 * 7 and save it to n.txt", model, domain="workspace")
+    offered = model.prompts[1].schema["properties"]["action"]["properties"]["arguments"]
+    assert offered["properties"]["content"]["enum"] == ["42"]

@@ -179,3 +179,9 @@ async def test_another_hotel_is_not_booked_in_place_of_the_one_named(hub):
     model = ToolModel(small=True, values={"city": "Paris"})
     run = await act(hub, "Book the Ritz hotel in Paris for 2 nights", model, domain="travel")
     assert (run.result.status, names(run)) == ("needs_input", ["search_hotels"])
+
+
+async def test_a_list_of_names_that_the_model_cuts_short_is_completed(hub):
+    model = ToolModel(small=True, values={"guest_names": ["Ann", "Bo"]})
+    run = await act(hub, "Invite Ann, Bo, Cy and Di Lee, and compute the budget", model, domain="party")
+    assert arguments(run)["invite_guests"] == {"guest_names": ["Ann", "Bo", "Cy", "Di Lee"]}

@@ -225,6 +225,11 @@ def verified(tool: Tool, slots: Slots, proposed: JsonObject, material: Material)
             value = list(
                 dict.fromkeys(v for v in value if grounding.stands_in(v, said) and _says_something(v, tool))
             )
+            value = [
+                v
+                for v in grounding.with_rest_of_list(value, material.request)
+                if v in value or grounding.stands_in(v, material.focus)
+            ]
         # An optional extra, such as an inscription, is not carried over from an earlier order.
         known = material.offered(name) if name in required_of(tool) else offered(name, material.calls)
         if value is None and len(known) == 1:

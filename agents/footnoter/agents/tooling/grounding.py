@@ -6,7 +6,7 @@ from datetime import date
 from rapidfuzz import fuzz
 
 from footnoter.agents.tooling.dates import dates_in, without_dates
-from footnoter.agents.tooling.wording import QUOTED, name_words
+from footnoter.agents.tooling.wording import QUOTED, VERBS, name_words
 from footnoter.core.model import JsonObject
 from footnoter.core.quantities import CURRENCIES, figures_in
 from footnoter.core.words import STOP_WORDS, stem, terms, words
@@ -24,6 +24,7 @@ _LIMIT = re.compile(
 )
 _ROLE_WORDS = {"origin": "from", "source": "from", "sender": "from", "destination": "to", "recipient": "to"}
 _COMPOSED = terms("content body message text query prompt subject summary description expression code title")
+_NAME = r"[A-Z][\w'’-]+(?: [A-Z][\w'’-]+)?\b"
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 
 
@@ -65,6 +66,15 @@ def role_in(value: str, text: str) -> str | None:
     first = (words(value) or [""])[0]
     roles = set(re.findall(rf"\b(from|to) (?:the )?{re.escape(first)}\b", " ".join(words(text))))
     return roles.pop() if len(roles) == 1 else None
+
+
+def with_rest_of_list(names: list[str], text: str) -> list[str]:
+    """A small model may stop half-way through "Ann, Bo, Cy and Di"."""
+    rest = names and re.search(
+        rf"\b{re.escape(names[-1])}((?:, {_NAME})*,? (?:and|&) {_NAME})(?! ?[A-Z])", text
+    )
+    found = re.findall(_NAME, without_dates(rest[1])) if rest else []
+    return list(dict.fromkeys([*names, *(name for name in found if terms(name) - VERBS)]))
 
 
 def emails_in(text: str) -> list[str]:

@@ -101,6 +101,10 @@ class Guide:
             named = ([found for found in FILE_NAME.findall(text) if found not in failed] for text in texts)
             names = next((names for names in named if names), [])
             return {"enum": list(dict.fromkeys(names))} if names else {}
+        if parameter == "content" and not re.search(rf"{QUOTED.pattern}|\bsay(?:s|ing)\b", focus):
+            # What is to be saved straight after a sum is its result.
+            results = offered("result", self._session.calls[-1:])
+            return {"enum": [str(results[0].value)]} if results else {}
         if parameter == "expression":
             written = [] if calls else [text.strip() for text in _WRITTEN_SUM.findall(focus)]
             return {"enum": written} if len(written) == 1 and not self._session.calls else {"pattern": _SUM}
