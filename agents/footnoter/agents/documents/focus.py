@@ -13,6 +13,9 @@ _MOST_SENTENCES = 4
 _WEIGHT_OF_WORDS = 0.4
 _CLEAR_MATCH = 0.55
 _NEARLY_AS_GOOD = 0.7
+# On the reranker's scale, which runs from about -11 to 11.
+_RELEVANT = 0
+_FAR_LESS_RELEVANT = 5
 _LONGEST_POINTED_QUESTION = 20
 _WANTS_MORE_THAN_A_FACT = re.compile(
     r"\b(?:all|list|each|every|why|explain|describe|compare\w*|steps|about|are the|how (?:do|does|to|should))\b",
@@ -42,3 +45,12 @@ async def plainest_sentences(
     best = [sentences[index] for index in order if scores[index] >= _NEARLY_AS_GOOD * scores[order[0]]]
     # A table's row means nothing without its header, and a heading nothing without what follows it.
     return best if scores[order[0]] >= _CLEAR_MATCH and is_prose(best[0].text) else []
+
+
+async def relevant_passages(question: str, ranked: list[Passage], library: Library) -> list[Passage]:
+    """Those that come near the best one, if the reranker is sure of that one. Otherwise all."""
+    first = ranked[: _PASSAGES_EXAMINED + 1]
+    scores = await library.relevance(question, [f"{passage.context}\n{passage.text}" for passage in first])
+    if not scores or max(scores) < _RELEVANT:
+        return ranked
+    return [p for p, score in zip(first, scores, strict=True) if score > max(scores) - _FAR_LESS_RELEVANT]

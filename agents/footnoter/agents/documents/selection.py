@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TypeVar
 
-from footnoter.agents.documents.focus import plainest_sentences
+from footnoter.agents.documents.focus import plainest_sentences, relevant_passages
+from footnoter.agents.documents.scope import asks_for_front_matter
 from footnoter.agents.documents.statements import in_turns
 from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.results import Coverage, Evidence
@@ -96,9 +97,13 @@ async def narrowed(
     question: str, document: Document, ranked: list[Passage], library: Library
 ) -> list[Passage]:
     """For a slow reader: only the best sentences or passages, when they plainly cover the question."""
+    if asks_for_front_matter(question):
+        return ranked[:3]
     topic = topic_of(question, [document]) - terms(document.title)
     return (
-        await plainest_sentences(question, topic, ranked, library) or _plainly_enough(ranked, topic) or ranked
+        await plainest_sentences(question, topic, ranked, library)
+        or _plainly_enough(ranked, topic)
+        or await relevant_passages(question, ranked, library)
     )
 
 
@@ -129,6 +134,8 @@ async def ranked_passages(
     rankings = []
     for document in documents:
         found = await library.search(query, [document.id], _MOST_PASSAGES, rerank) if has_topic else []
+        if asks_for_front_matter(question):
+            found = in_turns([(await library.passages(document.id))[:2], found])
         rankings.append(found or _spread(await library.passages(document.id)))
     return in_turns(rankings)
 
