@@ -18,7 +18,7 @@ from footnoter.agents.documents.asking import Inquiry
 from footnoter.agents.documents.calculation import calculate_by_name
 from footnoter.agents.documents.listing import list_items, states_the_count
 from footnoter.agents.documents.passes import take_notes
-from footnoter.agents.documents.scope import Scope, counted_things, scope_of
+from footnoter.agents.documents.scope import Scope, asks_for_front_matter, counted_things, scope_of
 from footnoter.agents.documents.selection import (
     Reading,
     all_passages,
@@ -72,10 +72,8 @@ class _Question:
         task, context, library, model = self._task, self._context, self._library, self._context.model
         if self._reads_through and (tallied := await by_code.tallied(task, context, library)):
             return tallied
-        if (model is None or model.profile.small) and (
-            figure := await by_code.figure(task, context, library)
-        ):
-            return figure
+        if (model is None or model.profile.small) and (looked_up := await self._look_up()):
+            return looked_up
         if model and reading_budget(model.profile, used=model.count_tokens(task)) < _LEAST_ROOM:
             raise FootnoterError(
                 "context_overflow",
@@ -85,6 +83,12 @@ class _Question:
         if summarising and (texts := await text_to_summarise(task, context, library)):
             return await summarise(task, texts, context, library)
         return await (self._ask(model) if model else by_code.quoted(task, context, library))
+
+    async def _look_up(self) -> Answer | None:
+        """What code does better than a small model."""
+        if asks_for_front_matter(self._task) and "date" not in self._task.lower():
+            return await by_code.opening(self._context, self._library)
+        return await by_code.figure(self._task, self._context, self._library)
 
     async def _ask(self, model: ModelCaller) -> Answer:
         budget = reading_budget(model.profile, used=model.count_tokens(self._task))

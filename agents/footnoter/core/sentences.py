@@ -19,6 +19,7 @@ KINDS = (
     "type|class|grade|category|zone|tier|level|series|phase|part|annex|appendix|plan|form|group|model|exhibit"
 )
 _INITIAL = re.compile(rf"\b(?!(?i:{KINDS})\b)[A-Z][a-z]+ [A-Z]$")
+_OPENS_BRACKETS = re.compile(r"\([A-Z]\w{0,4}$")
 _SENTENCE_OPENER = re.compile(r"\s+(?:The|This|That|It|Its|In|A|An|You|They|There|For|If|However)\b")
 _UNFINISHED_LINE = re.compile(r"(?:[,(&]|\b(?:the|a|an|of|and|or|to|in|for|with|by|from|at|on|is|was))$")
 _STARTS_AN_ITEM = re.compile(r"[•▪◦●*–-]\s|\(?\w{1,2}[.)]\s|[A-Z][\w /()-]{1,40}:\s")
@@ -31,7 +32,7 @@ def sentence_spans(text: str, start: int = 0, end: int | None = None) -> Iterato
     for ending in _ENDING.finditer(text, start, end):
         before = text[max(start, ending.start() - 24) : ending.start()]
         if ending.group() == "." and not _SENTENCE_OPENER.match(text, ending.end()):
-            if _ABBREVIATION.search(before) or _INITIAL.search(before):
+            if _ABBREVIATION.search(before) or _INITIAL.search(before) or _OPENS_BRACKETS.search(before):
                 continue
         elif ending.group() == "." and before.strip().isdigit():
             continue

@@ -7,13 +7,16 @@ from dataclasses import replace
 
 from footnoter.agents.base import Agent, Answer, Context
 from footnoter.agents.documents.absence import not_found
+from footnoter.agents.documents.scope import scope_of
+from footnoter.agents.documents.selection import topic_of
 from footnoter.agents.tooling.session import AwaitingApproval
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Event, StepFinished, StepStarted
 from footnoter.core.results import Plan, PlannedStep, StepResult, Turn
-from footnoter.orchestrator.claims.answer import CheckedText
 from footnoter.orchestrator.claims.ledger import Ledger
+from footnoter.orchestrator.claims.support import Source
+from footnoter.orchestrator.guesses import is_a_guess
 from footnoter.orchestrator.job import Job
 
 logger = logging.getLogger(__name__)
@@ -56,7 +59,7 @@ async def run_step(
         answer = await agent.run(step.task, _as_seen_by(agent, context, job))
         if not answer.text.strip():
             raise FootnoterError("empty_reply", "The model wrote nothing. Ask again, or try another model.")
-        if _is_a_guess(answer, job, ledger, known):
+        if _is_a_guess(answer, step.task, context, ledger.sources[known:]):
             answer = not_found(answer.coverage)
     except AwaitingApproval:
         raise
@@ -97,15 +100,10 @@ def turns_without_documents(history: Sequence[Turn]) -> list[Turn]:
     return [turn for turn in history if not (turn.result.plan and turn.result.plan.documents)]
 
 
-def _is_a_guess(answer: Answer, job: Job, ledger: Ledger, known: int) -> bool:
-    """A small model's answer from documents that bear none of it out.
-
-    A capable model's is kept, marked unsupported: it may be a sum or a translation, which code can't check.
-    """
+def _is_a_guess(answer: Answer, task: str, context: Context, sources: Sequence[Source]) -> bool:
     if answer.by_code or answer.status != "answered":
         return False
-    if not (answer.coverage and job.model and job.model.profile.small):
+    if not (answer.coverage and context.model and context.model.profile.small):
         return False
-    checked = CheckedText(ledger.sources[known:])
-    checked.feed(answer.text)
-    return not checked.close().citations
+    is_pointed = scope_of(task, topic_of(task, context.documents)) == "fact"
+    return is_a_guess(task, answer.text, sources, is_pointed)

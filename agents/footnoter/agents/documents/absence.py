@@ -30,9 +30,9 @@ def not_found(coverage: Sequence[Coverage], reason: str = "") -> Answer:
     names = ", ".join(item.document for item in coverage) if 0 < len(coverage) <= 3 else "your documents"
     sentences = [f"I could not find that in {names}.", reason]
     if any(item.left_out for item in coverage) and not reason:
-        sentences += [
-            "Only the passages that best match the question were read, so other wording may find it."
-        ]
+        read = [_pages(item.read, item) for item in coverage[:3] if item.read]
+        where = f" ({'; '.join(read)})" if read else ""
+        sentences.append(f"Only the best-matching passages were read{where}, so other wording may find it.")
     return Answer(" ".join(filter(None, [*sentences, *gaps(coverage)])), "not_found", coverage)
 
 

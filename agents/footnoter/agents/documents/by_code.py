@@ -7,6 +7,7 @@ from footnoter.agents.documents.cells import Cell, find_cell, without_subject
 from footnoter.agents.documents.extract import quote_best_sentences
 from footnoter.agents.documents.formulas import figure_asked_for
 from footnoter.agents.documents.selection import Reading, ranked_passages, reading_of, topic_of
+from footnoter.agents.documents.statements import statements
 from footnoter.agents.documents.tally import can_tally, tally
 from footnoter.agents.sources import as_markdown
 from footnoter.core.documents import Document, Library
@@ -14,6 +15,7 @@ from footnoter.core.results import Evidence
 from footnoter.core.words import terms
 
 _QUOTED_PASSAGES = 8
+_OPENING_LINES = 5
 _CLOSE_IN_MEANING = 0.45
 _MOST_DOCUMENTS_LOOKED_UP = 8
 
@@ -57,6 +59,20 @@ async def figure(question: str, context: Context, library: Library) -> Answer | 
         for block in (_heading(document, context), item.written(evidence))
     ]
     return Answer("\n\n".join(filter(None, blocks)), coverage=reading.coverage, by_code=True)
+
+
+async def opening(context: Context, library: Library) -> Answer | None:
+    """The first lines of one document, which hold its title and authors without naming them as such."""
+    if len(context.documents) != 1:
+        return None
+    first = (await library.passages(context.documents[0].id))[:2]
+    lines = [line for passage in first if passage.page == first[0].page for line in statements(passage)]
+    if not (reading := reading_of(context.documents, lines[:_OPENING_LINES])).passages:
+        return None
+    quotes = [f"- {as_markdown(item.text)} [{item.n}]" for item in context.add_evidence(reading.evidence())]
+    return Answer(
+        "\n".join(["It opens with these lines:", "", *quotes]), coverage=reading.coverage, by_code=True
+    )
 
 
 async def quoted(question: str, context: Context, library: Library) -> Answer:

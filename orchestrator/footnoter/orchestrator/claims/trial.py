@@ -23,6 +23,7 @@ _SHARE_OF_TERMS = 0.6
 _SHARE_OF_TERMS_BESIDE_FIGURES = 0.5
 _NEW_TERMS_BESIDE_FIGURES = 2
 _MOST_QUOTES = 3
+_MOST_ITEMS = 20
 _MOST_FIGURES = 40
 _HOLDERS_EXAMINED = 6
 _LATIN = {"English", "Italian", "Spanish", "Portuguese", "French", "German", "Dutch"}
@@ -202,10 +203,13 @@ class Trial:
         def rank(quote: Quote) -> tuple[int, int, int]:
             return gain(quote), len(claim.keys & quote.facts.keys), -len(quote.text)
 
-        for index in range(len(self._chosen) + _MOST_QUOTES + len(codes)):
+        # A sentence may run through a list, of which each item is a statement.
+        items = min(self._text.count(", "), _MOST_ITEMS)
+        for index in range(len(self._chosen) + _MOST_QUOTES + len(codes) + items):
             if index == len(self._chosen):
                 best = max(self._quotes, key=rank, default=None) if codes or missing else None
-                if best is None or gain(best) < (2 if self._chosen else 1):
+                is_item = items and best and best.facts.terms <= claim.keys
+                if best is None or gain(best) < (2 if self._chosen and not is_item else 1):
                     return
                 self._chosen.append(best)
             codes -= self._chosen[index].facts.codes
