@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 from footnoter.core.model import Message
+from footnoter.core.sentences import statement_spans
 
 _TASK = re.compile(r"What does .{2,40} require of .{3,80}\?")
 MOST_TOKENS_IF_SMALL = 120
 MOST_TOKENS = 600
 
-_LINE = re.compile(r"^[-*•] *([^:\n]{2,40}): *(\S.{0,120})$", re.MULTILINE)
+_LINE = re.compile(r"^ *(?:[-*•]|\d{1,2}[.)]) *([^:\n]{2,40}): *(\S.{0,300})$", re.MULTILINE)
 
 LISTING_PROMPT = (
     Message("system", "List the requirements that you know of, one per line."),
@@ -43,5 +44,11 @@ def asks_for_requirements(task: str) -> bool:
 
 
 def read_requirements(text: str) -> list[Requirement]:
+    """A reply in prose gives one for each sentence, with no subject."""
     lines = {subject.strip("* ").capitalize(): value.strip("* ") for subject, value in _LINE.findall(text)}
-    return [Requirement(subject, value) for subject, value in lines.items()]
+    if lines:
+        return [Requirement(subject, value) for subject, value in lines.items()]
+    sentences = (text[start:end].strip("-*• ") for start, end in statement_spans(text))
+    return [
+        Requirement("", said.rstrip(".")) for said in sentences if len(said.split()) > 3 and said[-1] != ":"
+    ]

@@ -21,10 +21,16 @@ _POLL_SECONDS = 0.05
 
 
 def ask_once(
-    question: str, files: Sequence[Path], provider: str | None, model: str | None, trace: bool, as_json: bool
+    question: str,
+    files: Sequence[Path],
+    provider: str | None,
+    model: str | None,
+    trace: bool,
+    as_json: bool,
+    thorough: bool,
 ) -> None:
     settings = load_settings()
-    request = make_request(query=question, provider=provider, model=model)
+    request = make_request(query=question, provider=provider, model=model, thorough=thorough or None)
     display = Display(trace)
 
     async def ask() -> Result:

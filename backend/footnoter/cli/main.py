@@ -42,11 +42,14 @@ def ask(
     model: Model = None,
     trace: Trace = False,
     json: Json = False,
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="Read every word, however long it takes.")
+    ] = False,
 ) -> None:
     """Give one cited answer, from the files or else from the whole library."""
     from footnoter.cli.ask import ask_once
 
-    ask_once(question, files or [], provider, model, trace, json)
+    ask_once(question, files or [], provider, model, trace, json, thorough)
 
 
 @app.command()

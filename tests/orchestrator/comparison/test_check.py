@@ -6,7 +6,7 @@ from footnoter.core.errors import FootnoterError
 from footnoter.orchestrator.comparison import check
 from tests.support.app import streamed_answer
 from tests.support.library import BOX, KETTLE, MemoryLibrary
-from tests.support.model import ScriptedModel, small_model, text_of
+from tests.support.model import ScriptedModel, plan_reply, small_model, text_of
 from tests.support.orchestration import ask
 
 RULES = """Rules for kettles in Australia
@@ -17,6 +17,7 @@ RULES = """Rules for kettles in Australia
 4. The noise level must not exceed 70 dB."""
 QUESTION = "Does Italy-111.pdf meet rules.pdf?"
 ABROAD = "What must change in my italy document for Brazil?"
+PLAN = plan_reply("internal_agent")
 DOWN = FootnoterError("provider_unavailable", "The model is down.")
 
 
@@ -30,8 +31,8 @@ def verdicts(run):
     return {row.requirement: row.verdict for row in run.result.comparison.rows}
 
 
-@pytest.mark.parametrize("make_model", [lambda: None, small_model])
-async def test_the_table_is_right_and_quotes_both_sides_without_a_model_call(make_model):
+@pytest.mark.parametrize("make_model", [lambda: None, lambda: small_model(PLAN)])
+async def test_the_table_is_right_and_quotes_both_sides_by_code_alone(make_model):
     library = library_of()
     run = await ask(QUESTION, make_model(), library=library)
     result = run.result
@@ -71,7 +72,7 @@ async def test_rules_that_still_wait_for_ocr_give_no_table_and_say_why():
 async def test_a_recalled_value_that_code_cannot_compare_stands_beside_its_label():
     library = MemoryLibrary({"Italy-111.pdf": ["Kettle\n\nConformity mark: CE"]})
     (row,) = (
-        await ask(ABROAD, small_model("- Conformity mark: local"), library=library)
+        await ask(ABROAD, small_model(PLAN, "- Conformity mark: local"), library=library)
     ).result.comparison.rows
     assert (row.stated, row.required) == ("CE", "local")
 
@@ -118,14 +119,14 @@ async def test_each_of_two_subjects_has_rows_of_its_own():
     [(1, "not_met", "not_met"), (1, "met", "unclear"), (9, "met", "unclear"), (True, "not_met", "unclear")],
 )
 async def test_a_capable_model_may_pair_statements_but_code_compares_them(statement, verdict, expected):
-    model = ScriptedModel(json.dumps({"statement": statement, "verdict": verdict}))
+    model = ScriptedModel(PLAN, json.dumps({"statement": statement, "verdict": verdict}))
     library = library_of(["Kettle", "Hum when boiling: 75 dB"], "The noise must not exceed 70 dB.")
     assert verdicts(await ask(QUESTION, model, library=library)) == {"Noise": expected}
 
 
 async def test_a_failing_model_leaves_the_table_that_code_made():
     library = library_of(["Kettle", "Hum when boiling: 75 dB"], "The noise must not exceed 70 dB.")
-    run = await ask(QUESTION, ScriptedModel(DOWN), library=library)
+    run = await ask(QUESTION, ScriptedModel(PLAN, DOWN), library=library)
     assert verdicts(run) == {"Noise": "unclear"} and "The model is down" in run.result.warnings[0]
 
 
@@ -142,7 +143,7 @@ async def test_likeness_in_meaning_keeps_a_row_from_not_stated_and_no_more():
 
 @pytest.mark.parametrize("make_model", [ScriptedModel, small_model])
 async def test_what_the_model_recalls_is_always_to_verify(make_model):
-    model = make_model("- Voltage: 127 V or 230 V\n- Plug: Type N\n- Conformity mark: INMETRO")
+    model = make_model(PLAN, "- Voltage: 127 V or 230 V\n- Plug: Type N\n- Conformity mark: INMETRO")
     run = await ask(ABROAD, model)
     result, rows = run.result, run.result.comparison.rows
     assert verdicts(run) == dict.fromkeys(["Voltage", "Plug", "Conformity mark"], "to_verify")
@@ -154,11 +155,11 @@ async def test_what_the_model_recalls_is_always_to_verify(make_model):
     assert result.comparison.rules is None and "Upload the rules" in result.answer
     assert [claim.source for claim in result.claims] == ["document", "model", "document", "model", "model"]
     assert [step.agent for step in result.steps] == ["internal_agent", "external_agent"]
-    assert "2200" not in text_of(model.prompts[0])
+    assert "2200" not in text_of(model.prompts[1])
 
 
 @pytest.mark.parametrize(
-    "make_model", [lambda: None, lambda: ScriptedModel(DOWN), lambda: small_model("Hm.")]
+    "make_model", [lambda: None, lambda: ScriptedModel(PLAN, DOWN), lambda: small_model(PLAN, "Hm.")]
 )
 async def test_without_rules_or_a_list_it_shows_what_differs_between_markets(make_model):
     rows = (await ask(ABROAD, make_model())).result.comparison.rows
@@ -168,8 +169,20 @@ async def test_without_rules_or_a_list_it_shows_what_differs_between_markets(mak
     ]
 
 
+async def test_rules_that_the_model_gives_in_prose_are_not_lost():
+    run = await ask(ABROAD, ScriptedModel(PLAN, "Brazil has its own rules. The plug must be Type N."))
+    rows = {row.required: row for row in run.result.comparison.rows}
+    assert len(rows) > 2 and rows["The plug must be Type N"].stated.startswith("Type L")
+    assert run.result.plan.source == "llm"
+
+
+async def test_a_malformed_plan_still_gives_the_table_and_says_so():
+    result = (await ask(ABROAD, ScriptedModel("???", "- Plug: Type N"))).result
+    assert result.plan.source == "fallback" and "keyword" in result.warnings[0] and result.comparison
+
+
 async def test_a_resumed_run_keeps_the_models_list():
-    whole = await ask(ABROAD, ScriptedModel("- Plug: Type N"))
+    whole = await ask(ABROAD, ScriptedModel(PLAN, "- Plug: Type N"))
     cut = max(n for n, event in enumerate(whole.events) if event.type == "step_finished")
     resumed = await ask(ABROAD, ScriptedModel(), earlier=whole.events[: cut + 1])
     assert resumed.result.comparison == whole.result.comparison and len(resumed.result.steps) == 2

@@ -20,7 +20,9 @@ _REASONS = {"met": "Seems to agree.", "not_met": f"{SEEMS_TO_DIFFER}."}
 
 def recalled_findings(listing: str, judge: Judge) -> list[Finding]:
     """`listing` is the model's "property: value" lines, and may be empty."""
-    listed = [Requirement(r.subject, r.value, is_labelled=True) for r in read_requirements(listing)]
+    listed = [
+        Requirement(r.subject, r.value, is_labelled=bool(r.subject)) for r in read_requirements(listing)
+    ]
     findings = [_to_verify(requirement, judge) for requirement in listed[:_MOST_ROWS]]
     covered = {fact.statement for finding in findings for fact in finding.facts}
     local = {f.statement: f for f in judge.facts.all if f.statement not in covered and _is_local(f)}

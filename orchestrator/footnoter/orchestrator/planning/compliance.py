@@ -1,4 +1,4 @@
-"""Recognises a question that holds a document against rules, and plans it without the model."""
+"""Recognises a question that holds a document against rules, and gives each document its role."""
 
 import re
 from dataclasses import replace

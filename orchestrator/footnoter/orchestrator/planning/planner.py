@@ -42,9 +42,10 @@ class Planner:
             request = job.request.model_copy(update={"query": job.history[-1].query})
             job = replace(job, request=request, history=job.history[:-1])
         names = await self._names(job.documents)
-        if comparison := await plan_comparison(job, names):
+        comparison = await plan_comparison(job, names)
+        if comparison and (job.model is None or cues.asks_to_repeat(job.request.query)):
             return Planning(*comparison)
-        if plan := _without_analysis(job):
+        if not comparison and (plan := _without_analysis(job)):
             return Planning(plan)
         suggestion = await suggest(job, self._intents, names)
         if job.pinned:
@@ -57,15 +58,20 @@ class Planner:
             suggestion.previous = None
         if job.model is None or job.pinned:
             return Planning(_assemble(job, suggestion, None, "direct"))
+        briefing = _briefing(job, suggestion, job.model.profile.small)
         try:
-            analysis = await analyse(_briefing(job, suggestion, job.model.profile.small), job.model)
+            analysis = await analyse(replace(briefing, compares=False) if comparison else briefing, job.model)
             problem = "its reply could not be read"
         except FootnoterError as error:
             analysis, problem = None, error.detail.rstrip(".")
-        if analysis:
-            return Planning(_assemble(job, suggestion, analysis, "llm"))
-        warning = f"Planned by keyword matching, as the model's plan failed: {problem}."
-        return Planning(_assemble(job, suggestion, None, "fallback"), [warning])
+        source: PlanSource = "llm" if analysis else "fallback"
+        warnings = (
+            [] if analysis else [f"Planned by keyword matching, as the model's plan failed: {problem}."]
+        )
+        if comparison and not _needs_other_agents(job, analysis):
+            plan, notes = comparison
+            return Planning(plan.model_copy(update={"source": source}), [*warnings, *notes])
+        return Planning(_assemble(job, suggestion, analysis, source), warnings)
 
     async def _names(self, documents: Mapping[str, Document]) -> NameIndex:
         # The library hands out the same mapping until something changes. The index keeps it alive,
@@ -75,6 +81,13 @@ class Planner:
         if len(self._indexes) > _INDEXES_KEPT:
             self._indexes.popitem(last=False)
         return index
+
+
+def _needs_other_agents(job: Job, analysis: Analysis | None) -> bool:
+    """A capable model may see that a message which reads like a comparison is work for a tool or a plugin."""
+    if analysis is None or analysis.salvaged or (job.model and job.model.profile.small):
+        return False
+    return any(step.agent not in (INTERNAL, EXTERNAL) for step in analysis.steps)
 
 
 def _without_analysis(job: Job) -> Plan | None:
