@@ -16,7 +16,7 @@ _LIST_NUMBER = re.compile(r"(?<!\S)\d[.)] ")
 _ASKS_TO_KNOW = re.compile(
     r"(?:(?:please|pls|can you|could you|just|hey|hi|ok|so) )*"
     r"(?:wh?at s?|wh?ats?|who|whos|why|when|where|which|how|is|are|was|were|does|do|did|should|explain|describe"
-    r"|will (?:it|i|the|they)|am i|has|can it|would (?:it|the)|wh?ere|wen|hwo|waht|whta|wy|wich|dose"
+    r"|will (?:it|i|the|they)|am i|has|can it|would (?:it|the)|(?:wh?ere|wen|hwo|waht|whta|wy|wich|dose)(?= \w+ \w)"
     r"|any idea|i wonder|i d like to know|remind me (?:wh\w+|how)"
     r"|(?:can|could|may) (?:i|we)(?= (?:bring|use|put|carry|keep|wash|leave|eat|drink|wear|still|legally|safely))"
     r"|define|tell me|summari[sz]e|compare|suggest|recommend|(?:give me |any |some )*(?:tips|ideas|advice))\b"

@@ -183,5 +183,11 @@ async def test_another_hotel_is_not_booked_in_place_of_the_one_named(hub):
 
 async def test_a_list_of_names_that_the_model_cuts_short_is_completed(hub):
     model = ToolModel(small=True, values={"guest_names": ["Ann", "Bo"]})
-    run = await act(hub, "Invite Ann, Bo, Cy and Di Lee, and compute the budget", model, domain="party")
-    assert arguments(run)["invite_guests"] == {"guest_names": ["Ann", "Bo", "Cy", "Di Lee"]}
+    run = await act(hub, "Invite Ann, Bo, Wen and Di Lee, and compute the budget", model, domain="party")
+    assert arguments(run)["invite_guests"] == {"guest_names": ["Ann", "Bo", "Wen", "Di Lee"]}
+
+
+async def test_a_count_may_be_spelt_out(hub):
+    model = ToolModel(small=True, values={"venue_name": "Cozy Club"})
+    run = await act(hub, "Book venue Cozy Club for fifteen", model, domain="party")
+    assert arguments(run)["book_venue"]["guest_count"] == 15

@@ -16,6 +16,7 @@ _DAYS = terms("night day")
 _MONEY = terms("budget price cost amount spend")
 _NUMBER = re.compile(
     r"(?<![\w.-])(?:[$€£¥] ?)?(?:\d[\d,]*(?:\.\d+)?|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    r"|(?:thir|four|fif|six|seven|eigh|nine)teen"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-[a-z]+)?|a(?= (?:night|week)\b))(?![a-z]))[ -]?([^\W\d]+|€)?",
     re.IGNORECASE,
 )
