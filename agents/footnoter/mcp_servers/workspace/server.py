@@ -82,7 +82,7 @@ def build(folder_for: Callable[[str], Path], callers: Callers, protected: Sequen
         path: FilePath,
         content: Annotated[str, Field(description="Text to write", coerce_numbers_to_str=True)],
         context: Context[Any, Any],
-        append: Annotated[bool, Field(description="Keep what the file holds, and add a line")] = False,
+        append: Annotated[bool, Field(description="Add a line, keeping the rest")] = False,
     ) -> Annotated[CallToolResult, FileWritten]:
         """Create or replace a text file."""
         folder = folder_for(server.owner(context))
