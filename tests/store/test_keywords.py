@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import chain
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,7 +32,12 @@ def search(tmp_path_factory):
         )
         keywords.add(connection, "local", zip(texts, cuts, TEXTS, strict=True))
     with database.reading() as connection:
-        yield lambda query: [texts[n] for n in keywords.search(connection, "local", query, ["d"], 10)]
+
+        def most_matches_first(query):
+            found = (keywords.holding(connection, p, 1, len(TEXTS)) for p in keywords.phrases_of(query))
+            return [texts[n] for n, _ in Counter(chain.from_iterable(found)).most_common()]
+
+        yield most_matches_first
     database.close()
 
 

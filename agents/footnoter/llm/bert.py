@@ -50,11 +50,9 @@ class Weights:
     def __init__(self, path: Path) -> None:
         from safetensors import safe_open
 
-        self._file: Any = safe_open(path, "numpy")
+        open_untyped: Any = safe_open
+        self._file = open_untyped(path, "numpy")
         self._names = {name.removeprefix("bert."): name for name in self._file.keys()}  # noqa: SIM118
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._names
 
     def __getitem__(self, name: str) -> Vectors:
         return np.asarray(self._file.get_tensor(self._names[name]), np.float32)

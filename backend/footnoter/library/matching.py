@@ -42,7 +42,7 @@ class Matcher:
 
     def is_on_most_pages(self, match: str) -> bool:
         pages = len(self._page_lengths)
-        return pages >= _FEWEST_PAGES_TO_REPEAT and np.count_nonzero(self._per_page(match)) > pages / 2
+        return pages >= _FEWEST_PAGES_TO_REPEAT and int(np.count_nonzero(self._per_page(match))) > pages / 2
 
     def by_passage(self, terms: Mapping[str, float]) -> Scores:
         lengths = self._scope.lengths

@@ -11,7 +11,7 @@ from footnoter.store import keywords
 # Beside a question, a sentence mostly says how to answer it.
 _ASIDE_WEIGHT = 0.3
 _SENTENCE_END = re.compile(r"(?<=[?？])\s*|(?<=[a-z]{3}[.!])\s+(?=[A-Z])")
-_FISCAL_YEAR = re.compile(r"\bFY ?['’]?(?:(19|20)?(\d\d))\b")
+_FISCAL_YEAR = re.compile(r"\bFY ?['’]?(?:((?:19|20)\d\d)|([0-6]\d))\b")
 # "23-50", "B2B" and "60335.1", with a prefix such as "CEI" or "AS/NZS", or that prefix and a plain number.
 _CODE = re.compile(
     r"\b(?:[A-Z]{2,8}(?:/[A-Z]{2,8})? )?[A-Za-z0-9]{1,20}(?:[-./][A-Za-z0-9]{1,20}){0,6}\b", re.ASCII
@@ -36,7 +36,7 @@ class Query:
 
 
 def parse(written: str) -> Query:
-    text = _FISCAL_YEAR.sub(lambda year: (year[1] or "20") + year[2], written)
+    text = _FISCAL_YEAR.sub(lambda year: year[1] or f"20{year[2]}", written)
     asking = [sentence for sentence in _SENTENCE_END.split(text) if sentence.endswith(("?", "？"))]
     question = " ".join(asking)
     if STOP_WORDS.issuperset(words(question)):
@@ -44,9 +44,7 @@ def parse(written: str) -> Query:
     # The statements give a measure's size. Its causes are in the prose.
     rows = [] if _ASKS_FOR_A_CAUSE.search(question) else glossary.rows_behind(text)
     pages = pages_in(text)
-    terms = dict.fromkeys(_terms(written, pages), _ASIDE_WEIGHT) | dict.fromkeys(
-        _terms(text, pages), _ASIDE_WEIGHT
-    )
+    terms = dict.fromkeys(_terms(written, pages) + _terms(text, pages), _ASIDE_WEIGHT)
     terms |= dict.fromkeys(_terms(question, pages), 1.0)
     codes = dict.fromkeys(code for code in _CODE.findall(without_pages(text)) if not _NO_CODE.fullmatch(code))
     return Query(

@@ -1,9 +1,8 @@
 """The keyword index, on SQLite's FTS5."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -91,29 +90,3 @@ def holding(connection: Connection, match: str, first: int, last: int) -> NDArra
         (match, first, last),
     ).scalar()
     return np.fromstring(found or "", np.int64, sep=",")
-
-
-def search(
-    connection: Connection, owner: str, query: str, document_ids: Sequence[str] | None, limit: int
-) -> list[int]:
-    """Passage ids, best first."""
-    phrases = phrases_of(query)
-    if not phrases:
-        return []
-    scope = ""
-    values: dict[str, object] = {"match": " OR ".join(phrases), "owner": owner, "limit": limit}
-    if document_ids is not None:
-        chosen = "document_id IN (SELECT value FROM json_each(:documents))"
-        values["documents"] = json.dumps(list(document_ids))
-        bounds = f"SELECT min(id), max(id) FROM passages WHERE {chosen}"
-        values["first"], values["last"] = connection.exec_driver_sql(bounds, values).one()
-        if values["first"] is None:
-            return []
-        scope = f"AND passage_words.rowid BETWEEN :first AND :last AND {chosen}"
-    found = connection.exec_driver_sql(
-        "SELECT passages.id FROM passage_words CROSS JOIN passages ON passages.id = passage_words.rowid"
-        f" WHERE passage_words MATCH :match AND passages.owner = :owner {scope}"
-        " ORDER BY bm25(passage_words), passages.id LIMIT :limit",
-        values,
-    )
-    return list(found.scalars())
