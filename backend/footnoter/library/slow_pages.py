@@ -80,9 +80,13 @@ class SlowReader:
         """Give back the workers' memory, unless they are busy again by then."""
         if self._resting:
             self._resting.cancel()
-        self._resting = threading.Timer(_IDLE_SECONDS, lambda: (self._ocr.rest(), self._layout.rest()))
+        self._resting = threading.Timer(_IDLE_SECONDS, self._rest)
         self._resting.daemon = True
         self._resting.start()
+
+    def _rest(self) -> None:
+        self._ocr.rest()
+        self._layout.rest()
 
     def close(self) -> None:
         self._ocr.close()
