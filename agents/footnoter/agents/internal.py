@@ -152,7 +152,9 @@ class _Question:
         passages = await all_passages(self._library, self._documents)
         labels = " ".join(f"{document.filename} {document.title}" for document in self._documents)
         absent = await asyncio.to_thread(never_mentioned, names, passages, labels)
-        return f"The text never mentions {' or '.join(dict.fromkeys(absent))}." if absent else ""
+        unread = any(document.pending_pages or document.unreadable_pages for document in self._documents)
+        text = "The text that could be read" if unread else "The text"
+        return f"{text} never mentions {' or '.join(dict.fromkeys(absent))}." if absent else ""
 
     async def _survey(self, ranked: list[Passage], model: ModelCaller) -> Reading:
         """Everything if time allows, and otherwise the best matches that it allows."""

@@ -26,7 +26,7 @@ _RANKING_WORDS = (
     r"(?:more|most|less|least|fewer|fewest|better|best|worse|worst"
     r"|(?:high|low|larg|bigg|small|great|long|short|fast|slow|cheap|heavi|light)(?:er|est))"
 )
-_WANTS_A_RANKING = re.compile(rf"\b(?:which|who)\b.*(?<!\bat )\b{_RANKING_WORDS}\b", re.I)
+_WANTS_A_RANKING = re.compile(rf"\b(?:which|who)\b.{{0,300}}(?<!\bat )\b{_RANKING_WORDS}\b", re.I)
 _STATES_A_RANKING = re.compile(
     rf"\b(?:{_RANKING_WORDS}|outperform\w*|top|leading|main|maximum|minimum)\b", re.I
 )

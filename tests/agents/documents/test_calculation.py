@@ -1,7 +1,8 @@
 import pytest
 
+from footnoter.agents.documents.formulas import formula_in
 from tests.support.library import MemoryLibrary
-from tests.support.model import ScriptedModel, plan_reply, small_model, text_of
+from tests.support.model import Always, ScriptedModel, plan_reply, small_model, text_of
 from tests.support.orchestration import ask
 
 PLAN = plan_reply("internal_agent")
@@ -69,3 +70,46 @@ async def test_an_input_that_no_source_holds_is_refused():
     model = ScriptedModel(PLAN, "CALCULATE: Cost = 1,250 - 777", "NOT_FOUND")
     result = await answer("How much did the goods cost to make in 2024?", model)
     assert "777 stands in no source" in text_of(model.prompts[-1]) and result.status == "not_found"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What was the gross margin in Q3 2024?",
+        "What was the gross margin of the cloud segment in 2024?",
+        "What is the non-GAAP operating margin for 2024?",
+        "What was the change in revenue in Europe from 2023 to 2024?",
+        "What drove the increase in revenue in 2024?",
+        "Why was there an increase in revenue in 2024?",
+        "What is the compound annual growth rate of revenue from 2020 to 2024?",
+        "What is " + "1 a to " * 2800,
+    ],
+    ids=lambda question: question[:60],
+)
+def test_no_formula_drops_a_part_of_the_question(question):
+    assert formula_in(question, "acme.pdf") is None
+
+
+def test_the_documents_name_and_how_to_answer_narrow_nothing():
+    question = (
+        "What is Blue Lake's year-over-year change in cost of sales from FY2023 to FY2024 (in percent)?"
+    )
+    assert formula_in(question, "BLUELAKE_10K.pdf").name == "Change in cost of sales"
+
+
+@pytest.mark.parametrize(
+    ("question", "pages"),
+    [
+        ("What were other current assets in 2024?", accounts()),
+        ("What was revenue in 2024?", ["Sales\n\tQ1 2024\tQ1 2023\nRevenue\t300\t280"]),
+    ],
+)
+async def test_a_neighbouring_cell_is_not_the_answer(question, pages):
+    result = await answer(question, small_model(PLAN, "It is not stated."), acme=pages)
+    assert result.status == "not_found"
+
+
+async def test_a_model_that_only_asks_for_the_sum_still_gives_it_once():
+    model = ScriptedModel(PLAN, Always("CALCULATE: Cost of sales = 1,250 - 500"))
+    result = await answer("How much did the goods cost to make in 2024?", model)
+    assert result.answer.count("= 750") == 1

@@ -15,6 +15,9 @@ from tests.support.orchestration import ask
         ("保証期間はどのくらいですか", "Japanese"),
         ("Какой срок гарантии?", "Russian"),
         ("CEI 23-50", None),
+        ("Non-GAAP earnings per share", None),
+        ("When did Smith die?", None),
+        ("Who founded Los Alamos?", None),
         ("", None),
     ],
 )

@@ -1,4 +1,7 @@
 import re
+from dataclasses import replace
+
+import pytest
 
 from tests.support.library import MemoryLibrary
 from tests.support.model import Always, ScriptedModel, plan_reply, small_model, text_of
@@ -58,3 +61,25 @@ async def test_items_from_every_pass_are_counted_by_code_and_invented_ones_dropp
 async def test_without_a_model_each_part_is_quoted():
     result = (await ask("Summarise log.pdf", library=log(24))).result
     assert len(result.citations) >= 10 and {claim.source for claim in result.claims} == {"document"}
+
+
+@pytest.mark.parametrize(
+    ("question", "pages"),
+    [
+        ("Summarise section 3 of log.pdf", [3]),
+        ("Summarise pages 2-4 of log.pdf", [2, 3, 4]),
+        ("Summarise log.pdf in 50 words", [1, 2, 3, 4, 5]),
+    ],
+)
+async def test_a_number_names_a_part_or_a_length(question, pages):
+    library = log(5)
+    library._passages["doc-1"] = [replace(p, section=f"{p.page}. Works") for p in library._passages["doc-1"]]
+    run = await ask(question, small_model(PLAN, first_valve), library=library)
+    (coverage,) = run.result.coverage
+    assert (coverage.read, coverage.complete) == (pages, len(pages) == 5)
+
+
+async def test_passes_without_a_note_end_in_quotes():
+    model = ScriptedModel(PLAN, Always("NONE"), context_tokens=2048)
+    result = (await ask("Summarise log.pdf", model, library=log(24))).result
+    assert len(result.citations) >= 10 and "NONE" not in result.answer

@@ -1,5 +1,8 @@
 import pytest
 
+from footnoter.agents.documents.listing import states_the_count
+from footnoter.agents.documents.scope import counted_things
+from footnoter.agents.documents.tally import can_tally, tally
 from tests.support.library import MemoryLibrary
 from tests.support.model import plan_reply, small_model
 from tests.support.orchestration import ask
@@ -28,3 +31,33 @@ async def test_code_counts_over_every_page(question, said):
     result = (await ask(question, model, library=library, ticked=["log.pdf"])).result
     assert said in result.answer and result.coverage[0].complete
     assert result.claims[0].source == "tool"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How often does the fault occur?",
+        "How many times did an outage occur in 2023?",
+        'How many times does "pump" appear on page 3?',
+        "How many times does the report mention pumps in section 2?",
+        "How many tables are in the appendix?",
+        "How many tables does the restaurant have?",
+    ],
+)
+def test_events_and_parts_are_not_counted_as_words_of_the_whole(question):
+    assert not can_tally(question)
+
+
+async def test_a_subject_in_other_words_is_not_called_absent():
+    library = MemoryLibrary({"log.pdf": PAGES})
+    log = library.named("log.pdf")
+    assert tally("Which pages mention servicing of pumps?", log, await library.passages(log.id)) is None
+
+
+@pytest.mark.parametrize("text", ["Employees: 250", "Employees\t250\t240", "We have thirty (30) employees."])
+async def test_a_stated_number_is_not_counted_as_one_item(text):
+    assert states_the_count("employees", await MemoryLibrary({"a.pdf": [text]}).passages("doc-1"))
+
+
+def test_a_measure_is_not_a_count():
+    assert not counted_things("How many days are in the notice period?")

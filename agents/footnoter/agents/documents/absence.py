@@ -22,6 +22,12 @@ _SAYS_NOT_FOUND = re.compile(
     re.IGNORECASE,
 )
 _NAME_OR_YEAR = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}\b|(?<!\d)(?:19|20)\d\d(?!\d)")
+_TITLE_CASE = re.compile(r"[a-z] (?:Is|Are|Was|Does|Did|The|Of|Many|Much) ")
+# These say how to answer, or are often written in figures or cut short.
+_NO_SUBJECT = frozenset(
+    """english markdown python january february march april june july august september october november december
+    monday tuesday wednesday thursday friday saturday sunday""".split()  # noqa: SIM905
+)
 _PAGES_NAMED = 12
 
 
@@ -77,7 +83,10 @@ def is_refusal(text: str) -> bool:
 
 
 def names_and_years(question: str) -> list[str]:
-    return [n for n in _NAME_OR_YEAR.findall(question) if n.lower() not in STOP_WORDS | DOCUMENT_WORDS]
+    found = _NAME_OR_YEAR.findall(question)
+    if _TITLE_CASE.search(question):
+        return [name for name in found if name.isdigit()]
+    return [name for name in found if name.lower() not in STOP_WORDS | DOCUMENT_WORDS | _NO_SUBJECT]
 
 
 def never_mentioned(names: Sequence[str], passages: Sequence[Passage], labels: str) -> list[str]:
@@ -88,6 +97,8 @@ def never_mentioned(names: Sequence[str], passages: Sequence[Passage], labels: s
         if name.isdigit():
             return name in known or name[2:] in known
         near = process.extractOne(name, known, scorer=OSA.distance, score_cutoff=1)
-        return bool(near) or any(word.startswith(stem(name)[:5]) for word in known)
+        # "Italian" and "Italy" share only four letters.
+        root = name[:4] if name.endswith(("ian", "ese", "ish")) else stem(name)[:5]
+        return bool(near) or any(word.startswith(root) for word in known)
 
     return [name for name in names if not is_known(name.lower())]

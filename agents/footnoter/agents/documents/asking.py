@@ -72,7 +72,8 @@ class Inquiry:
                 break
             remarks += await self._serve(requests)
         text = _REQUEST.sub("", finished_text(completion)).strip()
-        if is_refusal(text):
+        # A model that only ever asks for the sum has still been given it.
+        if is_refusal(text) and (text or not self.calculations):
             return not_found(self.reading.coverage)
         text = "\n\n".join(filter(None, [text, *(item.written(self._cited) for item in self.calculations)]))
         return Answer(text, coverage=self.reading.coverage, warnings=length_warnings(completion))
@@ -91,8 +92,9 @@ class Inquiry:
             except FootnoterError as error:
                 remarks.append(f"(Could not calculate {request}: {error.detail})")
             else:
-                self.calculations.append(done)
-                self._show([done.evidence])
+                if all(done.working != earlier.working for earlier in self.calculations):
+                    self.calculations.append(done)
+                    self._show([done.evidence])
                 remarks.append(f"(The sources now hold the calculator's result for {request}.)")
         if queries := [text for kind, text in requests if kind == "SEARCH"]:
             await self._search(queries)

@@ -41,13 +41,17 @@ class Calculation:
 
 async def calculate_by_name(question: str, library: Library, document: Document) -> Calculation | None:
     """None unless the question gives a formula, and every input is a row of the document."""
-    if (formula := formula_in(without_subject(question, [document]))) is None:
+    formula = formula_in(without_subject(question, [document]), f"{document.filename} {document.title}")
+    if formula is None:
         return None
     cells: list[Cell] = []
     for wanted in formula.inputs:
         if (cell := await find_cell(library, document.id, wanted.name, wanted.year)) is None:
             return None
         cells.append(cell)
+    # Growth from a loss would come out with the wrong sign.
+    if formula.is_percentage and formula.expression.startswith("(") and cells[0].number < 0:
+        return None
     # A table prints its currency on some rows only.
     if len({(cell.scale, None if cell.unit in CURRENCIES else cell.unit) for cell in cells}) > 1:
         return None

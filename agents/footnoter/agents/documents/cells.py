@@ -12,7 +12,7 @@ from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.quantities import figures_in
 from footnoter.core.results import Evidence
 from footnoter.core.tables import Row, rows_in
-from footnoter.core.words import terms
+from footnoter.core.words import terms, words
 
 _PASSAGES_EXAMINED = 30
 _IN_BRACKETS = re.compile(r"\([^)]*\)")
@@ -20,6 +20,11 @@ _SCALE = re.compile(r"\bin (thousands|millions|billions)\b", re.IGNORECASE)
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LABELLED_VALUE = re.compile(r"([^:\t\n]{2,60}): +(\S[^\n]{0,80})")
 _FILLER = terms("total amount value")
+# Stop words elsewhere, but "Other assets" is not "Total assets".
+_QUALIFIERS = {"other", "before", "after", "above", "below", "over", "under", "not", "no", "off", "out"}
+_NOT_THE_YEAR_ITSELF = re.compile(
+    r"\b(?:[QH][1-4]|[1-4]Q|quarter|half|(?:three|six|nine|[369]) months|change|budget|forecast|target)", re.I
+)
 # Accounts give one line many names.
 _SAME_LINE = [
     [terms(name) - _FILLER for name in names.split(", ")]
@@ -57,13 +62,17 @@ class Cell:
 
 async def find_cell(library: Library, document_id: str, name: str, year: str | None) -> Cell | None:
     """None unless a row has just that name, and the document is of one mind about its value."""
-    wanted = terms(name) - _FILLER
+    wanted = _name_terms(name)
     names = next((names for names in _SAME_LINE if wanted in names), [wanted])
     query = " ".join([name, *sorted(set().union(*names) - wanted)])
     passages = await library.search(query, [document_id], _PASSAGES_EXAMINED) if wanted else []
     cells = [cell for p in passages for row in statements(p) if (cell := _cell_of(row, names, year))]
     # A "Total revenue" outranks the "Revenue" of each segment.
     return _agreed([cell for cell in cells if cell.label.lower().startswith("total")] or cells)
+
+
+def _name_terms(name: str) -> set[str]:
+    return (terms(name) - _FILLER) | (set(words(name)) & _QUALIFIERS)
 
 
 def _as_row(statement: Passage) -> Row | None:
@@ -74,19 +83,21 @@ def _as_row(statement: Passage) -> Row | None:
 
 def _cell_of(statement: Passage, names: Sequence[set[str]], year: str | None) -> Cell | None:
     row = _as_row(statement)
-    if row is None or terms(_IN_BRACKETS.sub("", row.label)) - _FILLER not in names:
+    if row is None or _name_terms(_IN_BRACKETS.sub("", row.label)) not in names:
         return None
     fitting = [(column, text) for column, text in row.cells if not year or _YEAR.findall(column) == [year]]
     if len(fitting) != 1:
         return None
     ((column, text),) = fitting
+    if year and _NOT_THE_YEAR_ITSELF.search(column):
+        return None
     figures, rest = figures_in(text)
     if len(figures) != 1 or rest.strip(" ()$€£¥"):
         return None
     (figure,) = figures
     scale = _SCALE.search(statement.context)
     # "In millions, except per share data".
-    is_scaled = scale and figure.unit != "%" and figure.scale == 1 and " per " not in row.label
+    is_scaled = scale and figure.unit != "%" and figure.scale == 1 and "per" not in words(row.label)
     number = -figure.value if "(" in text else figure.value
     return Cell(
         statement,

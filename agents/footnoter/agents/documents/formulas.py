@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from footnoter.core.words import DOCUMENT_WORDS, STOP_WORDS, stem, terms, words
+
 _YEAR = r"(?:(?:fiscal |FY ?)(?:year )?)?(?:19|20)\d\d"
 _YEARS = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NAME = r"(?:the |its )?([^\W\d][\w &'’/-]*?)"
-_END = rf"(?= (?:in|for|of|as of|at|during|from|between|over) | {_YEAR}| ?[?.,(]|$)"
+_END = rf"(?= (?:in|for|as of|at|during|from|between|over) |(?<!cost) of | {_YEAR}| ?[?.,(]|$)"
 _OPENING = r"^(?:what(?:'s| is| was| are| were)|calculate|compute|give me|work out)"
 
 # The definitions that finance textbooks agree on.
@@ -20,6 +22,17 @@ _STANDARD = {
     "operating cash flow ratio": "{operating cash flow} / {current liabilities}",
 }
 _PLACES = {"one": 1, "two": 2, "three": 3, "four": 4}
+# The patterns below take cubic time at worst, and no question that they can read is this long.
+_LONGEST_QUESTION = 800
+# Words that say how to answer or where to look, and leave the figure the same.
+_NEUTRAL = terms(
+    """calculate compute work out tell answer round rounded decimal decimals place places two three four unit units
+    usd eur gbp dollars euros thousands millions billions percent percents percentage ratio sum total difference
+    fiscal fy year end company overall consolidated based according using use shown reported provided information
+    data balance income cash flow financial position statement statements"""
+)
+_OF_A_CHANGE = terms("change growth grow increase decrease decline rise fall rate yoy compared versus vs")
+_ASKS_FOR_MORE = re.compile(r"\b(?:why|when|where|who|which|other|before|after|not|each)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,13 +53,34 @@ class Formula:
         return self.expression.endswith("× 100")
 
 
-def formula_in(question: str) -> Formula | None:
+def formula_in(question: str, subject: str = "") -> Formula | None:
+    """`subject` names the document, whose own name narrows nothing."""
+    if len(question) > _LONGEST_QUESTION or question.count("?") > 1:
+        return None
     question = " ".join(question.replace("_", " ").split())
     years = sorted(set(_YEARS.findall(question)))
     readers: list[Callable[[str, list[str]], Formula | None]] = [_change, _average]
     if len(years) < 2:
         readers += [_standard, _of_two]
-    return next(filter(None, (read(question, years) for read in readers)), None)
+    formulas = filter(None, (read(question, years) for read in readers))
+    return next((formula for formula in formulas if _is_all_that_is_asked(formula, question, subject)), None)
+
+
+def _is_all_that_is_asked(formula: Formula, question: str, subject: str) -> bool:
+    """A word left over may name a quarter or a segment, or ask for a reason."""
+    sentences = re.split(r"(?<=[.?]) (?=[A-Z])", question)
+    asked = next((sentence for sentence in sentences if sentence.endswith("?")), question)
+    if any(word.lower() not in words(formula.name) for word in _ASKS_FOR_MORE.findall(asked)):
+        return False
+    known = _NEUTRAL | terms(f"{formula.name} {subject}")
+    if formula.name.startswith("Change in"):
+        known |= _OF_A_CHANGE
+    # A file's name may run a company's words together.
+    run_together = "".join(words(subject))
+    return all(
+        stem(word) in known or (len(word) > 3 and word in run_together)
+        for word in set(words(re.sub(r"(?:19|20)\d\d|\d decimal", " ", asked))) - STOP_WORDS - DOCUMENT_WORDS
+    )
 
 
 def decimal_places(question: str) -> int:
@@ -119,4 +153,6 @@ def figure_asked_for(question: str) -> Input | None:
     years = set(_YEARS.findall(asked))
     bare = re.sub(rf"(?i)(?: (?:in|for|of|during))?(?: the)? {_YEAR}\b", "", asked)
     found = re.fullmatch(rf"{_OPENING} {_NAME}\.?", bare, re.IGNORECASE)
-    return Input(found[1], next(iter(years), None)) if found and len(years) < 2 else None
+    if not found or len(years) > 1 or question.count("?") > 1:
+        return None
+    return Input(found[1], next(iter(years), None))

@@ -19,6 +19,10 @@ _COMMON_WORDS = {
         "Dutch": "de het een en van zijn voor met niet wat hoe welke wordt op",
     }.items()
 }
+# As in "per share", "non-GAAP" and "Los Angeles". These alone prove nothing.
+_ALSO_IN_ENGLISH = frozenset(
+    "per non con e y de del da el los las son se os em le les des du et est au pour die den mit von van met op".split()  # noqa: SIM905
+)
 _SCRIPTS = {
     "HIRAGANA": "Japanese", "KATAKANA": "Japanese", "CJK": "Chinese", "HANGUL": "Korean", "CYRILLIC": "Russian",
     "ARABIC": "Arabic", "HEBREW": "Hebrew", "GREEK": "Greek", "THAI": "Thai", "DEVANAGARI": "Hindi",
@@ -39,6 +43,10 @@ def language_of(text: str) -> str | None:
             return "Japanese" if scripts["Japanese"] else scripts.most_common(1)[0][0]
     said = words(text)
     counts = Counter({name: sum(word in common for word in said) for name, common in _COMMON_WORDS.items()})
+    telling = set(said) - _ALSO_IN_ENGLISH
+    for name, common in _COMMON_WORDS.items():
+        if not telling & common and len(common.intersection(said)) < 3:
+            counts[name] = 0
     (first, most), (_, next_most) = counts.most_common(2)
     return first if most > next_most and most >= len(said) / 25 else None
 

@@ -15,13 +15,21 @@ from footnoter.core.words import stem, words
 _CUT_SHORT = (
     "The model ran out of room in one pass, so some items may be missing. Ask about a narrower subject."
 )
+_IN_WORDS = (
+    r"two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen|(?:twen|thir|for|fif|six|seven"
+    r"|eigh|nine)ty|hundred|thousand|million|dozen"
+)
 
 
 def states_the_count(things: str, passages: Sequence[Passage]) -> bool:
-    """As "operates 815 warehouses" or "Number of warehouses" does, which needs no counting."""
-    noun = re.escape(stem(words(re.split(r" (?:of|in|with|for|that) ", things)[0])[-1]).removesuffix("i"))
+    """As "815 warehouses", "Number of warehouses" or "Warehouses: 815" does, which needs no counting."""
+    if not (head := words(re.split(r" (?:of|in|with|for|that) ", things)[0])):
+        return False
+    noun = re.escape(stem(head[-1]).removesuffix("i"))
     stated = re.compile(
-        rf"(?:(?<!\S)(?!(?:19|20)\d\d\b)\d[\d,]*|number of)\s(?:[a-z-]+\s){{0,3}}{noun}", re.I
+        rf"(?:(?<![^\s(])(?!(?:19|20)\d\d\b)\d[\d,]*\)?|number of|\b(?:{_IN_WORDS}))[\s-](?:[a-z-]+\s){{0,3}}{noun}"
+        rf"|\b{re.escape(head[-1])}(?:: *|\t)\d",
+        re.I,
     )
     return any(stated.search(passage.text) for passage in passages)
 
@@ -42,7 +50,7 @@ async def list_items(task: str, things: str, reading: Reading, context: Context)
     text = "\n".join(f"- {as_markdown(note.text)}" for note in items)
     if things:
         where = "" if all(item.complete for item in reading.coverage) else " in the pages read"
-        count = f"{things.capitalize()} counted{where}: {len(items):,}"
+        count = f"{things.capitalize()} counted{where}: {'at least ' * found.cut_short}{len(items):,}"
         context.add_evidence([Evidence(text=count, tool="calculator")])
         text = f"{as_markdown(count)}\n\n{text}"
     return Answer(text, coverage=reading.coverage, warnings=[_CUT_SHORT] * found.cut_short)

@@ -21,6 +21,12 @@ _COUNT = [
         rf"^(?:please )?count (?:all )?(?:the )?(?:number of )?{_COUNTED}(?= in | that |[.?]|$)",
     )
 ]
+# These are measured, and a document gives their number.
+_MEASURES = re.compile(
+    r"(?:second|minute|hour|day|week|month|year|calorie|gram|lit(?:re|er)|met(?:re|er)|mile|watt|volt|dollar|euro"
+    r"|byte|bit|share)s",
+    re.I,
+)
 _FRONT_MATTER = re.compile(
     r"\b(?:title|authors?|presenter|publisher|date) of (?:th(?:e|is)|these) (?:\w+ )?"
     r"(?:document|file|paper|report|manual|book|article|letter|presentation|slides?|pdf)\b"
@@ -48,4 +54,5 @@ def scope_of(question: str, topic: set[str]) -> Scope:
 
 def counted_things(question: str) -> str:
     """As "incidents" in "How many incidents are listed?". Empty when the question asks for no count."""
-    return next((found["things"] for pattern in _COUNT if (found := pattern.search(question))), "")
+    things = next((found["things"] for pattern in _COUNT if (found := pattern.search(question))), "")
+    return "" if _MEASURES.fullmatch(things.rpartition(" ")[2]) else things

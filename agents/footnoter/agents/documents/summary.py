@@ -8,6 +8,7 @@ from dataclasses import replace
 from footnoter.agents.base import Answer, Context
 from footnoter.agents.budget import is_slow_reader, survey_budget
 from footnoter.agents.caller import ModelCaller
+from footnoter.agents.documents.absence import not_found
 from footnoter.agents.documents.asking import Inquiry
 from footnoter.agents.documents.digest import Part, most_telling, parts_of
 from footnoter.agents.documents.passes import Note, batches, take_notes
@@ -22,7 +23,14 @@ _NOTES_TASK = "Write the main facts, as short sentences."
 _QUOTED = "The most telling sentence of each part, quoted without a language model:"
 _HOW_TO_WRITE_IT = terms(
     "write make provide whole entire section chapter takeaways sentences paragraph bullets words plain english "
-    "executive concise detailed annual two three four five ten 2 3 4 5 10 100 200"
+    "executive concise detailed annual two three four five ten"
+)
+_LENGTH = re.compile(
+    r"\b\d{1,4}[ -](?:\w+ )?(?:word|sentence|line|bullet|point|paragraph|takeaway)s?\b", re.I
+)
+_PLACE = re.compile(
+    r"\b(page|slide|section|chapter|part|item)s? (\d{1,5}(?:\.\d+)*[A-Z]?)\b(?:(?: to |-|–)(\d{1,5})\b)?",
+    re.I,
 )
 _PARTS_SHOWN = 12
 _TOKENS_PER_PART = 80
@@ -34,13 +42,25 @@ _NUMBERING = re.compile(r"^(?:(?:item|part|chapter|section|note) )?[\dIVX]+[A-Z]
 
 async def text_to_summarise(task: str, context: Context, library: Library) -> list[list[Passage]]:
     """Each document's passages. Empty when the question's subject is not a section of any."""
-    asked = _subjects(task, context)
+    asked, place = _subjects(task, context), _PLACE.search(task)
     texts = []
     for document in context.documents:
         passages = await library.passages(document.id)
         named = {section for section in {p.section for p in passages} if asked <= terms(section)}
-        texts.append([passage for passage in passages if passage.section in named])
+        texts.append([p for p in passages if p.section in named and (not place or _is_at(place, p))])
     return list(filter(None, texts))
+
+
+def _is_at(place: re.Match[str], passage: Passage) -> bool:
+    kind, first, last = place.groups()
+    if kind.lower() in ("page", "slide"):
+        numbers = [str(passage.page)]
+    else:
+        headings = (_NUMBERING.match(title) for title in passage.section.split(" > "))
+        numbers = [found[0].split()[-1].rstrip(".:)").lower() for found in headings if found]
+    if last and first.isdigit():
+        return any(int(first) <= int(top) <= int(last) for n in numbers if (top := n.split(".")[0]).isdigit())
+    return any(f"{number}.".startswith(f"{first.lower()}.") for number in numbers)
 
 
 async def summarise(task: str, texts: Sequence[list[Passage]], context: Context, library: Library) -> Answer:
@@ -53,24 +73,27 @@ async def summarise(task: str, texts: Sequence[list[Passage]], context: Context,
     budget = survey_budget(model.profile)
     whole = bool(context.request.thorough) or fits(everything, budget, model.count_tokens)
     chosen = everything if whole else await asyncio.to_thread(_digest, texts, budget, model)
-    reading = reading_of(context.documents, chosen, whole and not _subjects(task, context))
+    of_a_part = _subjects(task, context) or _PLACE.search(task)
+    reading = reading_of(context.documents, chosen, whole and not of_a_part)
     question = _SMALL_MODEL_TASK if model.profile.small else task
-    if len(batches(reading.passages, model, question)) == 1:
+    if at_once := len(batches(reading.passages, model, question)) == 1:
         answer = await Inquiry(question, context, library, reading).answer()
     else:
         answer = await _from_notes(question, reading, context, library, model)
-    if (whole and answer.status == "answered") or not (model.profile.small or is_slow_reader(model.profile)):
+    if answer.status == "answered" and (whole or not (model.profile.small or is_slow_reader(model.profile))):
         return answer
     # Quoting costs no time, and a short summary from a digest leaves most sections out.
     outline, quoted = await asyncio.to_thread(_outline, texts)
-    context.add_evidence(Reading([p for p in quoted if p not in reading.passages], []).evidence())
-    overview = answer.text if answer.status == "answered" else ""
+    context.add_evidence(
+        Reading([p for p in quoted if not at_once or p not in reading.passages], []).evidence()
+    )
+    overview = answer.text if answer.status == "answered" else _QUOTED
     return replace(answer, text=f"{overview}\n\n{outline}".strip(), status="answered") if outline else answer
 
 
 def _subjects(task: str, context: Context) -> set[str]:
     titles = terms(" ".join(document.title for document in context.documents))
-    return topic_of(task, context.documents) - titles - _HOW_TO_WRITE_IT
+    return topic_of(_LENGTH.sub(" ", _PLACE.sub(" ", task)), context.documents) - titles - _HOW_TO_WRITE_IT
 
 
 def _rankings(
@@ -112,10 +135,12 @@ async def _from_notes(
 ) -> Answer:
     task = _NOTES_TASK if model.profile.small else f"{_NOTES_TASK} They are for this request: {question}"
     first = await take_notes(task, reading.passages, model, context.emit)
-    notes = first.notes
+    if not (notes := first.notes):
+        return not_found(reading.coverage)
     while len(batches(_as_passages(notes), model, question)) > 1:
         fewer = (await take_notes(task, _as_passages(notes), model, context.emit)).notes
-        notes = fewer if 0 < len(fewer) < len(notes) else notes[::2]
+        # A model that hardly shortens its notes would go round once for each.
+        notes = fewer if 0 < len(fewer) <= 0.75 * len(notes) else notes[::2]
         if len(notes) == 1:
             break
     places = {(note.passage.document_id, note.passage.page, note.passage.start) for note in notes}

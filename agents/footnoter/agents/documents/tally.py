@@ -7,20 +7,27 @@ from dataclasses import dataclass
 
 from footnoter.agents.documents.statements import statements
 from footnoter.core.documents import Document, Passage
+from footnoter.core.words import DOCUMENT_WORDS, terms
 
 _QUOTED = r"[\"“'‘](?P<quoted>[^\"”]{1,80}?)[\"”'’](?!\w)"
-_PHRASE = rf"(?:the )?(?:(?:word|term|phrase|name) )?(?:{_QUOTED}|(?P<bare>\w[\w .&-]{{0,60}}?))"
-_END = r"(?= in | throughout |[?.]?$)"
+_PHRASE = rf"(?:the )?(?P<literal>(?:word|term|phrase|name) )?(?:{_QUOTED}|(?P<bare>\w[\w .&-]{{0,60}}?))"
+_KINDS = "|".join(
+    [*sorted(DOCUMENT_WORDS - {"page", "pages"}), "book|guide|guidebook|deck|slides|presentation|thesis"]
+)
+# "The appendix" is a part, and "the restaurant" is no document at all.
+_WHOLE = rf"(?:(?:th(?:e|is|ese)|my) (?:\S+ ){{0,2}}?(?:{_KINDS})|it|\S+\.[a-z]{{2,4}})"
+_END = rf"(?: (?:in|throughout|across) {_WHOLE})?(?: in total| altogether)?(?:\?|\.?$|\. )"
 _MENTIONS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"\bhow (?:many times|often) (?:is|are|was|does|do|did) {_PHRASE} (?:appear|occur|come up|mentioned)\b",
+        rf"\bhow (?:many times|often) (?:is|are|was|does|do|did) {_PHRASE} (?:appear|occur|come up|mentioned){_END}",
         rf"\bhow (?:many times|often) do(?:es)? .{{1,60}}? mention {_PHRASE}{_END}",
         rf"\b(?:how many|which|what) pages (?:mention|contain(?= the word| [\"“'‘])) {_PHRASE}{_END}",
         rf"\bcount the (?:mentions|occurrences) of {_PHRASE}{_END}",
     )
 ]
-_WHOLE = r"(?:th(?:e|is) (?:whole |entire )?\w+|it|\S+\.\w{2,4})"
+_OF_AN_EVENT = re.compile(r"\boccur\b|\bhow often\b.{1,80}\b(?:appear|come up)\W*$", re.IGNORECASE)
+_NARROWED = re.compile(r" (?:in|on) (?:the |page|section|chapter|table|\d)", re.IGNORECASE)
 _PARTS = re.compile(
     r"\bhow many (?P<kind>page|table|figure)s(?: (?:are|is)(?: there| included| shown)?(?: in total)?"
     rf"(?: in {_WHOLE})?| does {_WHOLE} (?:have|contain|include))?(?: in total)?\W*$",
@@ -41,15 +48,15 @@ def can_tally(question: str) -> bool:
 
 
 def tally(question: str, document: Document, passages: Sequence[Passage]) -> Tally | None:
-    """None when the things asked about carry no numbers to count."""
-    if phrase := _phrase_in(question):
-        return _mentions(phrase, passages)
+    """None when code can't count the things asked about."""
+    if asked := _phrase_in(question):
+        return _mentions(*asked, passages)
     kind = found["kind"].lower() if (found := _PARTS.search(question)) else "page"
     if kind == "page":
         return Tally(f"It has {_several(document.pages, 'page')}.")
     name = "fig(?:ure|\\.)" if kind == "figure" else kind
     caption = re.compile(rf"^(?i:{name}) ([A-Z]?\d+(?:[.-]\d+)*)(?:[:.—–]|\ [A-Z–—|-]|$)", re.MULTILINE)
-    pages = {number: p.page for p in passages for number in caption.findall(f"{p.text}")}
+    pages = {number: p.page for p in passages for number in caption.findall(p.text)}
     if not pages:
         return None
     return Tally(
@@ -57,18 +64,30 @@ def tally(question: str, document: Document, passages: Sequence[Passage]) -> Tal
     )
 
 
-def _phrase_in(question: str) -> str:
+def _phrase_in(question: str) -> tuple[str, bool] | None:
+    """The phrase, and whether those very words are meant."""
     found = next(filter(None, (pattern.search(question) for pattern in _MENTIONS)), None)
-    return (found["quoted"] or found["bare"]).strip() if found else ""
+    if not found or _NARROWED.search(found["bare"] or ""):
+        return None
+    literal = bool(found["quoted"] or found["literal"])
+    # "How often does the fault occur?" asks about faults, and not about a word.
+    if not literal and _OF_AN_EVENT.search(question):
+        return None
+    phrase = (found["quoted"] or found["bare"]).strip()
+    return (phrase, literal) if phrase else None
 
 
-def _mentions(phrase: str, passages: Sequence[Passage]) -> Tally:
+def _mentions(phrase: str, literal: bool, passages: Sequence[Passage]) -> Tally | None:
     # An abbreviation must not match the word that it spells.
     flags = 0 if phrase.isupper() else re.IGNORECASE
     spelling = r"\s+".join(map(re.escape, phrase.split()))
     pattern = re.compile(rf"(?<![A-Za-z0-9]){spelling}(?![A-Za-z0-9])", flags)
     counts = Counter(passage.page for passage in passages for _ in pattern.finditer(passage.text))
     if not counts:
+        # A subject may be mentioned in other words.
+        subject = terms(phrase)
+        if not literal and any(subject & terms(passage.text) for passage in passages):
+            return None
         return Tally(f"“{phrase}” does not appear in its text.")
     holding = [passage for passage in passages if pattern.search(passage.text)][:_EXAMPLES]
     examples = [line for passage in holding for line in statements(passage) if pattern.search(line.text)]
