@@ -1,8 +1,13 @@
+import openpyxl
 import pytest
 
 from footnoter.agents.documents.listing import states_the_count
 from footnoter.agents.documents.scope import counted_things
 from footnoter.agents.documents.tally import can_tally, tally
+from footnoter.core.documents import Passage
+from footnoter.library.formats import media_types
+from footnoter.library.formats.reader import read
+from footnoter.library.passages import cut_passages
 from tests.support.library import MemoryLibrary
 from tests.support.model import plan_reply, small_model
 from tests.support.orchestration import ask
@@ -61,3 +66,40 @@ async def test_a_stated_number_is_not_counted_as_one_item(text):
 
 def test_a_measure_is_not_a_count():
     assert not counted_things("How many days are in the notice period?")
+
+
+async def counted(question, path, media_type):
+    pages = read(str(path), media_type, path.name, 100, 10)["pages"]
+    library = MemoryLibrary()
+    id = library.add(path.name, [page.text for page in pages], media_type=media_type).id
+    library._passages[id] = [
+        Passage(
+            id,
+            path.name,
+            c.page,
+            c.start,
+            c.end,
+            pages[c.page - 1].text[c.start : c.end],
+            c.context,
+            location=c.location,
+        )
+        for c in cut_passages(pages)
+    ]
+    return (await ask(question, library=library, ticked=[path.name])).result.answer
+
+
+@pytest.mark.parametrize("rows", [3, 900])
+async def test_a_csvs_rows_are_counted_with_their_repeats(tmp_path, rows):
+    (path := tmp_path / "sales.csv").write_text("Sales\nItem,Price\n" + "Copper kettle,40\n" * rows)
+    assert f"has {rows} rows" in await counted("How many rows are in sales.csv?", path, media_types.CSV)
+    assert "no fixed pages" in await counted("How many pages are there?", path, media_types.CSV)
+
+
+async def test_each_sheet_has_its_own_count(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, rows in ((book.active, 200), (book.create_sheet("Returns"), 2)):
+        for row in [("Item", "Price"), *((f"Kettle {n}", 40) for n in range(rows))]:
+            sheet.append(row)
+    book.save(path := tmp_path / "sales.xlsx")
+    said = await counted("How many rows does the spreadsheet have?", path, media_types.XLSX)
+    assert "Sheet has 200 rows" in said and "Returns has 2 rows" in said

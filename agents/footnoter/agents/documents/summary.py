@@ -37,7 +37,9 @@ _TOKENS_PER_PART = 80
 _MOST_PARTS = 200
 # With less to spend than this, a whole passage from each part would leave most parts out.
 _WHOLE_PASSAGES_FROM_TOKENS = 6_000
-_NUMBERING = re.compile(r"^(?:(?:item|part|chapter|section|note) )?[\dIVX]+[A-Z]?(?:\.\d+)*\b[.:)]?", re.I)
+_NUMBERING = re.compile(
+    r"^(?:(?:item|part|chapter|section|note) )?(?:\d+[A-Z]?|[IVX]+)(?:\.\d+)*\b[.:)]?", re.I
+)
 
 
 async def text_to_summarise(task: str, context: Context, library: Library) -> list[list[Passage]]:

@@ -1,9 +1,10 @@
-"""Counts that code can make exactly, over every page: words, pages, and numbered tables and figures."""
+"""Counts that code can make exactly, over every page: words, pages, a sheet's rows, and numbered tables and figures."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from footnoter.agents.documents.statements import statements
 from footnoter.core.documents import Document, Passage
@@ -12,7 +13,10 @@ from footnoter.core.words import DOCUMENT_WORDS, terms
 _QUOTED = r"[\"“'‘](?P<quoted>[^\"”]{1,80}?)[\"”'’](?!\w)"
 _PHRASE = rf"(?:the )?(?P<literal>(?:word|term|phrase|name) )?(?:{_QUOTED}|(?P<bare>\w[\w .&-]{{0,60}}?))"
 _KINDS = "|".join(
-    [*sorted(DOCUMENT_WORDS - {"page", "pages"}), "book|guide|guidebook|deck|slides|presentation|thesis"]
+    [
+        *sorted(DOCUMENT_WORDS - {"page", "pages"}),
+        "book|guide|guidebook|deck|slides|presentation|thesis|csv|spreadsheet|workbook",
+    ]
 )
 # "The appendix" is a part, and "the restaurant" is no document at all.
 _WHOLE = rf"(?:(?:th(?:e|is|ese)|my) (?:\S+ ){{0,2}}?(?:{_KINDS})|it|\S+\.[a-z]{{2,4}})"
@@ -29,10 +33,14 @@ _MENTIONS = [
 _OF_AN_EVENT = re.compile(r"\boccur\b|\bhow often\b.{1,80}\b(?:appear|come up)\W*$", re.IGNORECASE)
 _NARROWED = re.compile(r" (?:in|on) (?:the |page|section|chapter|table|\d)", re.IGNORECASE)
 _PARTS = re.compile(
-    r"\bhow many (?P<kind>page|table|figure)s(?: (?:are|is)(?: there| included| shown)?(?: in total)?"
+    r"\bhow many (?:data )?(?P<kind>page|table|figure|row|record)s(?: of data)?"
+    r"(?: (?:are|is)(?: there| included| shown)?(?: in total)?"
     rf"(?: in {_WHOLE})?| does {_WHOLE} (?:have|contain|include))?(?: in total)?\W*$",
     re.IGNORECASE,
 )
+_ROW_NUMBER = re.compile(r"(?:^Row|, row) \d+$")
+_PAGED_TYPES = ("pdf", "image/", "presentation")
+_SHEET_TYPES = ("csv", "tab-separated", "spreadsheet")
 _PAGES_NAMED = 30
 _EXAMPLES = 3
 
@@ -52,7 +60,11 @@ def tally(question: str, document: Document, passages: Sequence[Passage]) -> Tal
     if asked := _phrase_in(question):
         return _mentions(*asked, passages)
     kind = found["kind"].lower() if (found := _PARTS.search(question)) else "page"
+    if kind in ("row", "record"):
+        return _rows(passages) if any(name in document.media_type for name in _SHEET_TYPES) else None
     if kind == "page":
+        if not any(name in document.media_type for name in _PAGED_TYPES):
+            return Tally("Its format has no fixed pages.")
         return Tally(f"It has {_several(document.pages, 'page')}.")
     name = "fig(?:ure|\\.)" if kind == "figure" else kind
     caption = re.compile(rf"^(?i:{name}) ([A-Z]?\d+(?:[.-]\d+)*)(?:[:.—–]|\ [A-Z–—|-]|$)", re.MULTILINE)
@@ -62,6 +74,21 @@ def tally(question: str, document: Document, passages: Sequence[Passage]) -> Tal
     return Tally(
         f"It has {_several(len(pages), f'numbered {kind}')}, on {_pages(sorted({*pages.values()}))}."
     )
+
+
+def _rows(passages: Sequence[Passage]) -> Tally | None:
+    """None unless each sheet is one table, whose header is its top row."""
+    sentences = []
+    for sheet, group in groupby(passages, lambda p: _ROW_NUMBER.sub("", p.location or "")):
+        own = list(group)
+        rows = [line for passage in own for line in passage.text.split("\n") if "\t" in line]
+        headers = {line for passage in own for line in passage.context.split("\n") if "\t" in line}
+        if not rows or headers - {rows[0]}:
+            return None
+        # The header is repeated at the top of each page.
+        count = len(rows) - (rows.count(rows[0]) if headers else 1)
+        sentences.append(f"{sheet or 'It'} has {_several(count, 'row')} below its top row.")
+    return Tally(" ".join(sentences)) if sentences else None
 
 
 def _phrase_in(question: str) -> tuple[str, bool] | None:
