@@ -1575,7 +1575,7 @@ export interface components {
             limit: number;
             /**
              * Rerank
-             * @description `false` is quicker, and orders results less well.
+             * @description `true` has the reranker read the best passages.
              */
             rerank?: boolean | null;
         };

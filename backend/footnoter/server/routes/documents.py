@@ -31,7 +31,7 @@ class Search(Schema):
     query: Query
     documents: list[Name] | None = Field(default=None, max_length=MAX_SELECTED_DOCUMENTS)
     limit: int = Field(default=10, ge=1, le=100)
-    rerank: bool | None = Field(default=None, description="`false` is quicker, and orders results less well.")
+    rerank: bool | None = Field(default=None, description="`true` has the reranker read the best passages.")
 
 
 class Hit(Schema):
@@ -102,6 +102,5 @@ async def get_page(app: App, owner: Owner, id: str, n: int) -> PageText:
 @router.post("/search")
 async def search(app: App, owner: Owner, body: Search) -> Hits:
     ids = [(await app.library.resolve(owner, name)).id for name in body.documents or ()]
-    rerank = body.rerank is not False
-    passages = await app.library.view(owner).search(body.query, ids or None, body.limit, rerank)
+    passages = await app.library.view(owner).search(body.query, ids or None, body.limit, bool(body.rerank))
     return Hits(results=[Hit.model_validate(passage, from_attributes=True) for passage in passages])
