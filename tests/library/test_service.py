@@ -134,7 +134,7 @@ async def test_a_delete_erases_every_trace(open_library, tmp_path):
     told = []
     async with open_library(TopicEmbedder(), lambda _, document_id: told.append(document_id)) as library:
         await add(library, make_pdf("Before"), wait="ready")
-        data = make_pdf(*[f"The {MARKER} is an animal that lives in a hole.\n" * 40] * 20, title=MARKER)
+        data = make_pdf(*[f"The {MARKER} digs.\n" * 40] * 20, title=MARKER)
         document = await add(library, data, f"{MARKER}.pdf", wait="ready")
         await add(library, make_pdf("After"), wait="ready")
         (tmp_path / "copy.pdf").write_bytes(data)

@@ -68,6 +68,36 @@ def test_a_garbage_layer_needs_ocr_and_only_sound_fonts_are_kept(sheet, shift):
     assert (page.needs, page.text) == ("ocr", "A sound title")
 
 
+@pytest.mark.parametrize("shift", [-29, 1])
+def test_letters_that_are_reported_as_other_letters_need_ocr(sheet, shift):
+    sheet.put(60, 100, PROSE)
+    [page] = quick(remapped(sheet.finish(), {chr(code): chr(code + shift) for code in range(97, 122)}))
+    assert (page.needs, page.text) == ("ocr", "")
+
+
+@pytest.mark.parametrize("font", ["Helvetica", "Times-Italic", "Courier"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "The Zqxjvkwombat digs.",
+        "GGCCGCGGTCCGGCGTTGCC CCGGTGCGCTGGCCGTCGGC",
+        "ggccgcggtc cggcgttgcc ccggtgcgct ggccgtcggc",
+        "Strc prst skrz krk, smrz pln skvrn zvlhl z mlh",
+        "Mae'r cwmwl dros Cwmtwrch, bwrdd crwn, cwrw",
+        "BRKT-HNDL-0042 SCRW-MTRC-0815 WSHR-FLNG-2210",
+        "q8Zk+Lw3XpT0bNvR7cGh2MdKs9FxWj4Y+tBn6HrQe1Vz",
+        "if(a<b){x=y*z;n+=k;p=q|r;}",
+        "E=mc2",
+    ],
+)
+def test_text_that_only_reads_oddly_is_kept(sheet, font, line):
+    sheet.put(60, 100, line, font)
+    sheet.showPage()
+    sheet.rotate(90)
+    sheet.put(60, HEIGHT + 100, line, font)
+    assert [(page.needs == "ocr", page.text) for page in quick(sheet.finish())] == [(False, line)] * 2
+
+
 @pytest.mark.parametrize("drawn", [0, 90, 180, 270])
 @pytest.mark.parametrize("shown", [0, 90, 180])
 def test_the_pieces_of_a_line_keep_their_order_however_it_is_turned(sheet, drawn, shown):
