@@ -29,6 +29,19 @@ def test_merged_cells_stand_in_every_row_and_column_they_cover(read):
     assert page.lines[-2:] == ["Brezza\t1\t2", "Brezza\t3\t3"]
 
 
+def test_a_page_that_leaves_out_its_body_tag_is_read(read):
+    page = read("<!doctype html><meta charset=utf-8><title>Kettle guide</title><main><p>Keep it dry.</main>")
+    assert (page.title, page.lines) == ("Kettle guide", ["Keep it dry."])
+
+
+def test_a_carelessly_written_table_loses_nothing(read):
+    page = read(
+        """<table><tbody><form><tr><th>Item<th>Price</tr></form><div>Prices include tax.</div>
+        <tr><font><td>Mug</td><td>2</td></font></tr><tr hidden><td>unseen<td>0</table>"""
+    )
+    assert page.lines == ["Prices include tax.", "Item\tPrice", "Mug\t2"]
+
+
 def test_a_table_that_lays_out_the_page_is_not_one(read):
     page = read("<table><tr><td>Menu<td><h2>Care</h2>Keep it dry.</table>")
     assert (page.tables, page.place_of("dry")) == ([], "Care")

@@ -1,6 +1,7 @@
 """Reads HTML as a browser would show it, without running or fetching anything."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from lxml import etree
@@ -20,13 +21,15 @@ from footnoter.library.formats.blocks import (
 from footnoter.library.formats.grids import Cell, spread
 from footnoter.library.formats.numerals import numeral
 
-_UNSEEN = {"head", "title", "script", "style", "template", "noscript", "iframe", "datalist", "desc", "rp"}
+# Not `head`: where `<body>` is left out, the parser puts `<main>` and its like there.
+_UNSEEN = {"title", "script", "style", "template", "noscript", "iframe", "datalist", "desc", "rp"}
 _BLOCKS = re.compile(
     "address|article|aside|blockquote|caption|center|d[dlt]|details|div|fieldset|figcaption|figure|footer|form"
     "|h[1-6]|header|hr|legend|li|main|nav|[ou]l|option|p|pre|section|summary|t[dhr]|table|text"
 )
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _LIST_TYPES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_ROW_ORDER = {"thead": -1, "tfoot": 1}
 _SPACE = re.compile(r"\s+")
 # A browser shows what follows these, and the parser would drop it.
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -108,6 +111,11 @@ class _Flow:
         for row in rows:
             cells.append([_cell(cell, flattened(_Flow().blocks_of(cell, depth)), len(rows)) for cell in row])
         in_header = [all(c.tag == "th" or c.getparent().getparent().tag == "thead" for c in r) for r in rows]
+        for part in (*(cell for row in rows for cell in row), *([] if caption is None else [caption])):
+            part.clear(keep_tail=True)
+        # A browser shows whatever is outside the cells above the table.
+        self._children(table, depth)
+        self._flush()
         self._blocks += [Prose(title), Grid(spread(cells), [*in_header, False].index(False), title)]
 
     def _flush(self) -> None:
@@ -132,13 +140,18 @@ def _data_rows(table: Any) -> list[list[Any]]:
         return []
     if table.xpath("boolean(.//table)") and not table.xpath("boolean(./tr/th | ./*/tr/th)"):
         return []
-    rows = [
-        [cell for cell in row if cell.tag in ("td", "th") and _is_seen(cell)]
-        for path in ("thead/tr", "tr | *[not(self::thead or self::tfoot)]/tr", "tfoot/tr")
-        for row in table.xpath(path)
-        if _is_seen(row) and _is_seen(row.getparent())
-    ]
+    ordered = sorted(_parts(table, ("tr",)), key=lambda row: _ROW_ORDER.get(row.getparent().tag, 0))
+    rows = [list(_parts(row, ("td", "th"))) for row in ordered]
     return rows if any(len(row) > 1 for row in rows) else []
+
+
+def _parts(element: Any, tags: tuple[str, ...]) -> Iterator[Any]:
+    """Looks through wrappers, such as a form around some rows."""
+    for child in filter(_is_seen, element):
+        if child.tag in tags:
+            yield child
+        elif child.tag not in ("table", "caption", "tr", "td", "th"):
+            yield from _parts(child, tags)
 
 
 def _cell(element: Any, text: str, rows: int) -> Cell:
