@@ -72,6 +72,12 @@ def test_a_refusal_names_the_cause_and_the_way_out(refusal, content, code, words
     assert error.startswith(code) and words in error
 
 
+@pytest.mark.parametrize("name", ["area.py", "settings.yaml", "build.log"])
+def test_code_with_a_comment_is_not_taken_for_markdown(read, name):
+    code = "# Settings\n\ndef __init__(self):\n    area = 2*3*4"
+    assert read(code, name).text == code
+
+
 def test_a_web_page_named_as_a_pdf_is_pointed_out(read):
     assert "web page, not a PDF" in read("<html>Please sign in", "rules.pdf").warnings[0]
 

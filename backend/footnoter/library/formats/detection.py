@@ -71,6 +71,8 @@ _HTML_FRAGMENT = re.compile(
     _PROLOGUE + r"<(?:div|p|h[1-6]|table|[uo]l|section|article|script|style)[\s>]", re.I | re.S
 )
 _MARKDOWN = re.compile(r"^#{1,6} +\S.*\n\n|^##+ +\w|^```|^\|? *:?-{3,}:? *\| *:?-{3,}", re.M)
+# Comments in code and settings look like headings, and Markdown would turn their 2*3*4 into 234.
+_MAY_BE_MARKDOWN = re.compile(r"|\.(?:te?xt|mdx|[qr]md|pdf|html?|(?:doc|ppt|xls)x?)")
 
 
 def media_type_of(path: Path, filename: str) -> str:
@@ -115,7 +117,7 @@ def _text_type(text: str, suffix: str) -> str:
         return media_types.MARKDOWN
     if suffix in (".html", ".htm") and re.search(r"</\w+>|<br", text):
         return media_types.HTML
-    if _MARKDOWN.search(text) and suffix not in (".csv", ".tsv"):
+    if _MARKDOWN.search(text) and _MAY_BE_MARKDOWN.fullmatch(suffix):
         return media_types.MARKDOWN
     if _HTML_FRAGMENT.match(text):
         return media_types.HTML
