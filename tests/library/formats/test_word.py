@@ -1,9 +1,10 @@
 import io
+import zipfile
 
 import docx
 from PIL import Image
 
-from tests.support.office import edited, make_docx, paragraph, run, saved
+from tests.support.office import edited, make_docx, paragraph, run, saved, zipped
 
 
 def test_changes_are_accepted_and_boxes_fields_and_notes_are_read(read):
@@ -97,3 +98,15 @@ def test_a_pasted_scan_gets_a_way_out(refusal):
     Image.new("L", (4, 4)).save(scan, "png")
     document.add_picture(scan)
     assert refusal(saved(document)).startswith("no_text: This file holds only pictures. Export it as a PDF")
+
+
+def test_a_link_to_a_lost_picture_is_no_damage_but_a_lost_part_is(read, refusal):
+    def linked(target):
+        link = f'<Relationship Id="rId99" Type="urn:image" Target="{target}"/></Relationships>'
+        with zipfile.ZipFile(io.BytesIO(make_docx(paragraph("Words")))) as archive:
+            parts = {name: archive.read(name) for name in archive.namelist()}
+        relations = "word/_rels/document.xml.rels"
+        return zipped(parts | {relations: parts[relations].replace(b"</Relationships>", link.encode())})
+
+    assert [read(linked(target)).text for target in ("../NULL", "#_top")] == ["Words"] * 2
+    assert refusal(linked("lost.xml")).startswith("unreadable")

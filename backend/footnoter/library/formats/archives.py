@@ -1,6 +1,8 @@
 """Checks an Office file's archive before any library opens it."""
 
 import copy
+import io
+import re
 import zipfile
 from contextlib import suppress
 from xml.parsers import expat
@@ -9,6 +11,7 @@ from footnoter.core.errors import FootnoterError
 from footnoter.library.formats.detection import damaged_office_file
 
 _CHUNK_BYTES = 2**18
+_EMPTY_LINK = re.compile(rb'<Relationship\s[^<>]*Target="(?:[./]*NULL|#[^"<>]*)"[^<>]*/>')
 
 
 class _PrologueEndedError(Exception):
@@ -42,6 +45,16 @@ def check_archive(path: str, max_unpacked_mb: float) -> None:
 def has_pictures(path: str) -> bool:
     with zipfile.ZipFile(path) as archive:
         return any("/media/" in name for name in archive.namelist())
+
+
+def without_empty_links(path: str) -> io.BytesIO:
+    """Word opens a file that links to a lost picture or a bookmark as if to a part. python-docx does not."""
+    mended = io.BytesIO()
+    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(mended, "w") as result:
+        for name in archive.namelist():
+            content = b"" if "/media/" in name else archive.read(name)
+            result.writestr(name, _EMPTY_LINK.sub(b"", content) if name.endswith(".rels") else content)
+    return mended
 
 
 def _check_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from docx.package import Package
 
+from footnoter.library.formats.archives import without_empty_links
 from footnoter.library.formats.blocks import (
     Block,
     Content,
@@ -36,7 +37,10 @@ _SYMBOLS = {
 
 
 def read(path: str) -> Content:
-    package = Package.open(path)
+    try:
+        package = Package.open(path)
+    except KeyError:
+        package = Package.open(without_empty_links(path))
     part = package.main_document_part
     root = xml_of(part)
     reader = _Reader(part, root)
