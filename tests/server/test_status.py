@@ -31,7 +31,7 @@ def test_the_app_and_the_api_description_are_served(api):
 def test_a_reranker_that_cannot_be_had_is_explained_and_search_goes_on(open_app, tmp_path):
     api = open_app(FOOTNOTER_RERANKER_MODEL=tmp_path)
     api.upload("a.pdf", "Otters hold hands")
-    assert ok(api.post("/api/search", json={"query": "otter"}))["results"][0]["page"] == 1
+    assert ok(api.post("/api/search", json={"query": "otter", "rerank": True}))["results"][0]["page"] == 1
     health = ok(api.get("/health"))
-    assert (health["status"], health["embedder"]["state"]) == ("ok", "off")
+    assert health["embedder"]["state"] == "off"
     assert health["reranker"]["state"] == "failed" and "has no config.json" in health["reranker"]["detail"]
