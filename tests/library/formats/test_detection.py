@@ -78,6 +78,11 @@ def test_code_with_a_comment_is_not_taken_for_markdown(read, name):
     assert read(code, name).text == code
 
 
+def test_xml_that_shares_a_tag_with_html_is_read_whole(read):
+    xml = '<article id="7"><title>Kettles</title></article>'
+    assert read(xml, "paper.xml").text == xml
+
+
 def test_a_web_page_named_as_a_pdf_is_pointed_out(read):
     assert "web page, not a PDF" in read("<html>Please sign in", "rules.pdf").warnings[0]
 

@@ -29,3 +29,7 @@ def test_plain_text_keeps_its_lines_and_markup(read):
         "Mug\t3",
     ]
     assert (page.place_of("dry"), page.tables) == ("Notes", [("Item\tPrice", "Notes")])
+
+
+def test_stars_between_figures_are_not_emphasis(read):
+    assert read("A *small* box, 2*3*4 cm, *12* in all", "a.md").text == "A small box, 2*3*4 cm, 12 in all"

@@ -119,7 +119,7 @@ def _text_type(text: str, suffix: str) -> str:
         return media_types.HTML
     if _MARKDOWN.search(text) and _MAY_BE_MARKDOWN.fullmatch(suffix):
         return media_types.MARKDOWN
-    if _HTML_FRAGMENT.match(text):
+    if _HTML_FRAGMENT.match(text) and suffix != ".xml":
         return media_types.HTML
     if delimiter := evident_delimiter(text):
         return media_types.TSV if delimiter == "\t" else media_types.CSV

@@ -5,6 +5,7 @@ from dataclasses import replace
 from html import escape
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from footnoter.library.formats import web_pages
 from footnoter.library.formats.blocks import Block, Content, Grid, Prose, Title, one_line, too_deep
@@ -36,6 +37,7 @@ def read_markdown(text: str) -> Content:
     for token in tokens:
         if token.level >= _DEEPEST_MARKDOWN - 1:
             raise too_deep()
+        _keep_products(token.children or [])
         for part in (token, *(token.children or ())):
             tag = _TAG.match(part.content.lstrip()) if part.type.startswith("html_") else None
             if tag and (not _HTML_TAGS.fullmatch(tag[1]) or _swallows_the_rest(tag[1], token.content)):
@@ -43,6 +45,24 @@ def read_markdown(text: str) -> Content:
     # Lines stay lines: people write one fact to a line without meaning them to be joined.
     parser.options["breaks"] = True
     return replace(web_pages.read("<body>" + parser.renderer.render(tokens, parser.options, {})), title=title)
+
+
+def _keep_products(parts: list[Token]) -> None:
+    """Markdown takes the stars in 2*3*4 for emphasis, which would leave 234."""
+    opened: list[int] = []
+    for index, part in enumerate(parts):
+        if part.type == "em_open":
+            opened.append(index)
+        elif part.type == "em_close":
+            ends = (opened.pop(), index)
+            if any(_is_between_digits(parts, end) for end in ends):
+                for end in ends:
+                    parts[end] = Token("text", "", 0, content=part.markup)
+
+
+def _is_between_digits(parts: list[Token], index: int) -> bool:
+    inside = 0 < index < len(parts) - 1
+    return inside and parts[index - 1].content[-1:].isdigit() and parts[index + 1].content[:1].isdigit()
 
 
 def _swallows_the_rest(tag: str, paragraph: str) -> bool:
