@@ -77,7 +77,7 @@ async def opening(context: Context, library: Library) -> Answer | None:
 
 async def quoted(question: str, context: Context, library: Library) -> Answer:
     """The sentences that match best."""
-    best = (await ranked_passages(library, context.documents, question, rerank=True))[:_QUOTED_PASSAGES]
+    best = (await ranked_passages(library, context.documents, question))[:_QUOTED_PASSAGES]
     coverage = reading_of(context.documents, best).coverage
     evidence = context.add_evidence(Reading(best, coverage).evidence())
     on_topic = any((passage.similarity or 0) >= _CLOSE_IN_MEANING for passage in best)
