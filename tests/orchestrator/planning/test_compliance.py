@@ -37,6 +37,13 @@ async def roles(question, **options):
         "Is the kettle Australia compliant?",
         "Which of the australia rules does the italy spec fail?",
         "How does italy-111 measure up against the australia rules?",
+        "Why does italy-111 not meet australia-rules?",
+        "Is italy-111 in accordance with australia-rules?",
+        "italy-111 vs australia-rules",
+        "Assess the compliance of italy-111 with australia-rules",
+        "How compliant is italy-111 with australia-rules?",
+        "Has italy-111 met australia-rules?",
+        "Which regulations in australia-rules does italy-111 violate?",
         "List the gaps between italy-111 and australia-rules",
     ],
 )
@@ -83,6 +90,31 @@ async def test_another_products_file_or_another_markets_rules_are_not_the_rules(
 @pytest.mark.parametrize("ticked", [[], [SPEC]])
 async def test_other_questions_keep_their_usual_plan(question, ticked):
     assert await roles(question, ticked=ticked) == {}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Can I use it in the rain?",
+        "Will it work for a family of four?",
+        "Did revenue meet the target?",
+        "Does the company meet its debt obligations?",
+        "Can we meet demand in Japan?",
+        "Is the kettle sold in Japan?",
+        "Does it mention a data breach?",
+        "What happens if I violate the australia rules?",
+        "What are the requirements that must be met in the australia rules?",
+        "Does a toaster comply with the australia rules?",
+    ],
+)
+@pytest.mark.parametrize("ticked", [[SPEC], [SPEC, RULES]])
+async def test_ticked_rules_do_not_turn_other_questions_into_checks(question, ticked):
+    assert await roles(question, ticked=ticked) == {}
+
+
+async def test_two_markets_rules_are_compared_as_equals():
+    files = MemoryLibrary({RULES: [TEXT], "japan-rules.pdf": [TEXT]})
+    assert await roles("Compare the japan rules with the australia rules", library=files) == {}
 
 
 async def test_two_contracts_are_compared_as_equals_unless_one_is_to_meet_the_other():

@@ -19,30 +19,41 @@ _SOMETHING = r"(?:\w+\ ){1,14}?"
 # Each ends where the words for the rules begin.
 _CHECKS = re.compile(
     rf"""\b(?:does|do|did|will|would|can|whether|if|doesn\ t)\ {_SOMETHING}
-        (?:meets?|satisf(?:y|ies)|compl(?:y|ies)|conforms?|fulfill?s?|adheres?|violates?|breach(?:es)?)\b
+        (?:meets?|satisf(?:y|ies)|compl(?:y|ies)|conforms?|fulfill?s?|adheres?|violates?
+            |(?<!\ba\ )(?<!the\ )breach(?:es)?(?=\ (?!of\b)))\b
+    |\b(?:has|have)\ {_SOMETHING}(?:met|satisfied|fulfilled)(?=\ (?!with\b))
+    |\b(?:how\ compliant\ (?:is|are)|(?:compliance|conformit(?:y|ies))\ of)\ {_SOMETHING}(?:with|against)\b
     |\b(?:is|are|be|make|whether|if)\ {_SOMETHING}(?:(?:non\ )?compliant|in\ (?:compliance|conformity|breach))\b
     |\b(?:check|verify|assess|audit|review|evaluate|validate)\ {_SOMETHING}(?:against|for\ (?:compliance|conformity))\b
     |\b(?:gap\ analysis|compliance\ (?:check|table|matrix|gaps?))\b
-    |\b(?:requirements|rules|criteria)\ (?:\w+\ ){{0,8}}(?:met|unmet|satisfied|violated)\b
+    |\b(?:requirements|rules|criteria)\ (?:\w+\ ){{0,8}}(?:met|unmet|satisfied|violate[ds])\b
     |\b(?:fall\w*\ short
         |(?:chang|adapt|alter|modif|fix|missing)\w*\ (?:\w+\ ){{0,10}}?to\ (?:meet|comply|satisfy))\b""",
     re.VERBOSE,
 )
 # These are checks only if a document of rules, or a market, is on the other side.
 _MAY_CHECK = re.compile(
-    rf"""\b(?:(?:must|should|to|needs?|would|will)\ (?:\w+\ ){{0,3}}(?:chang|adapt|alter|modif)\w*
+    rf"""\b(?:(?:must|should|to|needs?|would|what\ will)\ (?:\w+\ ){{0,3}}(?:chang|adapt|alter|modif)\w*
         |(?:changes?|modifications?)\ (?:\w+\ ){{0,5}}(?:need|requir|necessary)\w*)
         (?:\ (?:\w+\ ){{0,14}}(?:for|in|into|under)\b|$)
-    |\b(?:can|could|may|will|would|does|is|are)\ {_SOMETHING}(?:sell|sold|export\w*|import\w*|used?|work|legal\w*
-        |allowed|ready|suitable|ok|okay|acceptable|eligible|qualif\w+)\ (?:\w+\ ){{0,6}}?(?:in|into|to|for|under)\b
-    |\b(?:does|do|will|would|is|are)\ {_SOMETHING}(?:pass|follow|respect|match|fail|break|in\ line\ with|within)\b
+    |\b(?:can|could|may|will|would|does|is|are)\ {_SOMETHING}(?:sell|(?<=be\ )sold|export\w*|import\w*|used?
+        |(?<!\bi\ )work|legal\w*|allowed|ready|suitable|ok|okay
+        |acceptable|eligible|qualif\w+)\ (?:\w+\ ){{0,6}}?(?:in|into|to|for|under)\b
+    |\b(?:does|do|will|would|is|are)\ {_SOMETHING}(?:pass|follow|respect|match|fail|break|within
+        |(?:in\ line|in\ accordance|consistent|align(?:ed)?)\ with|up\ to\ the)\b
+    |\b(?:vs|versus)\b
     |\b(?:compare|check)\ {_SOMETHING}(?:with|to|against|and)\b
     |\b(?:(?:measures?|stacks?)\ up\ (?:to|against)|(?:gaps?|deviations?)\ between\ {_SOMETHING}and)\b""",
     re.VERBOSE,
 )
 _ASKS_A_FACT = re.compile(
-    r"(?:when|who|why|how (?:often|long|much|many (?!req|rule|of))|which (?:standards?|norms?|regulations?)"
-    r"|what (?:standards?|norms?|regulations?|does .* (?:say|mean)))\b"
+    r"(?:when|who|why(?! .*\b(?:not|t) (?:meet|compl|satisf|conform))|how (?:often|long|much|many (?!req|rule|of))"
+    r"|(?:which|what) (?:standards?|norms?|regulations?)(?!.* (?:violat|breach|fail))"
+    r"|what (?:happens|changes were|does .* (?:say|mean))|how (?:do|can|should) (?:i|we) comply)\b"
+)
+# "The rules that a supplier must meet" asks what they are.
+_STATES_A_DUTY = re.compile(
+    r"\b(?:must|shall|should|ha(?:s|ve) to) (?:be )?(?:me+t|compl|satisf|conform)\w*$"
 )
 _ANOTHER_MARKET = re.compile(r"(?:and|what about|how about|now|same)(?: \w+){1,5}")
 _RULE_NOUN = re.compile(r"\b(?:rules?|regulations?|requirements?|laws?|standards?|directives?|act|code)\b")
@@ -93,8 +104,12 @@ def _read(message: str) -> Question | None:
     certain = _CHECKS.search(plain)
     if not (cue := certain or _MAY_CHECK.search(plain)) or _ASKS_A_FACT.match(plain):
         return None
-    after = plain[cue.end() :]
-    is_a_likeness = not certain and bool(re.match(r"compare|check", cue[0]) or cue[0].endswith("match"))
+    if _STATES_A_DUTY.search(cue[0]):
+        return None
+    after = plain[cue.end() :].strip()
+    is_a_likeness = not certain and bool(
+        re.search(r"^(?:compare|check|vs|versus)|(?:match|consistent with)$", cue[0])
+    )
     market = "" if is_a_likeness and not _RULE_NOUN.search(after) else target_market(message[:1000])
     # In "is it GDPR compliant", the rule comes before the cue's end.
     named = [
@@ -110,7 +125,7 @@ def _read(message: str) -> Question | None:
 
 async def _has_outside_rules(question: Question, roles: Roles, job: Job) -> bool:
     """A document that speaks of those rules itself is better asked than held against a model's memory."""
-    if not (authority := question.authority) or re.match(r"(?:with |to )?(?:its|their) ", question.after):
+    if not (authority := question.authority) or question.is_about_own_aims:
         return False
     if question.market and re.search(r"\b(?:chang|adapt|alter|modif)", question.before):
         return True

@@ -34,6 +34,7 @@ _WAYS_OF_ASKING = (
 _MOST_WEIGHED = 8
 _PASSAGES_SAMPLED = 60
 _HITS = 12
+_OBJECT_WORDS = 4
 # The share of a document's statements that are requirements, and what a name such as "rules" adds to that.
 _RULE_LIKE = 0.4
 _NAMED_LIKE_RULES = 0.3
@@ -57,6 +58,11 @@ class Question:
     @property
     def authority(self) -> str:
         return self.market or self.named_rule
+
+    @property
+    def is_about_own_aims(self) -> bool:
+        """As "does it meet its targets?" is, which no other document can answer."""
+        return bool(re.match(r"(?:with |to )?(?:its|their) |(?:my|our|your) needs", self.after))
 
 
 @dataclass(frozen=True)
@@ -103,6 +109,7 @@ class _Casting:
                 [s for s in side if s in ticked or "named" in s.item.reason] for side in (first, second)
             )
         subjects, rules = self._split(first, second)
+        are_rules_named = bool(rules)
         if not rules:
             others = [s for s in ticked if s not in subjects]
             if subjects and len(others) == 1 and question.is_certain and not question.market:
@@ -116,6 +123,11 @@ class _Casting:
         if not subjects or not (is_named or self._is_about(subjects + rules)):
             return None
         if not (question.is_certain or question.market or self._are_plainly_rules(rules, subjects)):
+            return None
+        if not are_rules_named and self._asks_about_something_else(rules):
+            return None
+        if not (question.is_certain or rules) and sum(map(_is_rulebook, subjects)) > 1:
+            # Two markets' rules are compared as equals.
             return None
         warnings = []
         if not rules and (rules := await self._found_rules(subjects)):
@@ -132,11 +144,28 @@ class _Casting:
     def _is_about(self, samples: list[_Sample]) -> bool:
         """ "Is it legal to jaywalk in Australia?" is not about the ticked kettle."""
         question = self._question
+        if re.match(r"\w+ an? ", question.before):
+            return False
         opening = before_market(f"{question.before} {question.after}", question.market) or question.before
         asked = topic_terms(opening) - terms(question.named_rule)
         unknown = asked - topic_terms(" ".join(_WAYS_OF_ASKING)) - _WAYS_OF_ASKING
         unknown -= frozenset().union(*(sample.terms for sample in samples))
         return len(unknown) <= (question.is_certain and bool(self._job.ticked))
+
+    def _asks_about_something_else(self, rules: list[_Sample]) -> bool:
+        """ "Can I use it in the rain?" and "did it meet the target?" are no checks, whatever is ticked."""
+        question = self._question
+        is_everyday = re.search(r"\b(?:meets?|met|satisf\w+|fulfil\w*|short|breach\w*)$", question.before)
+        if question.named_rule or terms(question.after) & _RULE_WORDS:
+            return False
+        if not is_everyday and (question.is_certain or question.market):
+            return False
+        following = without_market(" ".join(question.after.split()[:_OBJECT_WORDS]), question.market)
+        unknown = topic_terms(following) - topic_terms(" ".join(_WAYS_OF_ASKING)) - _WAYS_OF_ASKING
+        if question.is_certain and not (rules or question.market):
+            # The library is searched for rules that hold these words.
+            return False
+        return bool(unknown.difference(*(sample.terms for sample in rules if question.is_certain)))
 
     def _are_plainly_rules(self, rules: list[_Sample], subjects: list[_Sample]) -> bool:
         """Two contracts, or two years of one policy, are compared as equals."""
@@ -192,7 +221,7 @@ class _Casting:
         rules = rules or await self._rules_by_name()
         query = " ".join([before, *(sample.heading for sample in rules)])
         found = [s for s in await self._searched(query, "it is what the question is about") if s not in rules]
-        found = [s for s in found if s.strictness < _RULE_LIKE or not terms(s.heading) & _RULE_WORDS]
+        found = [s for s in found if not _is_rulebook(s)]
         if not rules:
             about = [sample for sample in found if asked and asked <= terms(sample.heading)]
             return about[:1] or (found if len(found) == 1 and points and not asked else [])
@@ -211,9 +240,7 @@ class _Casting:
     async def _found_rules(self, subjects: list[_Sample]) -> list[_Sample]:
         question = self._question
         asked = subject_terms(f"{question.after} {question.named_rule}") - cues.ASKING_TERMS - _RULE_WORDS
-        if not (question.market or question.is_certain) or re.match(
-            r"(?:with |to )?(?:its|their) ", question.after
-        ):
+        if not (question.market or question.is_certain) or question.is_about_own_aims:
             return []
         found = await self._rules_by_name()
         for sample in await self._searched(f"{question.after} rules must", "it holds the rules asked about"):
@@ -272,6 +299,10 @@ class _Casting:
 
 def _heading(document: Document) -> str:
     return f"{document.filename} {document.title}"
+
+
+def _is_rulebook(sample: _Sample) -> bool:
+    return sample.strictness >= _RULE_LIKE and bool(terms(sample.heading) & _RULE_WORDS)
 
 
 def _strictest(samples: list[_Sample], needs_a_rest: bool = False) -> list[_Sample]:
