@@ -41,6 +41,9 @@ def statements(text, context=""):
             ["The height must be 2 m", "the width must be at least 1 m"],
         ),
         ("The lid must not be\nheavier than 2 kg.", ["The lid must not be heavier than 2 kg"]),
+        ("Item | Requirement\nMass | max. 70 kg", ["Mass: max. 70 kg"]),
+        ("The following are banned: talc and mica.", ["talc are banned", "mica are banned"]),
+        ("This is what we expect of vendors. We expect about 260 guests.", []),
         ('"Lid" shall mean the top. A seal is not required. Must it lock?', []),
     ],
 )

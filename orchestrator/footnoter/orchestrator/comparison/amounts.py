@@ -61,7 +61,8 @@ _JUST_AFTER = re.compile(
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|approx\w*\.?|roughly|nearly|almost|circa|ca\.)|[~≈]) ?$", re.I)
 # The figure is then a difference or a part, not the whole value.
 _NOT_THE_WHOLE = re.compile(
-    r",? \(?(?:plus|\+[ \d]|off\b|excl\b|ex\b|before tax|extra\b|(?:\w+er|more|less) than\b)"
+    r",? \(?(?:plus|\+[ \d]|off\b|excl\b|ex\b|before tax|extra\b|(?:\w+er|more|less) than\b"
+    r"|(?:more|less|lighter|heavier)\.?$|(?:above|over) (?:inflation|CPI|RPI|(?:the )?base rate))"
 )
 _NEGATION = re.compile(
     r"\b(?:not|no|never|nor|neither|cannot|none|prohibited|forbidden)\b|n['’]t\b", re.IGNORECASE
@@ -185,6 +186,9 @@ def _bounded(amount: Amount, before: str, after: str, negated: bool) -> Amount:
         amount = replace(amount, rough=True, start=amount.start - len(rough[0]))
         before = before[: rough.start()]
     if _NOT_THE_WHOLE.match(after) and not _JUST_BEFORE.search(before[-60:]):
+        return replace(amount, shape="unread")
+    if amount.unit == "inch" and before.strip() in ("'", "′", "’"):
+        # The inches of 6'8" are not the whole length.
         return replace(amount, shape="unread")
     if amount.shape != "exact":
         return replace(amount, shape="unread") if negated or before.endswith("outside ") else amount

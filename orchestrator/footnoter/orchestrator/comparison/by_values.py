@@ -12,6 +12,7 @@ from footnoter.orchestrator.comparison.limits import Ruling, compare_amounts
 from footnoter.orchestrator.comparison.rules import Requirement
 
 _TIMES = {"", "hour", "day", "night", "week", "month", "year"}
+_MOST_FIGURES = 12
 _CURRENT = re.compile(r"V ?(AC|DC)\b")
 _CONFLICT = Ruling("unclear", "The document gives values that disagree.")
 
@@ -23,6 +24,8 @@ def kinds_of(requirement: Requirement) -> list[str]:
 
 def judge_values(requirement: Requirement, facts: Sequence[Fact], decimal_commas: bool) -> Finding:
     """Compares the values, given that these statements are about the requirement."""
+    if len(requirement.values.amounts) > _MOST_FIGURES:
+        return Finding(requirement, "unclear", "The rule has too many figures to pair up.", few(facts))
     results = [_by_amount(requirement, group, facts, decimal_commas) for group in _amount_groups(requirement)]
     results += [_by_code(requirement, group, facts) for group in _code_groups(requirement)]
     quoted = [fact for _, used in results for fact in used]

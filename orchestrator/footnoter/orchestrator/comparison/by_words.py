@@ -8,6 +8,7 @@ from footnoter.orchestrator.comparison.findings import FORBIDDEN, HEDGED, Findin
 from footnoter.orchestrator.comparison.pairing import Pairing
 from footnoter.orchestrator.comparison.rules import Requirement
 from footnoter.orchestrator.comparison.vocabulary import (
+    LIGHT_VERBS,
     QUALIFIERS,
     on_opposite_sides,
     ordered_terms,
@@ -16,6 +17,13 @@ from footnoter.orchestrator.comparison.vocabulary import (
 )
 
 _YES = re.compile(r"[✓✔]|(?:yes|y|true|included|standard|fitted|supported|built-in|present|provided)\b", re.I)
+_BANNED_LIST = re.compile(r"\bnot (?:contain|include|use)\b|\b(?:prohibited|forbidden|banned)$")
+# A forbidden thing is often named to say that it is kept out.
+_KEPT_OUT = re.compile(
+    r"\b(?:zero|nil|negative|n\.?d|avoid\w*|eliminat\w+|remov(?:es?|ed)|phased out|ban(?:s|ned)?|forbid\w*|prohibits?"
+    r"|prevent\w*|(?:test|check|screen)\w* for)\b|<|(?<![\d.,])0(?![.,]?\d)",
+    re.IGNORECASE,
+)
 
 
 def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str]) -> Finding:
@@ -41,6 +49,8 @@ def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str])
             elif share >= 0.5 or (fact.owner and fact.owner <= asked):
                 pairings.append(Pairing(fact, False, share))
     if not stances:
+        if requirement.forbids:
+            pairings += [Pairing(f, False, 0.5) for f in facts.with_compounds(frozenset().union(*options))]
         return undecided(requirement, pairings)
     said = set(stances.values())
     quoted = few({stance: fact for fact, stance in reversed(stances.items())}.values())
@@ -49,6 +59,8 @@ def judge_words(requirement: Requirement, facts: Facts, general: frozenset[str])
         return Finding(requirement, "unclear", reason, quoted)
     if said == {"denies"} and not requirement.forbids and re.search(r"\bany\b", requirement.demand):
         return Finding(requirement, "unclear", "The document says that there are none.", quoted)
+    if said == {"affirms"} and requirement.forbids and all(_KEPT_OUT.search(f.clause) for f in stances):
+        return Finding(requirement, "unclear", "The document names it, but may be ruling it out.", quoted)
     if (said == {"affirms"}) == requirement.forbids:
         reason = FORBIDDEN.reason if requirement.forbids else "The document says otherwise."
         return Finding(requirement, "not_met", reason, quoted)
@@ -71,8 +83,15 @@ def _is_only_a_label(fact: Fact, options: Sequence[frozenset[str]]) -> bool:
 def _options(requirement: Requirement) -> list[frozenset[str]]:
     """The terms of each alternative in "a degree in physics or mathematics"."""
     text = re.sub(r"\bfree (?:of|from)\b|-free\b", " ", requirement.text)
+    if requirement.forbids and _BANNED_LIST.search(text):
+        # Each of "lead, tin and zinc" is forbidden by itself.
+        text = re.sub(r"\band\b(?!.*\b(?:must|shall)\b)", "or", text)
     if not re.search(r"\bor\b", text):
         return [topic_terms(text)]
+    demanded = topic_terms(requirement.demand)
+    if demanded and " or " in requirement.subject and " or " not in requirement.demand:
+        # What is asked of "plastic cups or plates" is asked of each.
+        return [topic_terms(one) | demanded for one in re.split(r",? or |, ", requirement.subject)]
     first, *others = re.split(r",? or |, ", text)
     shared, first = re.split(
         r"^(.*\b(?:in|of|with|be|have|contain|include|use|from|by|to|as)\b|.*:|)", first
@@ -86,7 +105,8 @@ def _options(requirement: Requirement) -> list[frozenset[str]]:
 
 def _stand_together(asked: frozenset[str], fact: Fact, general: frozenset[str]) -> bool:
     """The words form one phrase. "The wrapper sits in a recyclable box" has no recyclable wrapper."""
-    terms = [term for term in ordered_terms(fact.text) if term in asked or term not in general | {"free"}]
+    passed_over = (general | LIGHT_VERBS | {"free"}) - asked
+    terms = [term for term in ordered_terms(fact.text) if term not in passed_over]
     nearby = [own for piece in re.split(", | and ", fact.text) if (own := topic_terms(piece)) & asked]
     if any((own - asked) & QUALIFIERS for own in nearby) or re.search(r"\b[Oo]nly\b", fact.clause):
         return False

@@ -20,7 +20,8 @@ _NEW_SENTENCE = re.compile(
     r"(?:(?:the|it|we|its|our|they|each|all|an?) (?:\S+ ){0,3})?(?:is|are|has|have|contains)\b"
 )
 _HEDGE = re.compile(
-    r"\b(?:option(?:al|ally|s)?|planned|plans? to|pending|applied for|in progress|under (?:way|review|development)"
+    r"\b(?:option(?:al|ally|s)?|planned(?! (?:maintenance|downtime|outage))|plans? to"
+    r"|pending|applied for|in progress|under (?:way|review|development)"
     r"|expected|expects?|intend\w*|aims?|targets?|targeted|goal|roadmap|future|upcoming|tb[cd]|to be (?:confirmed"
     r"|determined|tested)|(?:up)?on request|extra cost|surcharge|sold separately|might|could|would|should|estimated?"
     r"|may(?= (?:contain|be|include|vary|have|not))|will be (?:certified|tested|added|available)|working towards?"
@@ -29,6 +30,9 @@ _HEDGE = re.compile(
     r"|unless|except|excluding|some|most of|where possible|best efforts?|endeavours?|unknown|designed to meet"
     r"|next (?:year|quarter|release|version)|scheduled for|upgrad\w+|considering|seeking|studying"
     r"|will (?:obtain|get|seek|apply|add)|(?:must|yet to|needs? to) be (?:certified|tested|approved)|can be|unlike"
+    r"|subject to|we recommend|add-ons?|coming soon|preparing for|pursuing|additional (?:fee|charge|cost)|only(?=\))"
+    r"|(?:supplied|provided) by the (?:customer|buyer|user)|on the \w+ (?:plan|tier)|in (?:eco|quiet|silent) mode"
+    r"|will (?:\w+ ){1,3}(?:from|in|by) 20\d\d|used to be"
     r"|instead of|rather than|(?:was|were|been) (?:removed|dropped|replaced)|not (?:been )?(?:tested|checked) for)\b"
     r"|\?$|^ ?(?:one|most|several|a few) (?!\w+ (?:warranty|guarantee))[a-z]+ (?:is|are|has|have)\b",
     re.IGNORECASE,
@@ -45,13 +49,15 @@ _TURN = re.compile(r"\b(?:with|contains?|has|have|is|are|uses?|made|only|just|pl
 _OWNER = re.compile(
     r"(?:Our|The|Its|Their|An?) ((?:[a-z-]+ ){1,3}?)(?:is|are|was|has|have|holds?|contains?|compl|conform|meets?)"
 )
-_OWNER_AFTER = re.compile(r" (?:on|for) (?:the |its |an? )?([a-z]+)")
+_OWNER_AFTER = re.compile(r" (?:on(?! signing| signature| order| booking)|for) (?:the |its |an? )?([a-z]+)")
 _FOREIGN = re.compile(
     r"\b(?:il|della|di|che|con|una|der|und|für|mit|ist|les|des|est|pour|une|el|los|para|del|het|een|och|não)\b"
     r"|[^\W\d\x00-\u024f]{2,}"
 )
 _ENGLISH = re.compile(r"\b(?:the|and|of|is|to|with|for|in)\b", re.IGNORECASE)
 _LANGUAGE_SAMPLE = 400
+_SHORTEST_ENDING = 5
+_LOOKED_AHEAD = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,6 +159,11 @@ class Facts:
     def with_terms(self, terms: Iterable[str]) -> list[Fact]:
         return list(dict.fromkeys(fact for term in sorted(terms) for fact in self._index.get(term, ())))
 
+    def with_compounds(self, terms: Iterable[str]) -> list[Fact]:
+        """Those with a longer word that ends in one of the terms, as "methylparaben" does."""
+        endings = tuple(term for term in terms if len(term) >= _SHORTEST_ENDING)
+        return self.with_terms(key for key in self._index if key.endswith(endings) and key not in endings)
+
     def with_kind(self, kind: str) -> list[Fact]:
         """`kind` is an amount's kind or a code's family."""
         return self._index.get(f"={kind}", [])
@@ -173,7 +184,8 @@ def _facts_of(statement: Statement) -> Iterator[Fact]:
             is_new = bool(_NEW_SENTENCE.match(part, joint.end()))
             both_valued = any(start <= s < joint.start() for s, _ in spans) and spans[-1][0] >= joint.end()
             # In "in English, French and German", the later values have no clause of their own.
-            both_valued = both_valued and bool(topic_terms(values_in(part[joint.end() :]).rest))
+            ahead = part[joint.end() : joint.end() + _LOOKED_AHEAD]
+            both_valued = both_valued and bool(topic_terms(values_in(ahead).rest))
             if is_new or both_valued or (statement.label and joint[0] == ", "):
                 # What ends a list, as in "A and B are planned", holds for all of it.
                 end = len(part) if not (is_new or statement.label) and _is_doubtful(part) else joint.start()

@@ -16,7 +16,9 @@ _CAPABILITY = re.compile(
     re.IGNORECASE,
 )
 _SPANS = re.compile(
-    r"\b(?:operat|works?\b|function|withstand|support|cover|adjust|accept|measur)", re.IGNORECASE
+    r"\b(?:operat|works?\b|function|withstand|support|cover|adjust|accept|measur|handl|tolerat|surviv|capable"
+    r"|(?:rated|suitable|designed) for|at least (?:\S+ ){1,2}to )",
+    re.IGNORECASE,
 )
 _DIFFERENCE = re.compile(r"\b(?:rise|differ|accura|deviat|drift|variat)|±", re.IGNORECASE)
 _SUPPLY = ("V", "Hz")

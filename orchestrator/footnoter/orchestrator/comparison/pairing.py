@@ -23,6 +23,7 @@ _USUAL_SUBJECT = 3
 _CIRCUMSTANCE = re.compile(r" (?:after|at|during|of one) [a-z ]+$")
 _OPENING_FACTS = 5
 _INTRODUCES = re.compile(r"\bis an? ([\w -]+?)(?= (?:for|with|that|which|made|of)\b|[,.]|$)")
+_BEARS = re.compile(r"\b(?:holds?|carries|takes|bears|withstands) (?:up to |a maximum of )?\d")
 _INITIALS = re.compile(r"\(([A-Z]{2,6})\)")
 
 
@@ -62,7 +63,8 @@ def _is_a_part(term: str, facts: Facts) -> bool:
 def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str]) -> Pairing | None:
     """Both hold a value of that `kind`. None when they are plainly about different things."""
     implied = next((terms for unit, terms in IMPLIED.items() if kind_of(unit) == kind), frozenset())
-    asked = topic_terms(requirement.values.rest) - general - implied
+    named = topic_terms(requirement.values.rest)
+    asked = named - general - implied
     own = fact.terms - general - implied
     if asked & DIMENSIONS and own & DIMENSIONS and not asked & own & DIMENSIONS:
         return None
@@ -94,7 +96,9 @@ def pair(requirement: Requirement, fact: Fact, kind: str, general: frozenset[str
     sure = sure and not _is_about_another(requirement, fact, allowed, is_about_the_whole=not needed)
 
     names_it = kind != "language" and any(code.value in codes for code in fact.values.codes)
-    is_near = held - LIGHT_VERBS or (held and not missing) or (implied and not (needed and strays))
+    # Any volume is a lead for "the net volume".
+    is_implied = implied and (not (needed and strays) or (len(needed) == 1 and implied <= named))
+    is_near = held - LIGHT_VERBS or (held and not missing) or is_implied
     share = len(held) / len(needed) if needed else 1.0
     return Pairing(fact, sure, share, len(strays)) if sure or names_it or is_near else None
 
@@ -118,4 +122,6 @@ def _is_about_another(
     qualifiers = (fact.terms | (heading if heading <= QUALIFIERS else frozenset())) & QUALIFIERS
     parts = (fact.owner | (heading if is_about_the_whole else frozenset())) & PARTS
     is_other_side = on_opposite_sides(requirement.text, fact.statement.body)
-    return is_other_side or bool((qualifiers | parts) - allowed)
+    # What a thing holds is not what it weighs.
+    is_load = IMPLIED["kg"] <= topic_terms(requirement.text) - fact.terms and _BEARS.search(fact.clause)
+    return is_other_side or bool(is_load or (qualifiers | parts) - allowed)

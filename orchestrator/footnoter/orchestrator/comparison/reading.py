@@ -41,7 +41,9 @@ class Reading:
             len(first_line) < _LONGEST_TITLE and not first_line.endswith(".") and "\t" not in first_line
         )
         title = self.document.title or (first_line if is_title else "")
-        is_fact = opening and title.startswith(f"{opening.label}:") and values_in(opening.body)
+        values = values_in(opening.body if opening and title.startswith(f"{opening.label}:") else "")
+        # "Halden: quotation for the DW-400" names a model, and states nothing.
+        is_fact = values.amounts or any(not code.is_version or code.start == 0 for code in values.codes)
         return "" if is_fact else title
 
     @property

@@ -34,6 +34,12 @@ NO_VALUE = "–"
 _EMPTY = ("", "-", "–", "—")
 
 
+def has_cells(line: str) -> bool:
+    first, bar, _ = line.partition(" | ")
+    # "Plug: Type L | Cord: 1 m" is a labelled line, not a row.
+    return "\t" in line or line.startswith("|") or bool(bar and ": " not in first)
+
+
 def cells_of(line: str) -> list[str]:
     cells = line.split("\t") if "\t" in line else line.strip().strip("|").split("|")
     return [" ".join(cell.replace("**", "").split()) for cell in cells]

@@ -14,7 +14,7 @@ _MODAL = re.compile(
     r"\b(?:must|shall|should|may (?:not|only)|cannot|can't|mustn't|(?:has|have|needs?|ought) to|(?:is|are) to be"
     r"|(?:is|are) (?:strictly )?(?:required|mandatory|compulsory|essential|prohibited|forbidden|banned|expected to"
     r"|limited to|capped at|not (?:permitted|allowed|accept\w+|to))|(?:will|would) (?:need|not be accepted)"
-    r"|(?<=[Ww]e )(?:require|need|expect)|requires)\b"
+    r"|(?<=we )(?<!what we )(?:require|need|expect(?! (?:about |around |some )?\d))|requires)\b"
     r"|^(?:Do not|Never|Provide|Submit|Include|Ensure|Use|Keep)\b(?! of\b)",
     re.IGNORECASE,
 )
@@ -159,6 +159,10 @@ def _read(statement: Statement) -> Iterator[Requirement]:
     if _modal_in(body):
         yield from _from_sentence(body, statement, statement.label)
         return
+    if _modal_in(statement.label) and re.match(r"(?:The following|These) (?:\w+ )?are\b", statement.label):
+        for item in filter(None, re.split(r",? and |[,;] ", body) if not values_in(body).amounts else [body]):
+            yield from _from_item(item, statement, statement.label)
+        return
     if _modal_in(statement.label):
         yield from _from_sentence(f"{statement.label} {body}", statement)
         return
@@ -200,7 +204,10 @@ def _from_item(item: str, statement: Statement, opening: str) -> Iterator[Requir
     """An item finishes the sentence that opens its list."""
     is_choice = bool(_CHOICE.search(opening))
     opening = re.sub(
-        r"\b(?:(?:at least )?(?:one|any|all|each) of )?(?:the following|these)(?: \w+)?", "", opening
+        r"\b(?:(?:at least )?(?:one|any|all|each) of )?(?:[Tt]he following|[Tt]hese)"
+        r"(?: (?!(?:is|are|must|shall)\b)\w+)?",
+        "",
+        opening,
     )
     opening = re.sub(r"\b(?:meet|satisfy|also)\b", "", opening)
     if re.search(r"\b(?:must|shall)\s*$", opening) and item[0].isupper() and not is_choice:

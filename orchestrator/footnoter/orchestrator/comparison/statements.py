@@ -10,6 +10,7 @@ from footnoter.core.sentences import statement_spans
 from footnoter.orchestrator.comparison.rows import (
     NO_VALUE,
     cells_of,
+    has_cells,
     is_header,
     is_loose_header,
     loose_cells,
@@ -103,7 +104,7 @@ class StatementReader:
 
     def _cells(self, line: str, continues_a_sentence: bool, following: str) -> list[str] | None:
         """None for prose, which a row of one long cell is too."""
-        if "\t" in line or line.startswith("|"):
+        if has_cells(line):
             cells = cells_of(line)
             return None if not any(cells[1:]) and cells[0].endswith(".") else cells
         line = " ".join(line.split())
@@ -125,7 +126,7 @@ class StatementReader:
         line = passage.text[start:end]
         if cells == self._header or not re.search(r"\w", line):
             return
-        is_loose = "\t" not in line and not line.startswith("|")
+        is_loose = not has_cells(line)
         if not cells[0] if is_loose else is_header(cells, is_first=self._header is None):
             self._header = cells
             return

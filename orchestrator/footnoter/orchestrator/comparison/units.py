@@ -61,7 +61,7 @@ def any_of(options: Iterable[str]) -> str:
 _ATOM = rf"(?:(?i:{any_of(_BY_NAME)})s?|{any_of(_BY_SYMBOL)})(?:[²³]|(?<=m)[23])?"
 _BELOW = rf"(?: ?/ ?| per (?=\d|[a-zA-Z]{{1,2}}\b|lit|kilo|squ|cub))\(?(?:100 ?)?{_ATOM}(?:·?K\)?)?"
 CURRENCY = any_of(CURRENCIES)
-UNIT = rf"(?-x:{CURRENCY}|{_ATOM}(?:{_BELOW})?|in(?=\.|\)|$))(?!\w)"
+UNIT = rf"(?-x:{CURRENCY}|{_ATOM}(?:{_BELOW})?|in(?=[.);]|$| (?:x|by|wide|long|tall|deep|thick)\b(?![ -][a-z])))(?!\w)"
 
 
 @lru_cache(maxsize=2000)

@@ -1,6 +1,7 @@
 """The words that say what a requirement or a statement is about."""
 
 import re
+from functools import lru_cache
 
 from footnoter.core.words import STOP_WORDS, stem, words
 
@@ -52,6 +53,7 @@ _PHRASES = {
     r"(?:of which )?saturates": "saturated fat",
     # In "deliver a flow of" and "support a load of", the verb adds nothing.
     r"\b(?:deliver|support|give|produce|offer|run)s? (?=an? (?:\w+ ){1,2}of\b|a load)": "",
+    r"\b(?:to|must|shall) (?:handle|tolerate)\b": "",
     r"lead time": "delivery",
     r"user (?:guide|manual)|instructions? (?:manual|for use)": "manual",
     r"(?:two|multi)[ -]factor(?: authentication)?|\b2fa\b": "mfa",
@@ -92,7 +94,9 @@ SIDES = (
     _stems("customer client buyer purchaser tenant employee"),
 )
 # Verbs that lead up to a value without saying what it is the value of.
-LIGHT_VERBS = _stems("keep pay give offer ask run add get enjoy enforce apply request put stand operate")
+LIGHT_VERBS = _stems(
+    "keep pay give offer ask run add get enjoy enforce apply request put stand operate commit"
+)
 # The unit says as much.
 MEASURES = _stems("speed distance capacity dimensions quantity count")
 DIMENSIONS = _stems("length width height depth thickness diameter")
@@ -136,5 +140,6 @@ def on_opposite_sides(*sentences: str) -> bool:
     return all(any(side & opening for opening in openings) for side in SIDES)
 
 
+@lru_cache(maxsize=2000)
 def topic_terms(text: str) -> frozenset[str]:
     return frozenset(ordered_terms(text))
