@@ -124,6 +124,11 @@ async def test_a_capable_model_may_pair_statements_but_code_compares_them(statem
     assert verdicts(await ask(QUESTION, model, library=library)) == {"Noise": expected}
 
 
+async def test_another_parts_number_is_no_lower_version():
+    library = library_of(["The weight of part P2 is 4 kg."], "The weight of part P17 must not exceed 18 kg.")
+    assert list(verdicts(await ask(QUESTION, library=library)).values()) == ["unclear"]
+
+
 async def test_a_failing_model_leaves_the_table_that_code_made():
     library = library_of(["Kettle", "Hum when boiling: 75 dB"], "The noise must not exceed 70 dB.")
     run = await ask(QUESTION, ScriptedModel(PLAN, DOWN), library=library)

@@ -110,6 +110,9 @@ def compare_codes(required: Code, stated: Code) -> Ruling:
         return Ruling("met", "The document names it.")
     if required.family == "ip":
         return _compare_protection(required.value, stated.value)
+    if re.fullmatch(r"version of \w", required.family) and not required.or_better:
+        # P17 is as likely to be a part's name as a rank.
+        return Ruling("unclear", "The document names another one.")
     is_level = required.family.startswith("level in ")
     if is_level or required.is_version:
         if _rank(stated.value) < _rank(required.value):
