@@ -49,7 +49,11 @@ def mark(case, reply):
     declined = reply["status"] == "not_found" if "status" in reply else is_refusal(reply["answer"])
     if declined:
         return "not_found"
-    return "right" if not case["unanswerable"] and is_right(reply["answer"], case["answer"]) else "wrong"
+    return (
+        "right"
+        if not case["unanswerable"] and is_right(reply["answer"], case["answer"], case["question"])
+        else "wrong"
+    )
 
 
 def report(name, cases, replies, verbose):

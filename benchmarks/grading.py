@@ -13,10 +13,17 @@ _TOLERANCE = 0.01
 _SHARE_OF_WORDS = 0.75
 
 
-def is_right(answer, gold):
-    """A list needs every item. A number must agree within 1%, and a phrase in three quarters of its words."""
+def is_right(answer, gold, question):
+    """A list needs every item, and a phrase three quarters of its words.
+
+    A lone number must be the first that the answer adds to the question, so that a long reply can't hit it by chance.
+    """
     answer = _MARKER.sub("", answer)
-    return all(_holds(answer, str(item).strip()) for item in _items(gold))
+    items = [str(item).strip() for item in _items(gold)]
+    numbers = _numbers(answer)
+    if len(items) == 1:
+        numbers = ([number for number in numbers if number not in _numbers(question)] or numbers)[:1]
+    return all(_holds(answer, numbers, item) for item in items)
 
 
 def _items(gold):
@@ -28,11 +35,11 @@ def _items(gold):
     return gold if isinstance(gold, list) else [gold]
 
 
-def _holds(answer, item):
+def _holds(answer, numbers, item):
     if _ONLY_A_NUMBER.fullmatch(item):
         wanted = float(re.sub(r"[^\d.]", "", item))
         is_exact = wanted.is_integer() and wanted < 3000
-        return any(abs(found - wanted) <= wanted * _TOLERANCE * (not is_exact) for found in _numbers(answer))
+        return any(abs(found - wanted) <= wanted * _TOLERANCE * (not is_exact) for found in numbers)
     if wanted := terms(item):
         return len(wanted & terms(answer)) >= _SHARE_OF_WORDS * len(wanted)
     return bool(re.search(rf"\b{re.escape(item)}\b", answer, re.IGNORECASE))

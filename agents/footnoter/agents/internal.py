@@ -104,7 +104,10 @@ class _Question:
 
         things = counted_things(self._task)
         if (things and not states_the_count(things, ranked[:5])) or (self._scope == "list" and not whole):
-            return await list_items(self._task, things, await self._survey(ranked, model), self._context)
+            survey = await self._survey(ranked, model)
+            # Shown only the best matches, a small model takes every line for one of the things.
+            if not (things and model.profile.small and any(item.left_out for item in survey.coverage)):
+                return await list_items(self._task, things, survey, self._context)
         if whole:
             reading = reading_of(self._documents, whole, whole=True)
         elif self._thorough:
@@ -137,9 +140,12 @@ class _Question:
     async def _translation(self, ranked: list[Passage], model: ModelCaller, needed: bool) -> str:
         if not needed:
             return ""
-        # Words in another language may match nothing at all.
-        samples = ranked[:3] or await self._library.passages(self._documents[0].id)
-        sample = " ".join(passage.text for passage in samples[:3])
+        sample = " ".join(passage.text for passage in ranked[:3])
+        if sample and not languages.differ(self._task, sample):
+            return ""
+        # A table of names or references looks like any language, so the document's opening must agree.
+        source = ranked[0].document_id if ranked else self._documents[0].id
+        sample = " ".join(passage.text for passage in (await self._library.passages(source))[:4])
         if not sample or not languages.differ(self._task, sample):
             return ""
         return await languages.translate(self._task, sample, model)

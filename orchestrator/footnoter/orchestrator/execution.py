@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from footnoter.agents.base import Agent, Answer, Context
-from footnoter.agents.documents.absence import not_found
+from footnoter.agents.documents.absence import not_found, thorough_offer
 from footnoter.agents.documents.scope import scope_of
 from footnoter.agents.documents.selection import topic_of
 from footnoter.agents.tooling.session import AwaitingApproval
@@ -61,6 +61,7 @@ async def run_step(
             raise FootnoterError("empty_reply", "The model wrote nothing. Ask again, or try another model.")
         if _is_a_guess(answer, step.task, context, ledger.sources[known:]):
             answer = not_found(answer.coverage)
+            answer = replace(answer, text=f"{answer.text} {thorough_offer(answer.coverage)}".strip())
     except AwaitingApproval:
         raise
     except FootnoterError as failure:

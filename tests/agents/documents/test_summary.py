@@ -83,3 +83,16 @@ async def test_passes_without_a_note_end_in_quotes():
     model = ScriptedModel(PLAN, Always("NONE"), context_tokens=2048)
     result = (await ask("Summarise log.pdf", model, library=log(24))).result
     assert len(result.citations) >= 10 and "NONE" not in result.answer
+
+
+async def test_a_small_model_counts_nothing_from_a_partial_read():
+    model = small_model(PLAN, "There are 212 valves.", reading_speed=20)
+    result = (await ask("How many valves are listed?", model, library=log(200), ticked=["log.pdf"])).result
+    assert result.status == "not_found" and "thorough" in result.answer
+
+
+async def test_a_note_with_an_invented_number_or_an_echoed_tag_is_dropped():
+    reply = "<sources>\nThe crew replaced valve number 2\nThe crew replaced valve number 77"
+    model = ScriptedModel(PLAN, reply)
+    result = (await ask("How many valves are listed?", model, library=log(3), ticked=["log.pdf"])).result
+    assert result.answer.startswith("Valves counted: 1")

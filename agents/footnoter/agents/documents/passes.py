@@ -77,8 +77,9 @@ def _borne_out(reply: str, batch: Sequence[Passage]) -> list[Note]:
     held = [terms(f"{passage.context} {passage.text}") for passage in batch]
     notes = []
     for line in dict.fromkeys(_BULLET.sub("", line).strip() for line in reply.splitlines()):
-        if (said := terms(line)) and line.strip(".").upper() != "NONE" and not line.endswith(":"):
+        if (said := terms(line)) and line.strip(".").upper() != "NONE" and not line.endswith((":", ">")):
             best = max(range(len(batch)), key=lambda i: (len(said & held[i]), line in batch[i].text))
-            if len(said & held[best]) >= _SHARE_IN_THE_SOURCE * len(said):
+            absent = said - held[best]
+            if len(absent) <= (1 - _SHARE_IN_THE_SOURCE) * len(said) and not any(map(str.isdigit, absent)):
                 notes.append(Note(line, batch[best]))
     return notes
