@@ -6,7 +6,7 @@ import re
 from footnoter.core.words import terms
 
 _MARKER = re.compile(r"\[\d+\]")
-_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?")
+_NUMBER = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|\d+(?:\.\d+)?")
 _ONLY_A_NUMBER = re.compile(r"[-$€£]*[\d,]*\.?\d+ ?%?")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _TOLERANCE = 0.01

@@ -21,6 +21,24 @@ _WANTS_MORE_THAN_A_FACT = re.compile(
     r"\b(?:all|list|each|every|why|explain|describe|compare\w*|steps|about|are the|how (?:do|does|to|should))\b",
     re.I,
 )
+_WANTS_EVERY_ROW = re.compile(r"\b(?:which|how many|most|least|best|worst|\w{3,}est|average|than)\b", re.I)
+_MOST_ROWS = 3
+
+
+def has_several_parts(question: str) -> bool:
+    """The passages that match such a question best may all be about one part."""
+    return bool(re.search(r"\band\b", question))
+
+
+def named_rows(question: str, topic: set[str], passage: Passage) -> list[Passage]:
+    """The few rows of a table that the question names, or else the passage. A small model slips between rows."""
+    if _WANTS_EVERY_ROW.search(question) or _WANTS_MORE_THAN_A_FACT.search(question):
+        return [passage]
+    rows = [row for row in statements(passage) if "\t" in row.text]
+    held = [len({t for t in topic & terms(row.text) if not t.isdigit()}) for row in rows]
+    best = [row for row, count in zip(rows, held, strict=True) if count and count == max(held)]
+    is_a_table = 2 * sum(len(row.text) for row in rows) > len(passage.text)
+    return best if is_a_table and 0 < len(best) <= min(_MOST_ROWS, len(rows) - 1) else [passage]
 
 
 async def plainest_sentences(

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TypeVar
 
-from footnoter.agents.documents.focus import plainest_sentences, relevant_passages
+from footnoter.agents.documents.focus import (
+    has_several_parts,
+    named_rows,
+    plainest_sentences,
+    relevant_passages,
+)
 from footnoter.agents.documents.scope import asks_for_front_matter
 from footnoter.agents.documents.statements import in_turns
 from footnoter.core.documents import Document, Library, Passage
@@ -100,11 +105,12 @@ async def narrowed(
     if asks_for_front_matter(question):
         return ranked[:3]
     topic = topic_of(question, [document]) - terms(document.title)
-    return (
-        await plainest_sentences(question, topic, ranked, library)
-        or _plainly_enough(ranked, topic)
-        or await relevant_passages(question, ranked, library)
-    )
+    if has_several_parts(question):
+        return ranked
+    if sentences := await plainest_sentences(question, topic, ranked, library):
+        return sentences
+    best = _plainly_enough(ranked, topic) or await relevant_passages(question, ranked, library)
+    return [part for passage in best for part in named_rows(question, topic, passage)]
 
 
 def _plainly_enough(ranked: Sequence[Passage], topic: set[str]) -> list[Passage]:

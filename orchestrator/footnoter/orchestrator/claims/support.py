@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"\d[\d,.]*\d|\d")
 _INITIALS = re.compile(r"\b[A-Z](?:&?[A-Z]){1,4}\b")
 _SCALE_NOTE = re.compile(r"(?<=[\d)])(?<! (?:19|20)\d\d) ?([A-Z]{3} )?\(in (thousand|million|billion)s\)")
 _BRACKETED_AMOUNT = re.compile(r"(?<=: )([$€£¥]?) ?\((\d[\d,.]*)\)")
+_SPAN_OF_YEARS = re.compile(r"\b((?:19|20)\d\d)(?: to | ?[-–/] ?)(?:19|20)(\d\d)\b")
 _ABBREVIATIONS = {
     "CEO": "chief executive",
     "EPS": "earnings per share",
@@ -107,6 +108,12 @@ def _spelt_out(claim: str, sources: Sequence[Source]) -> str:
     for short, full in _ABBREVIATIONS.items():
         if short in claim and not any(short.lower() in source.folded for source in sources):
             claim = claim.replace(short, full)
+
+    def as_printed(span: re.Match[str]) -> str:
+        shortened = (f"{span[1]}{mark}{span[2]}" for mark in "-–/")
+        return next((s for s in shortened if any(re.search(rf"{s}\b", x.flat) for x in sources)), span[0])
+
+    claim = _SPAN_OF_YEARS.sub(as_printed, claim)
 
     def in_full(match: re.Match[str]) -> str:
         short = match[0].lower()
