@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from footnoter.agents.documents.formulas import YEARS
 from footnoter.agents.documents.statements import mark_of, statements
 from footnoter.agents.sources import as_markdown
 from footnoter.core.documents import Document, Library, Passage
@@ -17,7 +18,6 @@ from footnoter.core.words import terms, words
 _PASSAGES_EXAMINED = 30
 _IN_BRACKETS = re.compile(r"\([^)]*\)")
 _SCALE = re.compile(r"\bin (thousands|millions|billions)\b", re.IGNORECASE)
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LABELLED_VALUE = re.compile(r"([^:\t\n]{2,60}): +(\S[^\n]{0,80})")
 _FILLER = terms("total amount value")
 # Stop words elsewhere, but "Other assets" is not "Total assets".
@@ -85,7 +85,7 @@ def _cell_of(statement: Passage, names: Sequence[set[str]], year: str | None) ->
     row = _as_row(statement)
     if row is None or _name_terms(_IN_BRACKETS.sub("", row.label)) not in names:
         return None
-    fitting = [(column, text) for column, text in row.cells if not year or _YEAR.findall(column) == [year]]
+    fitting = [(column, text) for column, text in row.cells if not year or YEARS.findall(column) == [year]]
     if len(fitting) != 1:
         return None
     ((column, text),) = fitting

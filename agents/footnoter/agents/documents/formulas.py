@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from footnoter.core.words import DOCUMENT_WORDS, STOP_WORDS, stem, terms, words
 
 _YEAR = r"(?:(?:fiscal |FY ?)(?:year )?)?(?:19|20)\d\d"
-_YEARS = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+YEARS = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NAME = r"(?:the |its )?([^\W\d][\w &'’/-]*?)"
 _END = rf"(?= (?:in|for|as of|at|during|from|between|over) |(?<!cost) of | {_YEAR}| ?[?.,(]|$)"
 _OPENING = r"^(?:what(?:'s| is| was| are| were)|calculate|compute|give me|work out)"
@@ -58,7 +58,7 @@ def formula_in(question: str, subject: str = "") -> Formula | None:
     if len(question) > _LONGEST_QUESTION or question.count("?") > 1:
         return None
     question = " ".join(question.replace("_", " ").split())
-    years = sorted(set(_YEARS.findall(question)))
+    years = sorted(set(YEARS.findall(question)))
     readers: list[Callable[[str, list[str]], Formula | None]] = [_change, _average]
     if len(years) < 2:
         readers += [_standard, _of_two]
@@ -150,7 +150,7 @@ def figure_asked_for(question: str) -> Input | None:
     """For a question that names one thing, perhaps with a year, and nothing else."""
     # What follows the question mark says how to write the answer.
     asked = " ".join(question.partition("?")[0].split())
-    years = set(_YEARS.findall(asked))
+    years = set(YEARS.findall(asked))
     bare = re.sub(rf"(?i)(?: (?:in|for|of|during))?(?: the)? {_YEAR}\b", "", asked)
     found = re.fullmatch(rf"{_OPENING} {_NAME}\.?", bare, re.IGNORECASE)
     if not found or len(years) > 1 or question.count("?") > 1:
