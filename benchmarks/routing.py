@@ -77,7 +77,9 @@ async def main(arguments):
             await app.tools.settled(300)
             intents = await wait_for_intents(settings)
             planner = Planner(intents)
-            admission = Admission(None, app.library, app.models, app.discovery.agents, app.tools, intents)
+            admission = Admission(
+                None, app.library, app.models, app.discovery.agents, app.tool_access, intents
+            )
 
             async def job_for(message):
                 return await (await admission.admit(LOCAL_OWNER, Request(query=message))).job(lambda _: None)

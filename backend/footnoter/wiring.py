@@ -21,6 +21,7 @@ from footnoter.runs.anchoring import anchor_quotes
 from footnoter.runs.conversations import Conversations
 from footnoter.runs.forgetting import forget_document
 from footnoter.runs.service import RunService
+from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import Settings
 from footnoter.store.database import Database
 from footnoter.tool_servers import build_tools
@@ -39,6 +40,7 @@ class Services:
     runs: RunService
     conversations: Conversations
     tools: ToolHub
+    tool_access: ToolAccess
     embedder: OnnxEmbedder | None = None
     reranker: CrossEncoder | None = None
 
@@ -107,11 +109,22 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         discovery.problems += tool_problems
         tools.start()
         stack.push_async_callback(tools.aclose)
-        admission = Admission(database, library, models, discovery.agents, tools, intents)
+        tool_access = ToolAccess(tools)
+        admission = Admission(database, library, models, discovery.agents, tool_access, intents)
         runs = RunService(database, admission, Planner(intents), activity)
         stack.push_async_callback(runs.aclose)
         if serving:
             models.start()
             await runs.resume_unfinished()
-        conversations = Conversations(database)
-        yield Services(settings, library, models, discovery, runs, conversations, tools, embedder, reranker)
+        yield Services(
+            settings=settings,
+            library=library,
+            models=models,
+            discovery=discovery,
+            runs=runs,
+            conversations=Conversations(database),
+            tools=tools,
+            tool_access=tool_access,
+            embedder=embedder,
+            reranker=reranker,
+        )

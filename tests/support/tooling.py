@@ -8,7 +8,7 @@ from footnoter.core.model import Completion, ToolRequest
 from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.runs.replay import result_so_far, with_outcome
-from footnoter.runs.tool_access import agents_of, pinned_agent, toolset_for
+from footnoter.runs.tool_access import ToolAccess, agents_of, pinned_agent
 from tests.support.model import ScriptedModel, plan_reply
 from tests.support.orchestration import Run, make_job
 from tests.support.providers import Reply, chat_chunk
@@ -80,7 +80,7 @@ class ToolModel(ScriptedModel):
 async def act(hub, query, model, *, domain=None, tools=None, **options):
     """A whole run, without a server. `options` are those of `make_job`."""
     events = []
-    agents = agents_of(await toolset_for(hub, OWNER, tools))
+    agents = agents_of(await ToolAccess(hub).toolset(OWNER, tools))
     job = await make_job(query, model, emit=events.append, agents=agents.values(), **options)
     outcome = await orchestrate(replace(job, pinned=pinned_agent(domain, agents)), Planner(Intents()))
     return Run(query, with_outcome(result_so_far(events), outcome), events)

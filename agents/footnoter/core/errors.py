@@ -11,3 +11,11 @@ class FootnoterError(Exception):
 
     def __str__(self) -> str:
         return self.detail
+
+
+class TryLater(FootnoterError):
+    """A refusal that will lift by itself."""
+
+    def __init__(self, code: str, detail: str, seconds: float) -> None:
+        super().__init__(code, detail)
+        self.seconds = seconds

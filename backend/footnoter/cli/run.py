@@ -20,7 +20,7 @@ from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.runs.replay import result_so_far, with_outcome
-from footnoter.runs.tool_access import toolset_for
+from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import load_settings
 from footnoter.store.database import LOCAL_OWNER
 from footnoter.tool_servers import build_tools, local_workspace, protected_paths, workspace_over_stdio
@@ -87,7 +87,7 @@ async def _run(request: Request, over_mcp: bool, log_file: Path | None, display:
         )
         model = await choice.load(lambda message, done: log.emit(ev.Progress(message=message, fraction=done)))
 
-        toolset = await toolset_for(hub, LOCAL_OWNER)
+        toolset = await ToolAccess(hub).toolset(LOCAL_OWNER)
         agent = ToolAgent("tool", toolset, toolset.servers(), await wait_for_intents(settings))
         caller = ModelCaller(model, log.emit) if model else None
         job = Job(

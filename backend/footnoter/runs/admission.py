@@ -17,10 +17,9 @@ from footnoter.library.service import LibraryService
 from footnoter.llm.service import Choice, LLMService
 from footnoter.orchestrator.job import Job
 from footnoter.runs.conversations import turns_of, unknown_conversation
-from footnoter.runs.tool_access import agents_of, pinned_agent, toolset_for
+from footnoter.runs.tool_access import ToolAccess, agents_of, pinned_agent
 from footnoter.store import runs as store
 from footnoter.store.database import Database
-from footnoter.tools.hub import ToolHub
 
 _TURNS_REMEMBERED = 8
 
@@ -59,13 +58,13 @@ class Admission:
     library: LibraryService
     models: LLMService
     agents: Mapping[str, Agent]
-    tools: ToolHub
+    tools: ToolAccess
     intents: Intents
 
     async def admit(self, owner: str, request: Request, resuming: str | None = None) -> Admitted:
         """`resuming` is the id of the run, if it has started before."""
         choice = await self.models.choose(request.provider or None, request.model or None)
-        tool_agents = agents_of(await toolset_for(self.tools, owner, request.tools), self.intents)
+        tool_agents = agents_of(await self.tools.toolset(owner, request.tools), self.intents)
         library = self.library.view(owner)
         documents = await library.documents()
         names = dict.fromkeys(request.selected_documents or ())

@@ -1,6 +1,7 @@
 """The tools, and so the tool agents, that one request may use."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from footnoter.agents.base import Agent
 from footnoter.agents.intents import Intents
@@ -15,16 +16,20 @@ from footnoter.tools.hub import ToolHub
 _SETTLING_SECONDS = 15
 
 
-async def toolset_for(hub: ToolHub, owner: str, names: Sequence[str] | None = None) -> Toolset:
-    await hub.settled(_SETTLING_SECONDS)
-    toolset = hub.toolset(owner)
-    if names is None:
-        return toolset
-    if unknown := unmatched(toolset.servers(), names):
-        raise FootnoterError(
-            "unknown_tool", f"No tool or server is called {unknown[0]!r}. GET /tools lists them."
-        )
-    return Filtered(toolset, names)
+@dataclass(frozen=True)
+class ToolAccess:
+    hub: ToolHub
+
+    async def toolset(self, owner: str, names: Sequence[str] | None = None) -> Toolset:
+        await self.hub.settled(_SETTLING_SECONDS)
+        toolset = self.hub.toolset(owner)
+        if names is None:
+            return toolset
+        if unknown := unmatched(toolset.servers(), names):
+            raise FootnoterError(
+                "unknown_tool", f"No tool or server is called {unknown[0]!r}. GET /tools lists them."
+            )
+        return Filtered(toolset, names)
 
 
 def agents_of(toolset: Toolset, intents: Intents | None = None) -> dict[str, Agent]:

@@ -1,5 +1,6 @@
 """Every error as `application/problem+json`."""
 
+import math
 from http import HTTPStatus
 from typing import Any
 
@@ -8,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from footnoter.core.errors import FootnoterError
+from footnoter.core.errors import FootnoterError, TryLater
 from footnoter.core.schema import Schema
 
 _CODES_BY_STATUS = {
@@ -53,7 +54,10 @@ def problem(code: str, detail: str, status: int | None = None, **extra: str) -> 
 def install_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(FootnoterError)
     async def known(_: Request, error: FootnoterError) -> JSONResponse:
-        return problem(error.code, error.detail)
+        response = problem(error.code, error.detail)
+        if isinstance(error, TryLater):
+            response.headers["Retry-After"] = str(max(1, math.ceil(error.seconds)))
+        return response
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:

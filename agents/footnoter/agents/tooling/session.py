@@ -11,6 +11,7 @@ from footnoter.core import events as ev
 from footnoter.core.arguments import argument_faults, signature
 from footnoter.core.model import JsonObject
 from footnoter.core.results import Approval, ToolCall
+from footnoter.core.run_model import lending
 from footnoter.core.tools import Tool, ToolOutput, Toolset
 
 DECLINED = "You declined this call, so it was not made."
@@ -126,7 +127,8 @@ class ToolSession:
         call = ev.ToolCalled(id=id, name=tool.name, server=tool.server, arguments=arguments)
         started = time.perf_counter()
         try:
-            output = await self._toolset.call(tool, arguments)
+            with lending(self._context.model):
+                output = await self._toolset.call(tool, arguments)
         except asyncio.CancelledError:
             if not tool.read_only:
                 self._record(call, ToolOutput(_UNKNOWN, is_error=True, outcome_unknown=True), tool)

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from footnoter.core.schema import Schema
 from footnoter.llm.loading import BackgroundModel
 from footnoter.llm.service import ModelHealth, ProviderInfo
-from footnoter.runs.tool_access import agents_of, toolset_for
+from footnoter.runs.tool_access import agents_of
 from footnoter.server.dependencies import App, Owner
 
 router = APIRouter(tags=["status"])
@@ -63,7 +63,7 @@ def _search_model(model: BackgroundModel[Any] | None) -> SearchModelHealth:
 @router.get("/agents")
 async def list_agents(app: App, owner: Owner) -> Agents:
     """The discovered agents. `problems` names those that failed to load."""
-    found = agents_of(await toolset_for(app.tools, owner)) | app.discovery.agents
+    found = agents_of(await app.tool_access.toolset(owner)) | app.discovery.agents
     agents = [AgentInfo.model_validate(found[name], from_attributes=True) for name in sorted(found)]
     return Agents(agents=agents, problems=app.discovery.problems)
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from footnoter.core.schema import Schema
 from footnoter.core.tools import Skill, Tool, ToolServer
-from footnoter.runs.tool_access import agents_of, pinned_agent, toolset_for
+from footnoter.runs.tool_access import agents_of, pinned_agent
 from footnoter.server.dependencies import App, Owner
 
 router = APIRouter(tags=["tools"])
@@ -21,7 +21,7 @@ class Skills(Schema):
 
 
 async def _servers(app: App, owner: str, domain: str | None) -> tuple[list[ToolServer], list[str]]:
-    toolset = await toolset_for(app.tools, owner)
+    toolset = await app.tool_access.toolset(owner)
     pinned = pinned_agent(domain, agents_of(toolset))
     servers = [server for server in toolset.servers() if pinned in (None, f"{server.name}_agent")]
     return servers, [

@@ -1,0 +1,8 @@
+"""Accounts, their keys and grants, and rate limits."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    pass
