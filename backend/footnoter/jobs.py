@@ -44,6 +44,10 @@ class Jobs:
         self._workflow: Callable[[str, str], None] | None = None
         self.stopping = threading.Event()
 
+    @classmethod
+    def in_folder(cls, data_dir: Path) -> "Jobs":
+        return cls(data_dir.absolute() / "jobs.db")
+
     def register(self, name: str, handler: Callable[[str], None]) -> None:
         self._handlers[name] = handler
 

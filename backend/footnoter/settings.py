@@ -54,6 +54,9 @@ class Settings(BaseSettings):
     tool_secret: str | None = Field(default=None, repr=False)
     tool_policies: Annotated[dict[str, Policy], NoDecode, BeforeValidator(_from_json)] = {}
 
+    memory: bool = True
+    recent_turns: int = Field(default=6, ge=1, le=100)
+
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     max_upload_mb: PositiveFloat = 200

@@ -9,11 +9,13 @@ from typing import Any
 from footnoter.agents.intents import Intents
 from footnoter.core.activity import Activity
 from footnoter.data_folder import owning
+from footnoter.jobs import Jobs
 from footnoter.library.service import LibraryConfig, LibraryService
 from footnoter.llm.embeddings import OnnxEmbedder
 from footnoter.llm.example_vectors import ExampleVectors
 from footnoter.llm.reranker import CrossEncoder
 from footnoter.llm.service import LLMConfig, LLMService
+from footnoter.memory.service import MemoryService
 from footnoter.orchestrator.discovery import Discovery, discover_agents
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.runs.admission import Admission
@@ -39,6 +41,7 @@ class Services:
     discovery: Discovery
     runs: RunService
     conversations: Conversations
+    memory: MemoryService
     tools: ToolHub
     tool_access: ToolAccess
     embedder: OnnxEmbedder | None = None
@@ -94,8 +97,17 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         activity = Activity()
         embedder, reranker = build_embedder(settings), build_reranker(settings)
         config = LibraryConfig(**_matching(settings, LibraryConfig))
+        jobs = Jobs.in_folder(settings.data_dir)
+        memory = MemoryService(database)
         library = LibraryService(
-            config, database, embedder, activity, forget_document, reranker=reranker, on_revise=anchor_quotes
+            config,
+            database,
+            embedder,
+            activity,
+            forget_document,
+            reranker=reranker,
+            on_revise=anchor_quotes,
+            jobs=jobs,
         )
         for model in (embedder, reranker):
             if model:
@@ -123,6 +135,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             discovery=discovery,
             runs=runs,
             conversations=Conversations(database),
+            memory=memory,
             tools=tools,
             tool_access=tool_access,
             embedder=embedder,

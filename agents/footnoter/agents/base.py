@@ -10,6 +10,7 @@ from footnoter.agents.caller import ModelCaller
 from footnoter.core.documents import Document, Library
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Emit, Event
+from footnoter.core.memory import NOTHING, Recollection
 from footnoter.core.model import Message, Prompt
 from footnoter.core.results import Coverage, Evidence, Request, StepResult, Turn
 
@@ -47,6 +48,8 @@ class Context:
     resumed: Sequence[Event] = ()
     # Returns once every event so far is stored.
     commit: Callable[[], Awaitable[None]] = nothing_to_commit
+    # What the person said before that bears on this request, and a summary of the turns before `history`.
+    memory: Recollection = NOTHING
 
     def require_model(self) -> ModelCaller:
         if self.model is None:

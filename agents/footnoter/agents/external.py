@@ -3,7 +3,7 @@
 from footnoter.agents import requirements
 from footnoter.agents.base import Agent, Answer, Context
 from footnoter.agents.budget import finished_text, length_warnings, writing_budget
-from footnoter.agents.history import history_messages
+from footnoter.agents.history import history_messages, with_memory
 from footnoter.core.model import Message, Prompt
 
 _INSTRUCTIONS = (
@@ -26,7 +26,7 @@ class ExternalAgent(Agent):
         messages = [
             Message("system", _INSTRUCTIONS + _BRIEFER * model.profile.small),
             *history_messages(context.history, model),
-            Message("user", task),
+            Message("user", with_memory(task, context.memory, model)),
         ]
         completion = await model.ask(
             self.name, Prompt(messages, writing_budget(model.profile)), context.write

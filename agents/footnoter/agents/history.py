@@ -1,12 +1,14 @@
-"""Earlier turns, as messages for a prompt."""
+"""Earlier turns and what is remembered, as text for a prompt."""
 
 import re
 from collections.abc import Sequence
 
 from footnoter.agents.budget import reading_budget
 from footnoter.agents.caller import ModelCaller
+from footnoter.core.memory import Recollection
 from footnoter.core.model import Message
 from footnoter.core.results import Turn
+from footnoter.core.words import terms
 
 _LABELS = re.compile(r" ?\[\d+\]|^\*[†‡].*$|^\*General knowledge.*$| ?[†‡]", re.MULTILINE)
 
@@ -29,3 +31,25 @@ def history_messages(turns: Sequence[Turn], model: ModelCaller) -> list[Message]
             messages[:0] = [Message("user", query), Message("assistant", answer)]
             budget -= model.count_tokens(query + answer) + 10
     return messages
+
+
+def with_memory(request: str, memory: Recollection, model: ModelCaller) -> str:
+    """The request, after what bears on it. That is not in the system message, whose reading is cached."""
+    budget = reading_budget(model.profile) // 3
+    lines = [str(line) for line in memory.summary]
+    if model.count_tokens("\n".join(lines)) > budget:
+        asked = terms(request)
+        kept = sorted(lines, key=lambda line: -len(asked & terms(line)))
+        while kept and model.count_tokens("\n".join(kept)) > budget:
+            kept.pop()
+        lines = [line for line in lines if line in kept]
+    recalled = [
+        f"I asked: {turn.text}" + (f" You answered: {turn.answer}" if turn.answer else "")
+        for turn in memory.turns
+    ]
+    parts = {
+        "Earlier in this conversation:\n": "\n".join(lines),
+        "From other conversations:\n": model.clip("\n".join(recalled), budget),
+        "About me: ": model.clip(" ".join(f"{fact.text.rstrip('.')}." for fact in memory.facts), budget),
+    }
+    return "\n\n".join([*(label + text for label, text in parts.items() if text), request])

@@ -26,7 +26,8 @@ _FEWEST_PAGES_TO_REPEAT = 8
 class Matcher:
     """Scores run from 0 to 1, which the best gets."""
 
-    def __init__(self, connection: Connection, scope: Scope) -> None:
+    def __init__(self, connection: Connection, scope: Scope, index: keywords.Index = "passage_words") -> None:
+        self._index = index
         self._connection = connection
         self._scope = scope
         self._page_lengths = np.bincount(scope.pages, scope.lengths)
@@ -36,7 +37,7 @@ class Matcher:
         """Positions in the scope."""
         if match not in self._found:
             ids = self._scope.ids
-            found = keywords.holding(self._connection, match, int(ids[0]), int(ids[-1]))
+            found = keywords.holding(self._connection, match, int(ids[0]), int(ids[-1]), self._index)
             self._found[match] = self._scope.positions(found)[0]
         return self._found[match]
 

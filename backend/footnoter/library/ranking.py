@@ -36,9 +36,7 @@ def rank(
     """Zero for a passage with nothing of its own to show. A cosine is NaN where there is no vector yet."""
     in_passage = matcher.by_passage(query.terms)
     words = _PASSAGE_WORDS * in_passage + _PAGE_WORDS * matcher.by_page(query.terms)
-    meaning = _meaning(cosines)
-    # Words stand in for a missing vector, so that a new document is not ranked below the others.
-    scores = words + _MEANING * np.where(np.isnan(cosines), words, meaning)
+    scores, meaning = with_meaning(words, cosines)
     found = (in_passage > 0) | (meaning > 0)
 
     if rows := dict.fromkeys(query.rows, 1.0):
@@ -59,6 +57,13 @@ def rank(
     if query.pages:
         scores += _named_pages(connection, scope, query.pages, scores)
     return scores
+
+
+def with_meaning(words: Scores, cosines: Scores) -> tuple[Scores, Scores]:
+    """The scores by words and meaning together, and by meaning alone."""
+    meaning = _meaning(cosines)
+    # Words stand in for a missing vector, so that a new document is not ranked below the others.
+    return words + _MEANING * np.where(np.isnan(cosines), words, meaning), meaning
 
 
 def best_first(scores: Scores, positions: Integers) -> Integers:

@@ -61,7 +61,9 @@ class LibraryService:
         on_delete: Callable[[Connection, str], object],
         reranker: Reranker | None = None,
         on_revise: OnRevise | None = None,
+        jobs: Jobs | None = None,
     ) -> None:
+        """Closing the library closes `jobs`, which has to follow the workers that its handlers wait for."""
         self._config = config
         self._database = database
         self._files = FileStore(config.data_dir)
@@ -74,7 +76,7 @@ class LibraryService:
         self._locators = WorkerPool(1, _LOCATE_TIMEOUT_SECONDS, config.parse_memory_mb)
         self._shelver = Shelver(config, database, self._files, self._catalog, self._parsers, on_delete)
         self._reader = Reader(database, self._files, self._catalog, self._parsers, self._spare, config)
-        self._jobs = Jobs(config.data_dir.absolute() / "jobs.db")
+        self._jobs = jobs or Jobs.in_folder(config.data_dir)
         self._builder = VectorBuilder(database, self._catalog, embedder, activity, self._jobs.stopping)
         self._background = BackgroundReader(
             database,

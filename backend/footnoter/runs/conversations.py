@@ -11,7 +11,9 @@ from footnoter.core.errors import FootnoterError
 from footnoter.core.events import RunFinished
 from footnoter.core.results import Plan, Request, Result, Turn
 from footnoter.core.schema import Schema
+from footnoter.memory.forgetting import forget
 from footnoter.runs.replay import stored_result
+from footnoter.store import memories
 from footnoter.store import runs as store
 from footnoter.store.database import Database
 
@@ -108,8 +110,27 @@ class Conversations:
         return await self.get(owner, id)
 
     async def delete(self, owner: str, id: str) -> None:
-        if not await self._database.write(lambda db: store.delete_conversation(db, owner, id)):
-            raise unknown_conversation(id)
+        """With all that was remembered from it."""
+
+        def remove(db: Connection) -> None:
+            if not store.delete_conversation(db, owner, id):
+                raise unknown_conversation(id)
+            forget(db, owner, memories.newest(db, owner, conversation_id=id))
+
+        await self._database.write(remove)
+        await asyncio.to_thread(self._database.erase_deleted)
+
+    async def clear(self, owner: str, id: str, must_exist: bool) -> None:
+        """Removes its turns and its summary. Its id, and what was remembered from it, stay."""
+
+        def empty(db: Connection) -> None:
+            if store.find_conversation(db, owner, id):
+                store.delete_runs(db, id)
+                memories.drop_summaries(db, [id])
+            elif must_exist:
+                raise unknown_conversation(id)
+
+        await self._database.write(empty)
         await asyncio.to_thread(self._database.erase_deleted)
 
 

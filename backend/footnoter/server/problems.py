@@ -17,7 +17,7 @@ _CODES_BY_STATUS = {
     "invalid_cursor unknown_domain unknown_tool",
     403: "foreign_host foreign_origin",
     404: "unknown_document unknown_page unknown_run unknown_conversation unknown_approval unknown_attachment "
-    "no_comparison",
+    "unknown_memory no_comparison",
     409: "ambiguous_document document_not_ready already_decided",
     413: "too_large",
     415: "unsupported_type",

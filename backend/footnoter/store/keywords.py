@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,9 @@ from footnoter.core.pages import Cut, in_context
 from footnoter.core.words import STOP_WORDS
 
 MAX_QUERY_TERMS = 64
+
+# Memories have an index of their own, so that no search of the documents can find one.
+Index = Literal["passage_words", "memory_words"]
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]+")
 # Starting at the digit lets the regex engine skip through prose.
@@ -82,11 +86,25 @@ def remove(connection: Connection, document_id: str) -> None:
         connection.exec_driver_sql("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
 
 
-def holding(connection: Connection, match: str, first: int, last: int) -> NDArray[np.int64]:
+def add_memory(connection: Connection, number: int, text: str) -> None:
+    connection.exec_driver_sql(
+        "INSERT INTO memory_words (rowid, words) VALUES (?, ?)", (number, _indexable(text))
+    )
+
+
+def remove_memories(connection: Connection, numbers: Sequence[int], erase: bool) -> None:
+    connection.exec_driver_sql("DELETE FROM memory_words WHERE rowid = ?", [(n,) for n in numbers])
+    if erase:
+        connection.exec_driver_sql("INSERT INTO memory_words (memory_words) VALUES ('optimize')")
+
+
+def holding(
+    connection: Connection, match: str, first: int, last: int, index: Index = "passage_words"
+) -> NDArray[np.int64]:
     """Ids, from `first` to `last` and whoever owns them, of the passages with a phrase or with "a OR b"."""
     # One string, since a common word would otherwise make a Python row of every passage.
     found = connection.exec_driver_sql(
-        "SELECT group_concat(rowid) FROM passage_words WHERE passage_words MATCH ? AND rowid BETWEEN ? AND ?",
+        f"SELECT group_concat(rowid) FROM {index} WHERE {index} MATCH ? AND rowid BETWEEN ? AND ?",
         (match, first, last),
     ).scalar()
     return np.fromstring(found or "", np.int64, sep=",")

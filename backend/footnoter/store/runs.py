@@ -158,3 +158,16 @@ def unlink_document(db: Connection, document_id: str) -> Sequence[AnyRow]:
     linked = runs_quoting(db, document_id)
     db.execute(run_documents.delete().filter_by(document_id=document_id))
     return linked
+
+
+def delete_runs(db: Connection, conversation_id: str) -> None:
+    db.execute(runs.delete().filter_by(conversation_id=conversation_id))
+
+
+def count_runs(db: Connection, conversation_id: str) -> int:
+    query = sa.select(sa.func.count()).select_from(runs).filter_by(conversation_id=conversation_id)
+    return db.execute(query).scalar_one()
+
+
+def owner_of_conversation(db: Connection, id: str) -> str | None:
+    return db.scalar(sa.select(conversations.c.owner).filter_by(id=id))

@@ -25,6 +25,14 @@ _STORED = np.dtype("<f2")
 Ids = NDArray[np.int64]
 
 
+def pack(vector: Vectors) -> bytes:
+    return vector.astype(_STORED).tobytes()
+
+
+def unpack(blobs: Sequence[bytes]) -> NDArray[np.floating]:
+    return np.frombuffer(b"".join(blobs), _STORED).reshape(len(blobs), -1)
+
+
 def missing(connection: sa.Connection, document_id: str, model: str, limit: int, after: int = 0) -> list[int]:
     """Ids of the document's passages that have no vector from this model."""
     query = (
@@ -39,7 +47,7 @@ def missing(connection: sa.Connection, document_id: str, model: str, limit: int,
 def put(connection: sa.Connection, owner: str, model: str, ids: Sequence[int], vectors: Vectors) -> None:
     connection.execute(passage_vectors.delete().where(passage_vectors.c.passage_id.in_(ids)))
     rows = [
-        {"passage_id": passage_id, "owner": owner, "model": model, "vector": vector.astype(_STORED).tobytes()}
+        {"passage_id": passage_id, "owner": owner, "model": model, "vector": pack(vector)}
         for passage_id, vector in zip(ids, vectors, strict=True)
     ]
     connection.execute(passage_vectors.insert(), rows)
@@ -118,7 +126,7 @@ def _refreshed(connection: sa.Connection, old: Matrix, owner: str, model: str) -
         else:
             numbers, blobs = zip(*connection.execute(stored, {"document": document_id}), strict=True)
             ids.append(np.array(numbers, np.int64))
-            vectors.append(np.frombuffer(b"".join(blobs), _STORED).reshape(len(blobs), -1))
+            vectors.append(unpack(blobs))
         rows[document_id] = slice(count, count + len(ids[-1]))
         count += len(ids[-1])
     return Matrix(rows, np.concatenate(ids), np.concatenate(vectors, dtype=np.float32)) if rows else _EMPTY

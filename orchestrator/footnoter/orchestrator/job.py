@@ -7,6 +7,7 @@ from footnoter.agents.base import Agent, nothing_to_commit
 from footnoter.agents.caller import ModelCaller
 from footnoter.core.documents import Document, Library
 from footnoter.core.events import Emit
+from footnoter.core.memory import NOTHING, Recollection
 from footnoter.core.results import Request, Turn
 
 
@@ -23,3 +24,4 @@ class Job:
     # The agent that the request's `domain` names.
     pinned: str | None = None
     commit: Callable[[], Awaitable[None]] = nothing_to_commit
+    memory: Recollection = NOTHING

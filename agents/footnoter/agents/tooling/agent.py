@@ -108,6 +108,7 @@ def _prepare(
         max_steps=context.request.max_steps or DEFAULT_MAX_STEPS,
         notes="\n".join([*findings, *(item.text for item in context.earlier_evidence if item.document_id)]),
         earlier_calls=[call for turn in turns for call in turn.result.tool_calls if call.server in names],
+        facts=context.memory.facts,
         reply=context.request.query if replied else "",
         done_before=[call for call in done_before if call.server in names],
     )

@@ -9,6 +9,7 @@ from typing import Any
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.tooling import grounding
 from footnoter.agents.tooling.dates import dates_in
+from footnoter.agents.tooling.remembered import remembered_arguments
 from footnoter.agents.tooling.results import (
     Option,
     called_so,
@@ -21,6 +22,7 @@ from footnoter.agents.tooling.results import (
 from footnoter.agents.tooling.round_trips import settled_leg
 from footnoter.agents.tooling.wording import VERBS, name_words
 from footnoter.core.arguments import parameters_of, required_of
+from footnoter.core.memory import Remembered
 from footnoter.core.model import JsonObject, Message, Prompt
 from footnoter.core.replies import object_schema, read_object
 from footnoter.core.results import ToolCall
@@ -55,6 +57,7 @@ class Material:
     earlier_calls: Sequence[ToolCall]
     rules: Sequence[str] = ()
     today: date = field(default_factory=date.today)
+    facts: Sequence[Remembered] = ()
 
     def offered(self, parameter: str) -> list[Option]:
         return offered(parameter, self.calls) or offered(parameter, self.earlier_calls)
@@ -237,6 +240,7 @@ def verified(tool: Tool, slots: Slots, proposed: JsonObject, material: Material)
         if value not in (None, "", []):
             accepted[name] = value
     arguments = _in_their_roles(accepted, list(slots.open), said) | slots.settled
+    arguments |= remembered_arguments(tool, arguments, material.request, material.facts)
     return {name: arguments[name] for name in parameters_of(tool) if name in arguments}
 
 

@@ -11,6 +11,7 @@ from footnoter.agents.tooling.matching import Wording, shortlist
 from footnoter.agents.tooling.session import ToolSession
 from footnoter.agents.tooling.wording import shared_terms
 from footnoter.core.arguments import compact, parameters_of, signature
+from footnoter.core.memory import Remembered
 from footnoter.core.results import ToolCall, Turn
 from footnoter.core.tools import Skill
 
@@ -45,6 +46,7 @@ class ToolTask:
     # When the request was cut short by a question: the person's reply, and what was done before it.
     reply: str = ""
     done_before: Sequence[ToolCall] = field(default=())
+    facts: Sequence[Remembered] = ()
 
     @property
     def small(self) -> bool:
@@ -76,7 +78,15 @@ class ToolTask:
     def material(self, name: str, rules: Sequence[str] = ()) -> Material:
         focus = ", ".join(filter(None, [*self.wording.asks.get(name, ()), self.wording.acts_on_result]))
         calls = [*self.done_before, *self.session.calls]
-        return Material(self.request, f"{focus} {self.reply}", self.notes, calls, self.earlier_calls, rules)
+        return Material(
+            self.request,
+            f"{focus} {self.reply}",
+            self.notes,
+            calls,
+            self.earlier_calls,
+            rules,
+            facts=self.facts,
+        )
 
     def tool_list(self) -> str:
         lines = []
@@ -103,6 +113,9 @@ class ToolTask:
         """The request, with the conversation's and this step's calls so far."""
         notes = self.model.clip(self.notes, 300 if self.small else 3000) if with_notes else ""
         lines = [f"Notes from the documents: {notes}"] if notes else []
+        if self.facts and not self.small:
+            said = " ".join(f"“{fact.text}”" for fact in self.facts)
+            lines.append(f"The user said before (use it only for what the task leaves out): {said}")
         if self.last_turn and not self.small:
             # The task may be the reply to a question that the model asked in its own words.
             lines.append(f"Earlier request: {self.model.clip(self.last_turn.query, 200)}")

@@ -16,7 +16,7 @@ from footnoter.server.sse import EVENT_RESPONSES, event_stream
 router = APIRouter(tags=["chat"])
 
 _SESSIONS = uuid.UUID("0b6f3f1e-52c4-4d0b-8f0e-3a7d9c41e6a2")
-_CURRENT = "Current chat"
+CURRENT_CHAT = "Current chat"
 
 
 class ChatMessage(Schema):
@@ -50,12 +50,16 @@ class ChatResult(Result):
     response: str
 
 
+def session_id(owner: str, name: str) -> str:
+    return str(uuid.uuid5(_SESSIONS, f"{owner}/{name}"))
+
+
 async def _start(app: App, owner: str, chat: Chat) -> str:
     *earlier, latest = chat.messages or [ChatMessage(role="user", content=chat.message or "")]
     request = Request(query=latest.content, **chat.model_dump(include=set(Options.model_fields)))
-    name = chat.session_name or (_CURRENT if chat.message else None)
+    name = chat.session_name or (CURRENT_CHAT if chat.message else None)
     if not request.conversation_id and (name or earlier):
-        id = str(uuid.uuid5(_SESSIONS, f"{owner}/{name}") if name else uuid.uuid4())
+        id = session_id(owner, name) if name else str(uuid.uuid4())
         exchanges = [
             (asked.content, answered.content)
             for asked, answered in pairwise(earlier)

@@ -1,8 +1,49 @@
 """What is remembered across conversations, and summaries of long ones."""
 
+import sqlalchemy as sa
+from alembic import op
+
 revision = "0006"
 down_revision = "0005"
 
 
 def upgrade() -> None:
-    pass
+    op.create_table(
+        "memories",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("id", sa.String, nullable=False, unique=True),
+        sa.Column("owner", sa.String, nullable=False),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("text", sa.Text, nullable=False),
+        sa.Column("subject", sa.Text, nullable=False),
+        sa.Column("value", sa.Text, nullable=False),
+        sa.Column("conversation_id", sa.String, nullable=False),
+        sa.Column("run_id", sa.String, nullable=False),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("model", sa.String),
+        sa.Column("vector", sa.LargeBinary),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("memories_by_owner", "memories", ["owner", "kind", "number"])
+    op.create_table(
+        "memory_uses",
+        sa.Column("run_id", sa.String, primary_key=True),
+        sa.Column("memory_id", sa.String, primary_key=True),
+        sa.Column("owner", sa.String, nullable=False),
+    )
+    op.create_index("memory_uses_by_memory", "memory_uses", ["memory_id"])
+    op.create_table(
+        "summaries",
+        sa.Column(
+            "conversation_id",
+            sa.String,
+            sa.ForeignKey("conversations.id", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+        sa.Column("owner", sa.String, nullable=False),
+        sa.Column("lines", sa.JSON, nullable=False),
+    )
+    op.execute(
+        "CREATE VIRTUAL TABLE memory_words USING fts5(words,"
+        " tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co Mc Mn'\")"
+    )

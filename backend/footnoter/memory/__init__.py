@@ -1,0 +1,1 @@
+"""What is remembered of a person across conversations, and summaries of long ones."""
