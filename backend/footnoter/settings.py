@@ -23,6 +23,10 @@ def _from_json(value: object) -> object:
     return json.loads(value) if isinstance(value, str) else value
 
 
+def _from_commas(value: object) -> object:
+    return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="FOOTNOTER_", env_file=".env", env_ignore_empty=True, extra="ignore", populate_by_name=True
@@ -53,6 +57,7 @@ class Settings(BaseSettings):
     party_mcp_url: str | None = _usual("PARTY_MCP_URL")
     tool_secret: str | None = Field(default=None, repr=False)
     tool_policies: Annotated[dict[str, Policy], NoDecode, BeforeValidator(_from_json)] = {}
+    tool_servers: Annotated[list[str], NoDecode, BeforeValidator(_from_commas)] = []
 
     memory: bool = True
     recent_turns: int = Field(default=6, ge=1, le=100)

@@ -3,14 +3,18 @@
 import importlib
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from footnoter.core.errors import FootnoterError
+from footnoter.core.grants import AllGranted, Grants
+from footnoter.core.sandbox import NoSandbox, Sandbox
 from footnoter.mcp_servers.callers import Callers
 from footnoter.settings import Settings
+from footnoter.standard_servers import STANDARD, Provisions, switched_on
 from footnoter.store.bookings import SqlBookingStore
 from footnoter.store.database import Database
 from footnoter.tools.config import ServerConfig, read_mcp_config
@@ -18,6 +22,11 @@ from footnoter.tools.hub import ToolHub
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
+
+# -P keeps the working folder, which tools can write to, off the import path.
+_TOOL_SERVER = ("-P", "-m", "footnoter.cli.main", "tool-server", "--transport", "stdio")
+# A tool that has a slow model write at length.
+_STANDARD_TIMEOUT_SECONDS = 600.0
 
 # What the planner knows of a separate server that is down, so that a request for it gets told how to fix it.
 _DOMAINS = {
@@ -42,14 +51,24 @@ _DOMAINS = {
 
 
 def build_tools(
-    settings: Settings, database: Database, workspace: ServerConfig | None = None
+    settings: Settings,
+    database: Database,
+    workspace: ServerConfig | None = None,
+    *,
+    sandbox: Sandbox | None = None,
+    grants: Grants | None = None,
+    stdio_environment: Mapping[str, str] | None = None,
 ) -> tuple[ToolHub, list[str]]:
-    """The hub, and what is wrong with the `mcpServers` file. A bad file costs only its own servers."""
+    """The hub, and what is wrong with the `mcpServers` file. A bad file costs only its own servers.
+
+    With `stdio_environment`, each standard server runs in a process of its own that has those variables.
+    """
     owners_folder = settings.data_dir / "workspaces"
     configs = [
         _domain("travel", settings.travel_mcp_url, settings, database),
         _domain("party", settings.party_mcp_url, settings, database),
         workspace or local_workspace(lambda owner: owners_folder / owner),
+        *_standard(Provisions(settings, sandbox or NoSandbox(), grants or AllGranted()), stdio_environment),
     ]
     problems: list[str] = []
     if settings.mcp_config:
@@ -75,12 +94,34 @@ def local_workspace(
 
 
 def workspace_over_stdio(folder: Path, protected: Sequence[Path] = ()) -> ServerConfig:
-    # -P keeps the working folder, which tools can write to, off the import path.
-    command = ["-P", "-m", "footnoter.cli.main", "tool-server", "workspace", "--transport", "stdio"]
-    command += [f"--protect={path}" for path in protected]
+    command = [*_TOOL_SERVER, "workspace", *(f"--protect={path}" for path in protected)]
     return ServerConfig(
         "workspace", command=sys.executable, args=[*command, "--folder", str(folder)], trusted=True
     )
+
+
+def _standard(provisions: Provisions, stdio_environment: Mapping[str, str] | None) -> Iterator[ServerConfig]:
+    on = switched_on(provisions.settings)
+    for standard in STANDARD:
+        name, lack = standard.name, standard.lacks(provisions.settings)
+        config = ServerConfig(
+            name,
+            factory=partial(standard.build, provisions, Callers.trusting()),
+            trusted=True,
+            description=standard.purpose,
+            known_tools=standard.tools,
+            timeout_seconds=_STANDARD_TIMEOUT_SECONDS,
+        )
+        if name not in on:
+            fix = f"It reaches the internet. To switch it on, add {name} to FOOTNOTER_TOOL_SERVERS."
+            yield replace(config, dormant="off", fix=f"{fix} {lack or ''}".strip())
+        elif lack:
+            yield replace(config, dormant="unavailable", fix=lack)
+        elif stdio_environment is None:
+            yield config
+        else:
+            arguments = (*_TOOL_SERVER, name)
+            yield replace(config, factory=None, command=sys.executable, args=arguments, env=stdio_environment)
 
 
 def _domain(name: str, url: str | None, settings: Settings, database: Database) -> ServerConfig:

@@ -18,7 +18,7 @@ def test_tools_and_skills_are_listed_as_discovered(post, api):
     skills = {skill["name"]: skill["sequence"] for skill in ok(api.get("/skills?domain=travel"))["skills"]}
     assert len(skills) == 3 and skills["Quick flight"][:2] == ["search_flights", "book_flight"]
     assert problem(api.get("/skills?domain=nonesuch")) == (400, "unknown_domain")
-    assert states(api) == dict.fromkeys(["travel", "party", "workspace", "post"], "ready")
+    assert states(api).items() >= dict.fromkeys(["travel", "party", "workspace", "post"], "ready").items()
     assert "post_agent" in [agent["name"] for agent in ok(api.get("/agents"))["agents"]]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl
 
 
 @dataclass
@@ -14,11 +15,13 @@ class Received:
     path: str
     headers: dict
     body: dict | None
+    query: dict = field(default_factory=dict)
+    method: str = "POST"
 
 
 @dataclass
 class Reply:
-    """A JSON `body`, or a stream of `chunks`. `cut` drops the connection after the last chunk."""
+    """A `body` of JSON or of bytes, or a stream of `chunks`. `cut` drops the connection after the last chunk."""
 
     body: object = None
     status: int = 200
@@ -42,7 +45,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         data = self.rfile.read(int(self.headers.get("content-length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Received(self.path.partition("?")[0], headers, json.loads(data) if data else None)
+        path, _, query = self.path.partition("?")
+        is_form = "urlencoded" in headers.get("content-type", "")
+        body = dict(parse_qsl(data.decode())) if is_form else json.loads(data) if data else None
+        request = Received(path, headers, body, dict(parse_qsl(query)), self.command)
         self.server.requests.append(request)
         reply = self.server.respond(request)
         self.send_response(reply.status)
@@ -56,8 +62,10 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_POST
 
     def _send_json(self, reply):
-        data = json.dumps(reply.body).encode()
-        self.send_header("content-type", "application/json")
+        data = reply.body
+        if not isinstance(data, bytes):
+            data = json.dumps(data).encode()
+            self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)

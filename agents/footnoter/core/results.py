@@ -99,6 +99,7 @@ class Evidence(Schema):
     location: str | None = None
     tool: str | None = None
     url: str | None = None
+    by_model: bool = Field(default=False, description="A model wrote it for a tool, so it proves nothing.")
 
 
 class Citation(Schema):

@@ -12,6 +12,8 @@ from footnoter.core.schema import Schema
 Policy = Literal["allow", "ask", "deny"]
 # `direct` is a plain function call; the others are MCP transports.
 Wiring = Literal["direct", "in-process", "stdio", "http", "sse"]
+# A server that is not started: it is not switched on, or it lacks something such as credentials.
+Dormancy = Literal["off", "unavailable"]
 
 
 class Tool(Schema):
@@ -55,8 +57,8 @@ class ToolServer(Schema):
     name: str
     description: str
     examples: list[str] = []
-    state: Literal["connecting", "ready", "down"]
-    # For a server that is down: the cause and the fix.
+    state: Literal["connecting", "ready", "down", Dormancy]
+    # For a server that is not ready: the cause and the fix.
     detail: str = ""
     wiring: Wiring
     tools: list[Tool] = []

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from importlib.resources import files
 from typing import Any, TypeVar
 
@@ -12,11 +12,13 @@ from mcp_types import CallToolResult, InputRequiredResult, TextContent, ToolAnno
 from pydantic import ValidationError
 
 from footnoter.core.errors import FootnoterError
+from footnoter.core.run_model import RunModel, lending
 from footnoter.core.schema import Schema
 from footnoter.mcp_servers.callers import Callers
 
 KEYWORDS_KEY = "footnoter/keywords"
 EXAMPLES_KEY = "footnoter/examples"
+POLICY_KEY = "footnoter/policy"
 _MAX_FAULTS = 5
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,6 +31,9 @@ class BundledServer(MCPServer):
         # With a log level, the SDK would configure logging for the whole process.
         super().__init__(name, instructions=instructions, log_level=None)
         self._callers = callers
+        # For a server in a process of its own, where no run lends a model.
+        self.own_model: Callable[[], Awaitable[RunModel | None]] | None = None
+        self._model_users: set[str] = set()
         package = files("footnoter.mcp_servers") / name
         self._examples: dict[str, list[str]] = json.loads((package / "examples.json").read_bytes())
 
@@ -44,16 +49,33 @@ class BundledServer(MCPServer):
             return json.dumps(listing)
 
     def offer(
-        self, keywords: str, *, read_only: bool = False, destructive: bool = False
+        self,
+        keywords: str,
+        *,
+        read_only: bool = False,
+        destructive: bool = False,
+        open_world: bool = False,
+        asks: bool = False,
+        uses_model: bool = False,
     ) -> Callable[[Function], Function]:
-        """Registers a tool. `keywords` are the comma-separated phrases with which people ask for it."""
-        hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=destructive, open_world_hint=False)
+        """Registers a tool. `keywords` are the comma-separated phrases with which people ask for it.
+
+        An `open_world` tool reaches an outside service. One that `asks` waits for approval, unless the operator
+        allows it. One that `uses_model` finds it with `lent_model`.
+        """
+        hints = ToolAnnotations(
+            read_only_hint=read_only, destructive_hint=destructive, open_world_hint=open_world
+        )
 
         def register(function: Function) -> Function:
-            meta = {
+            meta: dict[str, Any] = {
                 KEYWORDS_KEY: keywords.split(", "),
                 EXAMPLES_KEY: self._examples.get(function.__name__, []),
             }
+            if asks:
+                meta[POLICY_KEY] = "ask"
+            if uses_model:
+                self._model_users.add(function.__name__)
             return self.tool(annotations=hints, meta=meta)(function)
 
         return register
@@ -68,6 +90,9 @@ class BundledServer(MCPServer):
             if context is not None:
                 # A wrong secret is refused by every tool, also those that need no owner.
                 self.owner(context)
+            if self.own_model and name in self._model_users:
+                with lending(await self.own_model()):
+                    return await super().call_tool(name, arguments, context)
             return await super().call_tool(name, arguments, context)
         except FootnoterError as error:
             raise ToolError(error.detail) from None

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from footnoter.core.errors import FootnoterError
-from footnoter.core.tools import Policy, Wiring
+from footnoter.core.tools import Dormancy, Policy, Wiring
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
@@ -54,6 +54,10 @@ class ServerConfig:
     timeout_seconds: float = DEFAULT_TIMEOUT_SECONDS
     # What to do when the server is down.
     fix: str = ""
+    # Listed, with `fix` as the reason, but never started.
+    dormant: Dormancy | None = None
+    # The names of its tools, by which a request may ask for a server that is dormant.
+    known_tools: Sequence[str] = ()
     # Values that came from ${VAR}, which are kept out of messages wherever they were used.
     expanded: Sequence[str] = field(default=(), repr=False)
 

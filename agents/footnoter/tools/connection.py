@@ -66,7 +66,8 @@ class Connection:
             name=config.name,
             description=config.description or config.name.replace("_", " "),
             examples=list(config.examples),
-            state="connecting",
+            state=config.dormant or "connecting",
+            detail=config.fix if config.dormant else "",
             wiring=config.wiring,
         )
         self.attempted = asyncio.Event()
@@ -77,12 +78,14 @@ class Connection:
         self._listing: object = None
         self._described = self.server
         self._scope: anyio.CancelScope | None = None
-        self._closed = False
+        self._closed = bool(config.dormant)
         self._wanted = asyncio.Event()
         self._outcome = asyncio.Event()
         self._failed_attempts = 0
         self._unanswered_calls = 0
         self._open_until = 0.0
+        if config.dormant:
+            self.attempted.set()
 
     async def acquire(self) -> Live | None:
         """The live link, after at most one bounded attempt to connect."""

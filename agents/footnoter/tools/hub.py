@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from footnoter.core.errors import FootnoterError
 from footnoter.core.model import JsonObject
 from footnoter.core.tools import Policy, Tool, ToolOutput, ToolServer, Toolset
 from footnoter.tools.calling import call_tool
-from footnoter.tools.config import ServerConfig
+from footnoter.tools.config import ServerConfig, server_name
 from footnoter.tools.connection import Connection, Patience
 
 _CLOSE_SECONDS = 5.0
@@ -66,6 +67,19 @@ class ToolHub:
     def servers(self) -> Sequence[ToolServer]:
         return [connection.server for connection in self._connections.values()]
 
+    def refuse_dormant(self, names: Sequence[str]) -> None:
+        """Says how to get a server that a request names, by its own name or a tool's, and that isn't started."""
+        offered = {tool.name for server in self.servers() for tool in server.tools}
+        for config in (connection.config for connection in self._connections.values()):
+            by_name = any(server_name(name.partition(".")[0]) == config.name for name in names)
+            by_tool = any(name in config.known_tools and name not in offered for name in names)
+            if config.dormant == "off" and (by_name or by_tool):
+                raise FootnoterError("tool_server_off", f"The {config.name} tool server is off. {config.fix}")
+            if config.dormant and by_tool:
+                raise FootnoterError(
+                    "tool_server_unavailable", f"The {config.name} tool server is unavailable. {config.fix}"
+                )
+
     def toolset(self, owner: str) -> Toolset:
         return _OwnerTools(self._connections, owner)
 
@@ -76,7 +90,7 @@ class _OwnerTools:
     owner: str
 
     def servers(self) -> Sequence[ToolServer]:
-        return [connection.server for connection in self.connections.values()]
+        return [each.server for each in self.connections.values() if each.config.dormant != "off"]
 
     async def ready(self, server: str) -> ToolServer:
         connection = self.connections.get(server)

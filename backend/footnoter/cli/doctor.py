@@ -178,6 +178,10 @@ async def _tool_servers(settings: Settings) -> list[Finding]:
             findings.append(
                 Finding(f"tools {server.name}", "ok", f"{len(server.tools)} tools, {server.wiring}.")
             )
+        elif server.state in ("off", "unavailable"):
+            findings.append(
+                Finding(f"tools {server.name}", "note", f"{server.state.capitalize()}. {server.detail}")
+            )
         else:
             findings.append(
                 Finding(f"tools {server.name}", "problem", server.detail or "It has not answered yet.")

@@ -58,7 +58,7 @@ def run(
     trace: Trace = False,
     max_steps: Annotated[int, typer.Option(help="The most tool calls to make.")] = 10,
     mcp: Annotated[
-        bool, typer.Option("--mcp", help="Reach the same tools through a stdio MCP server.")
+        bool, typer.Option("--mcp", help="Reach the same tools through stdio MCP servers.")
     ] = False,
     strategy: Annotated[str, typer.Option(help="auto, skill, react or rewoo.")] = "auto",
     refine: Annotated[bool, typer.Option("--refine", help="Polish the answer in one more call.")] = False,
@@ -91,10 +91,10 @@ def chat(provider: Provider = None, model: Model = None, trace: Trace = False) -
 
 @app.command()
 def tool_server(
-    name: Annotated[str, typer.Argument(help="travel, party or workspace.")],
+    name: Annotated[str, typer.Argument(help="travel, party, workspace, or a standard server.")],
     transport: Literal["stdio", "http", "sse"] = "http",
     port: Annotated[
-        int | None, typer.Option(help="8001 for travel, 8002 for party, 8003 for workspace.")
+        int | None, typer.Option(help="8001 for travel, 8002 for party, 8003 for workspace, then the rest.")
     ] = None,
     folder: Annotated[
         Path | None, typer.Option(help="The workspace's folder; the current one if unset.")

@@ -1,6 +1,7 @@
 """`footnoter run`. It uses no library and starts no job, so it works beside a server."""
 
 import asyncio
+import os
 import time
 import uuid
 from collections.abc import Callable
@@ -48,6 +49,17 @@ def run_task(request: Request, over_mcp: bool, log_file: Path | None, display: D
     return asyncio.run(_run(request, over_mcp, log_file, display))
 
 
+def _environment_for(request: Request) -> dict[str, str]:
+    """A standard server in its own process reads the same settings, and uses the model that the task names."""
+    environment = dict(os.environ)
+    if request.provider:
+        environment["FOOTNOTER_PROVIDER"] = request.provider
+        environment.pop("FOOTNOTER_MODEL", None)
+    if request.model:
+        environment["FOOTNOTER_MODEL"] = request.model
+    return environment
+
+
 async def _run(request: Request, over_mcp: bool, log_file: Path | None, display: Display) -> Result:
     settings, folder = load_settings(), Path.cwd()
     async with AsyncExitStack() as stack:
@@ -69,7 +81,10 @@ async def _run(request: Request, over_mcp: bool, log_file: Path | None, display:
             else local_workspace(lambda _: folder, direct=True, protected=protected)
         )
         hub, problems = build_tools(
-            settings, stack.enter_context(closing(open_database(settings))), workspace
+            settings,
+            stack.enter_context(closing(open_database(settings))),
+            workspace,
+            stdio_environment=_environment_for(request) if over_mcp else None,
         )
         hub.start()
         stack.push_async_callback(hub.aclose)

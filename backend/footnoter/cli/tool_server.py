@@ -5,20 +5,28 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import uvicorn
 from mcp.server.mcpserver import MCPServer
 
 from footnoter.cli.listening import listen
 from footnoter.core.errors import FootnoterError
+from footnoter.core.grants import AllGranted
+from footnoter.core.run_model import RunModel
+from footnoter.core.sandbox import NoSandbox
 from footnoter.mcp_servers.callers import Callers
 from footnoter.mcp_servers.party import server as party
 from footnoter.mcp_servers.travel import server as travel
 from footnoter.mcp_servers.workspace import server as workspace
-from footnoter.settings import load_settings
+from footnoter.settings import Settings, load_settings
+from footnoter.standard_servers import STANDARD, Provisions, Standard
+
+if TYPE_CHECKING:
+    from footnoter.llm.service import LLMService
 
 PORTS = {"travel": 8001, "party": 8002, "workspace": 8003}
+PORTS |= {standard.name: port for port, standard in enumerate(STANDARD, 8004)}
 _HOST = "127.0.0.1"
 _DRAIN_SECONDS = 2
 
@@ -50,10 +58,40 @@ def run_tool_server(
             uvicorn.Server(config).run([listener])
 
 
+class _DefaultModel:
+    """Set up at the first call that needs it, so that the server starts quickly."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._models: LLMService | None = None
+
+    async def __call__(self) -> RunModel | None:
+        from footnoter.agents.caller import ModelCaller
+        from footnoter.wiring import build_models
+
+        self._models = self._models or build_models(self._settings)
+        choice = await self._models.choose(None, None)
+        if choice.provider == "extractive" and self._settings.provider == "auto":
+            choice = await self._models.choose("local")
+        model = await choice.load(lambda *_: None)
+        return ModelCaller(model, lambda _: None) if model else None
+
+
+def _standard(standard: Standard, settings: Settings, callers: Callers) -> MCPServer:
+    if lack := standard.lacks(settings):
+        raise FootnoterError("tool_server_unavailable", f"The {standard.name} server can't start. {lack}")
+    server = standard.build(Provisions(settings, NoSandbox(), AllGranted()), callers)
+    server.own_model = _DefaultModel(settings)
+    return server
+
+
 @contextmanager
 def _open(name: str, folder: Path | None, protected: Sequence[Path]) -> Iterator[MCPServer]:
     settings = load_settings()
     callers = Callers.with_secret(settings.tool_secret)
+    if standard := next((standard for standard in STANDARD if standard.name == name), None):
+        yield _standard(standard, settings, callers)
+        return
     if name == "workspace":
         served = (folder or Path.cwd()).expanduser().absolute()
         if not served.is_dir():

@@ -64,6 +64,7 @@ class Admission:
     async def admit(self, owner: str, request: Request, resuming: str | None = None) -> Admitted:
         """`resuming` is the id of the run, if it has started before."""
         choice = await self.models.choose(request.provider or None, request.model or None)
+        self.tools.hub.refuse_dormant([request.domain or ""])
         tool_agents = agents_of(await self.tools.toolset(owner, request.tools), self.intents)
         library = self.library.view(owner)
         documents = await library.documents()

@@ -26,6 +26,7 @@ class ToolAccess:
         if names is None:
             return toolset
         if unknown := unmatched(toolset.servers(), names):
+            self.hub.refuse_dormant(unknown)
             raise FootnoterError(
                 "unknown_tool", f"No tool or server is called {unknown[0]!r}. GET /tools lists them."
             )

@@ -14,7 +14,7 @@ from footnoter.core.schema import Schema
 
 _CODES_BY_STATUS = {
     400: "unknown_provider unknown_model provider_not_configured model_required context_overflow "
-    "invalid_cursor unknown_domain unknown_tool",
+    "invalid_cursor unknown_domain unknown_tool tool_server_off",
     403: "foreign_host foreign_origin",
     404: "unknown_document unknown_page unknown_run unknown_conversation unknown_approval unknown_attachment "
     "unknown_memory no_comparison",

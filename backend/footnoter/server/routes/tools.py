@@ -22,6 +22,7 @@ class Skills(Schema):
 
 async def _servers(app: App, owner: str, domain: str | None) -> tuple[list[ToolServer], list[str]]:
     toolset = await app.tool_access.toolset(owner)
+    app.tools.refuse_dormant([domain or ""])
     pinned = pinned_agent(domain, agents_of(toolset))
     servers = [server for server in toolset.servers() if pinned in (None, f"{server.name}_agent")]
     return servers, [

@@ -18,6 +18,7 @@ _LEGENDS = {
     "model": "*† General knowledge from the model, not verified.*",
     "unsupported": "*‡ Not borne out by the sources.*",
 }
+_WRITTEN_BY_MODEL = "*† Written by the model, not verified.*"
 _ALL_GENERAL = "*General knowledge from the model, not verified.*"
 
 
@@ -40,6 +41,7 @@ class CheckedText:
         self._pending = ""
         self._at_line_start = True
         self._in_code = False
+        self._legends = dict(_LEGENDS)
 
     @property
     def draft(self) -> str:
@@ -84,7 +86,7 @@ class CheckedText:
         self.text = self.text.rstrip()
         used = {claim.source for claim in self.claims}
         if self._sources:
-            self.text += "".join(f"\n\n{line}" for source, line in _LEGENDS.items() if source in used)
+            self.text += "".join(f"\n\n{line}" for source, line in self._legends.items() if source in used)
         elif used:
             self.text += f"\n\n{_ALL_GENERAL}"
         return self
@@ -120,7 +122,7 @@ class CheckedText:
     def _add_sentence(self, sentence: str) -> None:
         sources = () if self._kind == "general knowledge" else self._sources
         parts = label_sentence(sentence, sources, self._kind == "mixed" or not sources)
-        if self._kind == "quotation" and not all(part.quotes for part in parts):
+        if self._kind == "quotation" and not all(part.quotes or part.by_tool for part in parts):
             parts = [Labelled(without_marks(sentence), None)]
         for index, part in enumerate(parts):
             self.text += " " * bool(index)
@@ -131,6 +133,8 @@ class CheckedText:
         self.text += part.text
         if part.source is None:
             return
+        if part.by_tool:
+            self._legends["model"] = _WRITTEN_BY_MODEL
         in_reading_order = sorted(part.quotes, key=lambda quote: (quote.source.evidence.n, quote.start))
         numbers = sorted({self._number(quote) for quote in in_reading_order})
         end = len(self.text)
@@ -145,7 +149,7 @@ class CheckedText:
         key = (evidence.n, quote.start)
         if key not in self._numbers:
             self._numbers[key] = len(self.citations) + 1
-            origin = evidence.model_dump(exclude={"n", "text", "context", "start"})
+            origin = evidence.model_dump(exclude={"n", "text", "context", "start", "by_model"})
             self.citations.append(
                 Citation(n=self._numbers[key], quote=quote.text, start=evidence.start + quote.start, **origin)
             )

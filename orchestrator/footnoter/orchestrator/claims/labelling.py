@@ -27,6 +27,8 @@ class Labelled:
     text: str
     source: ClaimSource | None
     quotes: Sequence[Quote] = field(default=())
+    # A model wrote it for a tool, as with a translation.
+    by_tool: bool = False
 
 
 def without_marks(text: str, had_sources: bool = True) -> str:
@@ -63,6 +65,8 @@ def _label(sentence: str, sources: Sequence[Source], general_knowledge: bool) ->
     if quotes := find_support(
         statement, [s for s in sources if s.evidence.document in named] or sources, cited
     ):
+        if any(quote.source.evidence.by_model for quote in quotes):
+            return Labelled(text, "model", by_tool=True)
         from_document = any(quote.source.evidence.document_id for quote in quotes)
         # The document has the inputs of a calculation, but not its result.
         from_document = from_document and not any(quote.result for quote in quotes)
