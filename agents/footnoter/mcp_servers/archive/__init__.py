@@ -1,0 +1,1 @@
+"""Searches arXiv, the Internet Archive and the Wayback Machine."""

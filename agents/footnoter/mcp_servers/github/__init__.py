@@ -1,0 +1,1 @@
+"""Reads GitHub, reviews pull requests, and writes and runs code."""

@@ -1,0 +1,1 @@
+"""Finds tracks for a mood on Spotify."""
