@@ -1,8 +1,8 @@
 """Puts a service's text into a Markdown result, where it can add no link, image or structure."""
 
 import re
-from urllib.parse import quote
 
+from footnoter.core.attribution import WebSource, web_address
 from footnoter.core.sentences import sentence_spans
 from footnoter.mcp_servers.bundled import literal
 
@@ -50,9 +50,12 @@ def code_block(text: str, language: str = "") -> str:
 
 def link(title: str, url: str) -> str:
     """Only the title, unless the address is a web address."""
-    if not re.match(r"(?i)https?://", url):
-        return inline(title)
-    return f"[{inline(title)}]({quote(url, safe=':/?#@&=+$,;%~')})"
+    return f"[{inline(title)}]({address})" if (address := web_address(url)) else inline(title)
+
+
+def cited(url: str, title: str, text: str) -> list[WebSource]:
+    """The page as the source of `text`, unless its address is no web address."""
+    return [WebSource(url=url, title=shortened(title), text=text)] if web_address(url) else []
 
 
 def _more_backticks_than(text: str, at_least: int) -> str:

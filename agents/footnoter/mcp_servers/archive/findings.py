@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from footnoter.core.attribution import Attributed
 from footnoter.core.errors import FootnoterError
 from footnoter.core.schema import Schema
 from footnoter.core.words import STOP_WORDS
-from footnoter.mcp_servers.quoting import inline, link
+from footnoter.mcp_servers.quoting import cited, inline, link
 
 MOST_TERMS = 20
 _MOST_AUTHORS = 3
@@ -25,7 +26,7 @@ class Work(Schema):
     pdf_url: str | None = None
 
 
-class Works(Schema):
+class Works(Attributed):
     kind: Literal["works"] = "works"
     total: int
     works: list[Work]
@@ -46,7 +47,12 @@ def search_terms(topic: str) -> list[str]:
     return terms
 
 
-def listing(service: str, topic: str, found: Works, page: int) -> str:
+def presented(service: str, topic: str, found: Works, page: int) -> tuple[str, Works]:
+    sources = [source for work in found.works for source in cited(work.url, work.title, _line(work))]
+    return _listing(service, topic, found, page), found.model_copy(update={"sources": sources})
+
+
+def _listing(service: str, topic: str, found: Works, page: int) -> str:
     about = f"for “{inline(topic)}”"
     if not found.works:
         if page > 1 and found.total:

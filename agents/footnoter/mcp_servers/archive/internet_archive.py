@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from footnoter.core.attribution import Attributed
 from footnoter.core.errors import FootnoterError
-from footnoter.core.schema import Schema
 from footnoter.mcp_servers.archive.findings import Work, Works, search_terms
-from footnoter.mcp_servers.quoting import code_span, gist, inline, link, shortened
+from footnoter.mcp_servers.quoting import cited, code_span, gist, inline, link, shortened
 from footnoter.mcp_servers.web import ServiceError, WebService
 
 _FIELDS = ("identifier", "title", "creator", "date", "description")
@@ -70,7 +70,7 @@ class _Availability(BaseModel):
     archived_snapshots: _Snapshots
 
 
-class Snapshot(Schema):
+class Snapshot(Attributed):
     kind: Literal["snapshot"] = "snapshot"
     page: str
     # None when there is no snapshot.
@@ -103,11 +103,11 @@ class InternetArchive:
             return f"The Wayback Machine reports no snapshot of {code_span(url)}.", Snapshot(page=url)
         taken = f"{closest.timestamp[:4]}-{closest.timestamp[4:6]}-{closest.timestamp[6:8]}"
         address = re.sub(r"^http://web\.archive\.org/", "https://web.archive.org/", closest.url)
-        which = f"snapshot of {code_span(url)} closest to {inline(when)}" if wanted else f"latest snapshot of {code_span(url)}"
-        text = f"The Wayback Machine's {which} was taken on {taken}: {link('open the snapshot', address)}."
+        which = f"snapshot closest to {when}" if wanted else "latest snapshot"
+        text = f"For {code_span(url)}, the Wayback Machine's {link(which, address)} was taken on {taken}."
         if closest.status != "200":
             text += f" The page answered with status {inline(closest.status)} then."
-        return text, Snapshot(page=url, snapshot_url=address, taken=taken)
+        return text, Snapshot(page=url, snapshot_url=address, taken=taken, sources=cited(address, url, text))
 
 
 def timestamp(when: str) -> str | None:

@@ -8,7 +8,7 @@ from mcp_types import CallToolResult
 from pydantic import Field
 
 from footnoter.mcp_servers.archive.arxiv import Arxiv
-from footnoter.mcp_servers.archive.findings import Works, listing
+from footnoter.mcp_servers.archive.findings import Works, presented
 from footnoter.mcp_servers.archive.internet_archive import InternetArchive, Snapshot
 from footnoter.mcp_servers.bundled import BundledServer, reply
 from footnoter.mcp_servers.callers import Callers
@@ -36,6 +36,7 @@ def build(archives: Archives, callers: Callers) -> MCPServer:
         "arxiv, preprint, research papers, scientific papers, academic papers, find papers, search papers, "
         "recent papers, latest papers",
         read_only=True,
+        open_world=True,
     )
     async def arxiv_research_search(
         topic: Topic,
@@ -45,23 +46,25 @@ def build(archives: Archives, callers: Callers) -> MCPServer:
     ) -> Annotated[CallToolResult, Works]:
         """Search arXiv for research papers, each with the start of its abstract."""
         found = await archives.arxiv.search(topic, limit, page, sort == "newest")
-        return reply(listing("arXiv", topic, found, page), found)
+        return reply(*presented("arXiv", topic, found, page))
 
     @server.offer(
         "internet archive, archive org, public domain, old books, old recordings, old films, digitised, digitized",
         read_only=True,
+        open_world=True,
     )
     async def archive_research_search(
         topic: Topic, limit: Limit = 5, page: Page = 1
     ) -> Annotated[CallToolResult, Works]:
         """Search the Internet Archive's books, films and recordings, each with the start of its description."""
         found = await archives.internet_archive.search(topic, limit, page)
-        return reply(listing("The Internet Archive", topic, found, page), found)
+        return reply(*presented("The Internet Archive", topic, found, page))
 
     @server.offer(
         "wayback, wayback machine, snapshot, archived copy, archived version, archived page, cached copy, "
         "old version website, old version site",
         read_only=True,
+        open_world=True,
     )
     async def wayback_snapshot(
         url: Annotated[str, Field(max_length=2_000, description="Address of the web page")],

@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from typing import Literal
 
+from footnoter.core.attribution import Attributed
 from footnoter.core.budget import writing_budget
 from footnoter.core.errors import FootnoterError
 from footnoter.core.model import Message, Prompt
@@ -22,7 +23,7 @@ _FOR_THE_SANDBOX = " Use only the standard library. Never call input(). End by p
 _BLOCK = re.compile(r"(?ms)^[ \t]*(`{3,})([^\n`]*)\n(.*?)(^[ \t]*\1`*[ \t\r]*$|\Z)")
 
 
-class Written(Schema):
+class Written(Attributed):
     kind: Literal["code"] = "code"
     # Named after the parameter of `code_executor` that it fills.
     code: str
@@ -51,7 +52,7 @@ async def write(model: RunModel, task: str, language: str) -> tuple[str, Written
         if not (fault := "it is empty" if not code else _syntax_fault(code) if is_python else ""):
             checked = "It parses; nothing else about it was checked." if is_python else "It was not checked."
             text = f"The model wrote this code. {checked}\n\n{code_block(code, language)}"
-            return text, Written(code=code, language=language, syntax_checked=is_python)
+            return text, Written(code=code, language=language, syntax_checked=is_python, model_written=[code])
         again = f"That code is not valid: {fault}. Write all of it again."
         messages += [Message("assistant", completion.text or "…"), Message("user", again)]
     raise FootnoterError(

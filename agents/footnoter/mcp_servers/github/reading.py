@@ -6,11 +6,12 @@ from typing import Literal
 
 from pydantic import RootModel
 
+from footnoter.core.attribution import Attributed
 from footnoter.core.schema import Schema
 from footnoter.mcp_servers.github import api
 from footnoter.mcp_servers.github.api import GitHub
 from footnoter.mcp_servers.github.places import Place
-from footnoter.mcp_servers.quoting import code_block, code_span, gist, inline, link
+from footnoter.mcp_servers.quoting import cited, code_block, code_span, gist, inline, link
 from footnoter.mcp_servers.simulation import counted
 from footnoter.mcp_servers.web import MAX_REPLY_MEGABYTES, ServiceError
 
@@ -29,7 +30,7 @@ class Item(Schema):
     summary: str = ""
 
 
-class Found(Schema):
+class Found(Attributed):
     kind: Literal["repository", "folder", "file", "issues", "pulls", "issue", "pull"]
     repository: str
     url: str = ""
@@ -43,7 +44,21 @@ class Found(Schema):
 Shown = tuple[str, Found]
 
 
-async def summary(github: GitHub, place: Place) -> Shown:
+async def read(github: GitHub, place: Place, state: str, limit: int) -> Shown:
+    if place.view == "files" or (place.file and place.view == "summary"):
+        text, found = await _files(github, place)
+    elif place.number:
+        text, found = await _numbered(github, place)
+    elif place.view == "summary":
+        text, found = await _summary(github, place)
+    else:
+        return await _listed(github, place, state, limit)
+    # Without a block of quoted text, which holds no claim and may be long.
+    found.sources = cited(found.url, found.repository, text.partition("\n\n```")[0])
+    return text, found
+
+
+async def _summary(github: GitHub, place: Place) -> Shown:
     found = (await github.get(place.route(), f"repository {place.repository}")).shaped(api.Repository)
     facts = [
         counted(found.stargazers_count, "star"),
@@ -61,7 +76,7 @@ async def summary(github: GitHub, place: Place) -> Shown:
     return text, Found(kind="repository", repository=found.full_name, url=found.html_url, content=found.description)
 
 
-async def files(github: GitHub, place: Place) -> Shown:
+async def _files(github: GitHub, place: Place) -> Shown:
     # People ask for "the readme", and GitHub knows which file that is.
     route = place.route("readme") if place.file.lower() == "readme" else place.file_route
     wanted = f"{code_span(place.file) if place.file else 'files'} in {place.repository}"
@@ -111,7 +126,7 @@ def _folder(place: Place, entries: list[api.Entry]) -> Shown:
     return text, Found(kind="folder", repository=place.repository, url=url, items=items, complete=complete)
 
 
-async def listed(github: GitHub, place: Place, state: str, limit: int) -> Shown:
+async def _listed(github: GitHub, place: Place, state: str, limit: int) -> Shown:
     kind: Literal["issues", "pulls"] = "pulls" if place.view == "pulls" else "issues"
     found, more = await github.listing(
         place.route(kind),
@@ -131,10 +146,11 @@ async def listed(github: GitHub, place: Place, state: str, limit: int) -> Shown:
         heading = f"The newest {counted(len(found), noun)} of {name} (there may be more)" if more else heading
         text = f"{heading}:\n\n" + "\n".join(f"- {_headline(issue)}" for issue in found)
     items = [_item(issue) for issue in found]
-    return text, Found(kind=kind, repository=place.repository, items=items, complete=not more)
+    sources = [source for issue in found for source in cited(issue.html_url, name, _headline(issue))]
+    return text, Found(kind=kind, repository=place.repository, items=items, complete=not more, sources=sources)
 
 
-async def numbered(github: GitHub, place: Place) -> Shown:
+async def _numbered(github: GitHub, place: Place) -> Shown:
     """Issues and pull requests share one series of numbers, so it does not matter which the person said."""
     wanted = f"issue or pull request {place.number} in {place.repository}"
     found = (await github.get(place.route("issues", place.number), wanted)).shaped(api.Issue)

@@ -3,6 +3,7 @@
 import asyncio
 from typing import Literal
 
+from footnoter.core.attribution import Attributed
 from footnoter.core.budget import reading_budget, writing_budget
 from footnoter.core.errors import FootnoterError
 from footnoter.core.model import Message, Prompt
@@ -13,7 +14,7 @@ from footnoter.mcp_servers.github.api import GitHub, Issue
 from footnoter.mcp_servers.github.diffs import Excerpt, excerpt
 from footnoter.mcp_servers.github.places import Place
 from footnoter.mcp_servers.github.reading import pull_request
-from footnoter.mcp_servers.quoting import code_span, inline, link, shortened
+from footnoter.mcp_servers.quoting import cited, code_span, inline, link, shortened
 from footnoter.mcp_servers.simulation import counted
 
 MOST_FILES = 300
@@ -32,7 +33,7 @@ class Remark(Schema):
     problem: str
 
 
-class Review(Schema):
+class Review(Attributed):
     kind: Literal["review"] = "review"
     repository: str
     number: int
@@ -62,7 +63,10 @@ async def review(github: GitHub, place: Place, model: RunModel) -> tuple[str, Re
         left_out=read.left_out,
         files_not_fetched=max(0, (pull.changed_files or 0) - len(changed)),
     )
-    return _report(pull, result, cut_short), result
+    text = _report(pull, result, cut_short)
+    result.sources = cited(pull.html_url, place.repository, text.partition("\n")[0])
+    result.model_written = [_remark_line(remark) for remark in result.remarks]
+    return text, result
 
 
 async def _propose(model: RunModel, title: str, read: Excerpt) -> tuple[list[object], bool]:
@@ -99,7 +103,7 @@ def _report(pull: Issue, result: Review, cut_short: bool) -> str:
     blocks = [f"Review of {name}. The model read {counted(len(result.files_read), 'file')}. Nothing was posted."]
     if result.remarks:
         blocks.append("The remarks are the model's opinion. Only their files and lines were checked.")
-        blocks.append("\n".join(map(_remark_line, result.remarks)))
+        blocks.append("\n".join(f"- {_remark_line(remark)}" for remark in result.remarks))
     elif result.files_read:
         blocks.append("No remark is left to show, which does not prove the change correct.")
     if result.dropped_remarks:
@@ -114,4 +118,4 @@ def _report(pull: Issue, result: Review, cut_short: bool) -> str:
 
 def _remark_line(remark: Remark) -> str:
     where = f"removed before line {remark.line}" if remark.removed else f"line {remark.line}"
-    return f"- {code_span(remark.file)}, {where}, {code_span(remark.quote)}: {inline(remark.problem)}"
+    return f"{code_span(remark.file)}, {where}, {code_span(remark.quote)}: {inline(remark.problem)}"

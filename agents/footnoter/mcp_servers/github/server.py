@@ -44,6 +44,7 @@ def _add_github(server: BundledServer, github: GitHub) -> None:
     @server.offer(
         "github, repo, repository, open issues, closed issues, list issues, pull requests, prs, readme",
         read_only=True,
+        open_world=True,
     )
     async def github_tool(
         repository: Repository,
@@ -63,18 +64,14 @@ def _add_github(server: BundledServer, github: GitHub) -> None:
             branch=named.branch or branch.strip(),
             number=named.number or number,
         )
-        if place.view == "files" or (place.file and place.view == "summary"):
-            return reply(*await reading.files(github, place))
-        if place.number:
-            return reply(*await reading.numbered(github, place))
-        if place.view == "summary":
-            return reply(*await reading.summary(github, place))
-        return reply(*await reading.listed(github, place, state, limit))
+        return reply(*await reading.read(github, place, state, limit))
 
     @server.offer(
         "review pull request, review pr, review pull, code review, review diff, review changes, critique pr, "
         "bugs pull request, bugs pr",
         read_only=True,
+        open_world=True,
+        uses_model=True,
     )
     async def github_run_review(
         repository: Repository,
@@ -93,6 +90,7 @@ def _add_coding(server: BundledServer, sandbox: Sandbox) -> None:
         "write script, write code, write program, write function, write python, generate code, generate script, "
         "create script, make script, code up, implement",
         read_only=True,
+        uses_model=True,
     )
     async def code_writer(
         task: Annotated[str, Field(min_length=1, max_length=MAX_TASK_CHARACTERS, description="What the code must do")],

@@ -7,11 +7,12 @@ from mcp.server.mcpserver import MCPServer
 from mcp_types import CallToolResult
 from pydantic import Field
 
+from footnoter.core.attribution import Attributed
 from footnoter.core.errors import FootnoterError
 from footnoter.core.schema import Schema
 from footnoter.mcp_servers.bundled import BundledServer, reply
 from footnoter.mcp_servers.callers import Callers
-from footnoter.mcp_servers.quoting import inline, link
+from footnoter.mcp_servers.quoting import cited, inline, link
 from footnoter.mcp_servers.spotify.api import MOST_TRACKS, Spotify, Track
 
 # Filters, phrases, wildcards and exclusions. NOT and OR are operators only in capitals.
@@ -27,7 +28,7 @@ class Suggestion(Schema):
     url: str
 
 
-class Suggestions(Schema):
+class Suggestions(Attributed):
     kind: Literal["tracks"] = "tracks"
     searched_for: str
     tracks: list[Suggestion]
@@ -40,6 +41,7 @@ def build(spotify: Spotify, callers: Callers) -> MCPServer:
         "spotify, songs, playlist, tunes, recommend music, suggest music, find music, mood music, "
         "recommend tracks, something listen",
         read_only=True,
+        open_world=True,
     )
     async def spotify_mood_recommend(
         mood: Annotated[str, Field(max_length=200, description="Mood, activity or style of the music")],
@@ -52,13 +54,15 @@ def build(spotify: Spotify, callers: Callers) -> MCPServer:
             return reply(f"A Spotify search for “{inline(query)}” found no tracks. Try other words.", found)
         heading = f"Tracks from a Spotify search for the mood words “{inline(query)}” (matched by words, not by sound)"
         heading += f". Spotify gives at most {MOST_TRACKS}" if limit > MOST_TRACKS else ""
-        lines = [
-            f"{n}. {link(track.title, track.url)} by {inline(', '.join(track.artists) or 'an unnamed artist')}"
-            for n, track in enumerate(found.tracks, 1)
-        ]
+        found.sources = [source for t in found.tracks for source in cited(t.url, t.title, _line(t))]
+        lines = [f"{n}. {_line(track)}" for n, track in enumerate(found.tracks, 1)]
         return reply(f"{heading}:\n\n" + "\n".join(lines), found)
 
     return server
+
+
+def _line(track: Suggestion) -> str:
+    return f"{link(track.title, track.url)} by {inline(', '.join(track.artists) or 'an unnamed artist')}"
 
 
 def _query(mood: str) -> str:
