@@ -59,6 +59,15 @@ class Settings(BaseSettings):
     tool_policies: Annotated[dict[str, Policy], NoDecode, BeforeValidator(_from_json)] = {}
     tool_servers: Annotated[list[str], NoDecode, BeforeValidator(_from_commas)] = []
 
+    github_token: str | None = _usual("GITHUB_TOKEN")
+    github_url: str = "https://api.github.com"
+    arxiv_url: str = "https://export.arxiv.org"
+    archive_url: str = "https://archive.org"
+    spotify_client_id: str | None = _usual("SPOTIFY_CLIENT_ID")
+    spotify_client_secret: str | None = _usual("SPOTIFY_CLIENT_SECRET")
+    spotify_url: str = "https://api.spotify.com"
+    spotify_accounts_url: str = "https://accounts.spotify.com"
+
     memory: bool = True
     recent_turns: int = Field(default=6, ge=1, le=100)
 

@@ -54,4 +54,55 @@ def switched_on(settings: Settings) -> set[str]:
     }
 
 
-STANDARD: tuple[Standard, ...] = ()
+def _github(provisions: Provisions) -> object:
+    from footnoter.mcp_servers.github.api import GitHub
+    from footnoter.mcp_servers.github.server import Workshop
+
+    settings = provisions.settings
+    return Workshop(GitHub(settings.github_url, (settings.github_token or "").strip()), provisions.sandbox)
+
+
+def _archive(provisions: Provisions) -> object:
+    from footnoter.mcp_servers.archive.arxiv import Arxiv
+    from footnoter.mcp_servers.archive.internet_archive import InternetArchive
+    from footnoter.mcp_servers.archive.server import Archives
+
+    return Archives(Arxiv(provisions.settings.arxiv_url), InternetArchive(provisions.settings.archive_url))
+
+
+def _spotify(provisions: Provisions) -> object:
+    from footnoter.mcp_servers.spotify.api import Spotify
+
+    settings = provisions.settings
+    credentials = settings.spotify_client_id or "", settings.spotify_client_secret or ""
+    return Spotify(settings.spotify_url, settings.spotify_accounts_url, *credentials)
+
+
+STANDARD: tuple[Standard, ...] = (
+    Standard(
+        "github",
+        "Reads GitHub repositories, files, issues and pull requests, reviews pull requests, writes code and runs it.",
+        _github,
+        lambda settings: (
+            None if settings.github_token else "Set GITHUB_TOKEN to a GitHub token that may read."
+        ),
+        tools=("github_tool", "github_run_review", "code_writer", "code_executor"),
+    ),
+    Standard(
+        "archive",
+        "Finds research papers on arXiv, books and recordings in the Internet Archive, and old copies of web pages.",
+        _archive,
+        tools=("arxiv_research_search", "archive_research_search", "wayback_snapshot"),
+    ),
+    Standard(
+        "spotify",
+        "Suggests songs for a mood or an activity, by searching Spotify.",
+        _spotify,
+        lambda settings: (
+            None
+            if settings.spotify_client_id and settings.spotify_client_secret
+            else "Set SPOTIFY_CLIENT_ID and SPOTIFY_CLIENT_SECRET to those of a Spotify app."
+        ),
+        tools=("spotify_mood_recommend",),
+    ),
+)

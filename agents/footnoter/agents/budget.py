@@ -2,16 +2,16 @@
 
 import math
 
+from footnoter.core.budget import LEAST_READING_TOKENS as LEAST_READING_TOKENS
+from footnoter.core.budget import MOST_READING_TOKENS as MOST_READING_TOKENS
+from footnoter.core.budget import READING_SECONDS as READING_SECONDS
+from footnoter.core.budget import WRITING_SECONDS as WRITING_SECONDS
+from footnoter.core.budget import reading_budget as reading_budget
+from footnoter.core.budget import room_in_context as room_in_context
+from footnoter.core.budget import writing_budget as writing_budget
 from footnoter.core.model import Completion, ModelProfile
 from footnoter.core.sentences import sentence_spans
 
-# How long a person will wait for a slow model to read, and for it to write.
-READING_SECONDS = 20
-WRITING_SECONDS = 25
-# Beyond this, more text costs money on a hosted model and seldom helps.
-MOST_READING_TOKENS = 32_000
-LEAST_READING_TOKENS = 600
-_PROMPT_FRAME_TOKENS = 300
 _SLOW_TOKENS_PER_SECOND = 150
 _SURVEY_SECONDS = 45
 _LEAST_SURVEY_TOKENS = 1_000
@@ -23,33 +23,9 @@ _HOSTED_READING = 4_000
 _HOSTED_WRITING = 60
 
 
-def writing_budget(profile: ModelProfile) -> int:
-    most = min(2_000, profile.context_tokens // 4)
-    if profile.small:
-        return min(most, 300)
-    if profile.writing_speed:
-        return min(most, max(500, int(profile.writing_speed * WRITING_SECONDS)))
-    return most
-
-
 def is_slow_reader(profile: ModelProfile) -> bool:
     """Whether each further passage adds seconds."""
     return profile.reading_speed is not None and profile.reading_speed < _SLOW_TOKENS_PER_SECOND
-
-
-def room_in_context(profile: ModelProfile, used: int = 0) -> int:
-    return max(0, profile.context_tokens - writing_budget(profile) - _PROMPT_FRAME_TOKENS - used)
-
-
-def reading_budget(profile: ModelProfile, used: int = 0) -> int:
-    """Tokens of source text for one prompt, of which `used` are taken already."""
-    worth_waiting_for = MOST_READING_TOKENS
-    if profile.reading_speed:
-        # In steps, so that a wobble in the measured speed doesn't change the prompt and lose its cache.
-        worth_waiting_for = int(profile.reading_speed * READING_SECONDS) // 200 * 200
-    return min(
-        room_in_context(profile, used), max(LEAST_READING_TOKENS, worth_waiting_for), MOST_READING_TOKENS
-    )
 
 
 def finished_text(completion: Completion) -> str:

@@ -55,25 +55,33 @@ class Arxiv:
 
 def read_feed(body: bytes) -> Works:
     try:
-        feed = etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False))
+        feed = etree.fromstring(
+            body, etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+        )
     except etree.XMLSyntaxError:
         feed = None
     # Atom has no use for a DTD, and entities are how XML reads files and fills memory.
     if feed is None or feed.tag != f"{{{_NAMESPACES['a']}}}feed" or feed.getroottree().docinfo.doctype:
-        raise ServiceError("arXiv sent a reply that is not a plain Atom feed. Try again, or check its base URL.")
+        raise ServiceError(
+            "arXiv sent a reply that is not a plain Atom feed. Try again, or check its base URL."
+        )
     works = []
     for entry in feed.iterfind("a:entry", _NAMESPACES):
         url, title, abstract = (_text(entry, f"a:{name}") for name in ("id", "title", "summary"))
         # A paper may be called "Error" too.
         if "/api/errors" in url or (title == "Error" and "/abs/" not in url):
-            raise ServiceError(f"arXiv refused the search: {inline(abstract.rstrip('.')) or 'it gave no reason'}.")
+            raise ServiceError(
+                f"arXiv refused the search: {inline(abstract.rstrip('.')) or 'it gave no reason'}."
+            )
         if url and title:
             pdf = entry.find("a:link[@title='pdf']", _NAMESPACES)
             works.append(
                 Work(
                     title=shortened(title),
                     url=re.sub(r"^http://arxiv\.org/", "https://arxiv.org/", url),
-                    authors=[_text(author, "a:name") for author in entry.findall("a:author", _NAMESPACES)[:20]],
+                    authors=[
+                        _text(author, "a:name") for author in entry.findall("a:author", _NAMESPACES)[:20]
+                    ],
                     date=_text(entry, "a:published")[:10],
                     summary=gist(abstract),
                     pdf_url=None if pdf is None else pdf.get("href"),

@@ -85,7 +85,9 @@ class InternetArchive:
     async def search(self, topic: str, limit: int, page: int) -> Works:
         fields = {f"fl[{position}]": name for position, name in enumerate(_FIELDS)}
         query = " AND ".join(search_terms(topic))
-        got = await self._service.get("/advancedsearch.php", q=query, rows=limit, page=page, output="json", **fields)
+        got = await self._service.get(
+            "/advancedsearch.php", q=query, rows=limit, page=page, output="json", **fields
+        )
         # It reports a failed search with status 200.
         if reason := got.shaped(_Refused).error:
             raise ServiceError(f"The Internet Archive refused the search: {inline(reason, 200).rstrip('.')}.")
@@ -95,7 +97,9 @@ class InternetArchive:
     async def snapshot(self, url: str, when: str) -> tuple[str, Snapshot]:
         url = url.strip().strip("<>\"'`")
         if not _WEB_ADDRESS.fullmatch(url):
-            raise FootnoterError("invalid_arguments", "Give the page's web address, such as example.com/about.")
+            raise FootnoterError(
+                "invalid_arguments", "Give the page's web address, such as example.com/about."
+            )
         wanted = timestamp(when)
         got = await self._service.get("/wayback/available", url=url, timestamp=wanted)
         closest = got.shaped(_Availability).archived_snapshots.closest
@@ -122,7 +126,9 @@ def timestamp(when: str) -> str | None:
         for form in forms:
             with suppress(ValueError):
                 return datetime.strptime(said, form).strftime(precision)
-    raise FootnoterError("invalid_arguments", "Give the date as 2015, March 2015 or 2015-03-21, or leave it out.")
+    raise FootnoterError(
+        "invalid_arguments", "Give the date as 2015, March 2015 or 2015-03-21, or leave it out."
+    )
 
 
 def _work(item: _Item) -> Work:

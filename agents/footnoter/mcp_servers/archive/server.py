@@ -40,7 +40,9 @@ def build(archives: Archives, callers: Callers) -> MCPServer:
     )
     async def arxiv_research_search(
         topic: Topic,
-        sort: Annotated[Literal["relevance", "newest"], Field(description="Order of the papers")] = "relevance",
+        sort: Annotated[
+            Literal["relevance", "newest"], Field(description="Order of the papers")
+        ] = "relevance",
         limit: Limit = 5,
         page: Page = 1,
     ) -> Annotated[CallToolResult, Works]:

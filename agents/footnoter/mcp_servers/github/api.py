@@ -99,12 +99,15 @@ class GitHub:
                 raise
             # GitHub hides a private repository behind the same status.
             raise ServiceError(
-                f"GitHub found no {wanted}. Check the spelling; if it is private, GITHUB_TOKEN needs access.", 404
+                f"GitHub found no {wanted}. Check the spelling; if it is private, GITHUB_TOKEN needs access.",
+                404,
             ) from None
 
     async def raw(self, route: str, branch: str) -> bytes:
         headers = {"Accept": "application/vnd.github.raw+json"}
-        got = await self._service.send("GET", route, params={"ref": branch} if branch else {}, headers=headers)
+        got = await self._service.send(
+            "GET", route, params={"ref": branch} if branch else {}, headers=headers
+        )
         return got.body
 
     async def listing(

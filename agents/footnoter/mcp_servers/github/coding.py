@@ -18,7 +18,9 @@ from footnoter.mcp_servers.quoting import code_block, inline
 _LEAST_TOKENS = 600
 _MOST_OUTPUT_CHARACTERS = 20_000
 _MOST_ERROR_CHARACTERS = 2_000
-_INSTRUCTIONS = "Write short, complete {language} code for the task. Reply with one code block and nothing else."
+_INSTRUCTIONS = (
+    "Write short, complete {language} code for the task. Reply with one code block and nothing else."
+)
 _FOR_THE_SANDBOX = " Use only the standard library. Never call input(). End by printing the result."
 _BLOCK = re.compile(r"(?ms)^[ \t]*(`{3,})([^\n`]*)\n(.*?)(^[ \t]*\1`*[ \t\r]*$|\Z)")
 
@@ -48,7 +50,9 @@ async def write(model: RunModel, task: str, language: str) -> tuple[str, Written
         code, closed = _code_in(completion.text, language)
         # Half a script often parses.
         if completion.finish == "length" and not closed:
-            raise FootnoterError("model_failed", f"The code did not fit in {tokens} tokens. Ask for a smaller part.")
+            raise FootnoterError(
+                "model_failed", f"The code did not fit in {tokens} tokens. Ask for a smaller part."
+            )
         if not (fault := "it is empty" if not code else _syntax_fault(code) if is_python else ""):
             checked = "It parses; nothing else about it was checked." if is_python else "It was not checked."
             text = f"The model wrote this code. {checked}\n\n{code_block(code, language)}"
@@ -65,7 +69,9 @@ async def execute(sandbox: Sandbox, code: str) -> tuple[str, Ran]:
     if _syntax_fault(code):
         code = _code_in(code, "python")[0].strip("`")
     if fault := _syntax_fault(code):
-        raise FootnoterError("invalid_arguments", f"That is not valid Python, so it was not run: {inline(fault)}.")
+        raise FootnoterError(
+            "invalid_arguments", f"That is not valid Python, so it was not run: {inline(fault)}."
+        )
     done = await sandbox.run_python(code)
     output, errors = done.output[:_MOST_OUTPUT_CHARACTERS], done.errors[-_MOST_ERROR_CHARACTERS:]
     blocks = [f"It printed:\n\n{code_block(output)}" if output.strip() else "It printed nothing."]
@@ -75,7 +81,9 @@ async def execute(sandbox: Sandbox, code: str) -> tuple[str, Ran]:
         blocks.append(f"Its error output ends:\n\n{code_block(errors)}")
     shown = "\n\n".join(blocks)
     if done.exceeded:
-        raise FootnoterError("code_failed", f"The sandbox stopped the code: {done.exceeded.rstrip('.')}. {shown}")
+        raise FootnoterError(
+            "code_failed", f"The sandbox stopped the code: {done.exceeded.rstrip('.')}. {shown}"
+        )
     if done.exit_code:
         raise FootnoterError("code_failed", f"The code failed with exit code {done.exit_code}. {shown}")
     return f"The code ran in the sandbox. {shown}", Ran(result=output.strip("\n"), errors=errors)

@@ -36,7 +36,9 @@ class Excerpt:
     left_out: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return "\n\n".join("\n".join([_heading(name), *map(str, lines)]) for name, lines in self.files.items())
+        return "\n\n".join(
+            "\n".join([_heading(name), *map(str, lines)]) for name, lines in self.files.items()
+        )
 
     def locate(self, file: str, number: object, quote: str) -> Line | None:
         """The line that a remark is about. Models miscount more often than they misquote, so the quote decides."""

@@ -14,7 +14,13 @@ _PLACE = re.compile(
     r"(?P<repository>[\w-]+/(?!\.+(?:[/#?]|$))[\w.-]+?)(?:\.git)?(?:#(?P<number>\d{1,9})|(?P<rest>/[^?#]*)?(?:[?#].*)?)",
     re.ASCII,
 )
-_VIEWS: dict[str, View] = {"blob": "files", "tree": "files", "issues": "issues", "pull": "pulls", "pulls": "pulls"}
+_VIEWS: dict[str, View] = {
+    "blob": "files",
+    "tree": "files",
+    "issues": "issues",
+    "pull": "pulls",
+    "pulls": "pulls",
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,9 @@ class Place:
     def file_route(self) -> str:
         steps = [step for step in self.file.split("/") if step not in ("", ".")]
         if ".." in steps:
-            raise FootnoterError("invalid_arguments", "Give the file's path from the repository's top, without “..”.")
+            raise FootnoterError(
+                "invalid_arguments", "Give the file's path from the repository's top, without “..”."
+            )
         return self.route("contents", *(quote(step, safe="") for step in steps))
 
 

@@ -73,7 +73,9 @@ async def _summary(github: GitHub, place: Place) -> Shown:
         f"{link(found.full_name, found.html_url)}: {inline(found.description or 'No description.')}\n\n"
         f"{inline('; '.join(fact for fact in facts if fact))}."
     )
-    return text, Found(kind="repository", repository=found.full_name, url=found.html_url, content=found.description)
+    return text, Found(
+        kind="repository", repository=found.full_name, url=found.html_url, content=found.description
+    )
 
 
 async def _files(github: GitHub, place: Place) -> Shown:
@@ -89,7 +91,10 @@ async def _files(github: GitHub, place: Place) -> Shown:
     if found.type != "file":
         return f"{name} is a {found.type}, which has no text of its own.", result
     if found.size > MAX_REPLY_MEGABYTES * 2**20:
-        return f"{name} has {found.size:,} bytes. Files over {MAX_REPLY_MEGABYTES} MB are not fetched.", result
+        return (
+            f"{name} has {found.size:,} bytes. Files over {MAX_REPLY_MEGABYTES} MB are not fetched.",
+            result,
+        )
     # Above 1 MB, the reply leaves the content out.
     held = await github.raw(route, place.branch) if found.size and not found.content else _decoded(found)
     if (text := _as_text(held)) is None:
@@ -116,7 +121,9 @@ def _as_text(held: bytes) -> str | None:
 
 def _folder(place: Place, entries: list[api.Entry]) -> Shown:
     ordered = sorted(entries, key=lambda entry: (entry.type != "dir", entry.path.lower()))
-    items = [Item(title=e.path + "/" * (e.type == "dir"), url=e.html_url or "") for e in ordered[:MOST_ENTRIES]]
+    items = [
+        Item(title=e.path + "/" * (e.type == "dir"), url=e.html_url or "") for e in ordered[:MOST_ENTRIES]
+    ]
     complete = len(items) == len(entries)
     total = counted(len(entries), "item") + " or more" * (len(entries) >= _ENTRIES_PER_FOLDER)
     heading = f"{inline(f'{place.repository}/{place.file}'.rstrip('/'))} holds {total}"
@@ -140,14 +147,18 @@ async def _listed(github: GitHub, place: Place, state: str, limit: int) -> Shown
     noun = f"{state} ".removeprefix("all ") + ("pull request" if kind == "pulls" else "issue")
     name = inline(place.repository)
     if not found:
-        text = f"{name} has no {noun}s" + (f" in the newest {api.MOST_PAGES} pages of its list." if more else ".")
+        text = f"{name} has no {noun}s" + (
+            f" in the newest {api.MOST_PAGES} pages of its list." if more else "."
+        )
     else:
         heading = f"{name} has {counted(len(found), noun)}"
         heading = f"The newest {counted(len(found), noun)} of {name} (there may be more)" if more else heading
         text = f"{heading}:\n\n" + "\n".join(f"- {_headline(issue)}" for issue in found)
     items = [_item(issue) for issue in found]
     sources = [source for issue in found for source in cited(issue.html_url, name, _headline(issue))]
-    return text, Found(kind=kind, repository=place.repository, items=items, complete=not more, sources=sources)
+    return text, Found(
+        kind=kind, repository=place.repository, items=items, complete=not more, sources=sources
+    )
 
 
 async def _numbered(github: GitHub, place: Place) -> Shown:
@@ -158,7 +169,9 @@ async def _numbered(github: GitHub, place: Place) -> Shown:
     if is_pull := found.pull_request is not None:
         found, changed = await pull_request(github, place, _MOST_CHANGED_FILES)
         total = found.changed_files or len(changed)
-        lines = [f"- {code_span(f.filename)}: {inline(f.status)}, +{f.additions} −{f.deletions}" for f in changed]
+        lines = [
+            f"- {code_span(f.filename)}: {inline(f.status)}, +{f.additions} −{f.deletions}" for f in changed
+        ]
         lines += [f"- and {total - len(changed):,} more"] * (total > len(changed))
         changes = [f"It changes {counted(total, 'file')}" + (":" if lines else "."), "\n".join(lines)]
     body = (found.body or "").strip()
@@ -175,7 +188,9 @@ async def _numbered(github: GitHub, place: Place) -> Shown:
     )
 
 
-async def pull_request(github: GitHub, place: Place, most_files: int) -> tuple[api.Issue, list[api.ChangedFile]]:
+async def pull_request(
+    github: GitHub, place: Place, most_files: int
+) -> tuple[api.Issue, list[api.ChangedFile]]:
     wanted = f"pull request {place.number} in {place.repository}"
     pull = (await github.get(place.route("pulls", place.number), wanted)).shaped(api.Issue)
     route = place.route("pulls", place.number, "files")
@@ -189,7 +204,9 @@ def _state(issue: api.Issue) -> str:
 
 def _item(issue: api.Issue) -> Item:
     summary = gist(issue.body or "")
-    return Item(title=issue.title, url=issue.html_url, number=issue.number, state=_state(issue), summary=summary)
+    return Item(
+        title=issue.title, url=issue.html_url, number=issue.number, state=_state(issue), summary=summary
+    )
 
 
 def _headline(issue: api.Issue) -> str:

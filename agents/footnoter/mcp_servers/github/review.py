@@ -84,7 +84,9 @@ async def _propose(model: RunModel, title: str, read: Excerpt) -> tuple[list[obj
     completion = await model.ask("review", prompt)
     remarks = read_object(completion.text).get("remarks")
     if not isinstance(remarks, list):
-        raise FootnoterError("model_failed", "The model gave no readable review. Try again, or another model.")
+        raise FootnoterError(
+            "model_failed", "The model gave no readable review. Try again, or another model."
+        )
     cut_short = completion.finish == "length"
     return remarks[:-1] if cut_short else remarks, cut_short
 
@@ -95,19 +97,25 @@ def _placed(item: object, read: Excerpt) -> Remark | None:
     file = str(item.get("file"))
     if not (line := read.locate(file, item.get("line"), str(item.get("code") or ""))):
         return None
-    return Remark(file=file, line=line.number, quote=shortened(line.text), removed=line.sign == "-", problem=problem)
+    return Remark(
+        file=file, line=line.number, quote=shortened(line.text), removed=line.sign == "-", problem=problem
+    )
 
 
 def _report(pull: Issue, result: Review, cut_short: bool) -> str:
     name = f"{link(f'#{pull.number} {pull.title}', pull.html_url)} in {inline(result.repository)}"
-    blocks = [f"Review of {name}. The model read {counted(len(result.files_read), 'file')}. Nothing was posted."]
+    blocks = [
+        f"Review of {name}. The model read {counted(len(result.files_read), 'file')}. Nothing was posted."
+    ]
     if result.remarks:
         blocks.append("The remarks are the model's opinion. Only their files and lines were checked.")
         blocks.append("\n".join(f"- {_remark_line(remark)}" for remark in result.remarks))
     elif result.files_read:
         blocks.append("No remark is left to show, which does not prove the change correct.")
     if result.dropped_remarks:
-        blocks.append(f"Dropped {counted(result.dropped_remarks, 'remark')} that could not be found in the diff.")
+        blocks.append(
+            f"Dropped {counted(result.dropped_remarks, 'remark')} that could not be found in the diff."
+        )
     if cut_short:
         blocks.append("The model reached its length limit, so it may have had more to say.")
     gaps = [f"- {code_span(file)}: {why}" for file, why in result.left_out.items()][:_MOST_NAMED]

@@ -81,7 +81,9 @@ def _add_github(server: BundledServer, github: GitHub) -> None:
         place = place_of(repository)
         place = replace(place, number=place.number or number)
         if not place.number:
-            raise FootnoterError("invalid_arguments", "Say which pull request to review, by its number or URL.")
+            raise FootnoterError(
+                "invalid_arguments", "Say which pull request to review, by its number or URL."
+            )
         return reply(*await review(github, place, required_model("github_run_review")))
 
 
@@ -93,7 +95,9 @@ def _add_coding(server: BundledServer, sandbox: Sandbox) -> None:
         uses_model=True,
     )
     async def code_writer(
-        task: Annotated[str, Field(min_length=1, max_length=MAX_TASK_CHARACTERS, description="What the code must do")],
+        task: Annotated[
+            str, Field(min_length=1, max_length=MAX_TASK_CHARACTERS, description="What the code must do")
+        ],
         language: Annotated[str, Field(max_length=30, description="Programming language")] = "python",
     ) -> Annotated[CallToolResult, coding.Written]:
         """Write a script or function. Does not run it."""

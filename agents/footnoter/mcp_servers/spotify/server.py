@@ -18,7 +18,9 @@ from footnoter.mcp_servers.spotify.api import MOST_TRACKS, Spotify, Track
 # Filters, phrases, wildcards and exclusions. NOT and OR are operators only in capitals.
 _QUERY_SYNTAX = re.compile(r'[:"*()\x00-\x1f]|(?<!\w)[+-]+')
 # Words of the request, which would match titles such as "Happy Song".
-_FILLER = re.compile(r"\b(?:i'?m|i am|i feel|feeling|some|something|songs?|tracks?|tunes|music|playlist|mood)\b")
+_FILLER = re.compile(
+    r"\b(?:i'?m|i am|i feel|feeling|some|something|songs?|tracks?|tunes|music|playlist|mood)\b"
+)
 
 
 class Suggestion(Schema):
@@ -35,7 +37,9 @@ class Suggestions(Attributed):
 
 
 def build(spotify: Spotify, callers: Callers) -> MCPServer:
-    server = BundledServer("spotify", "Suggests songs for a mood or an activity, by searching Spotify.", callers)
+    server = BundledServer(
+        "spotify", "Suggests songs for a mood or an activity, by searching Spotify.", callers
+    )
 
     @server.offer(
         "spotify, songs, playlist, tunes, recommend music, suggest music, find music, mood music, "
@@ -79,6 +83,7 @@ def _distinct(tracks: list[Track]) -> list[Suggestion]:
         artists = [artist.name for artist in track.artists]
         album, url = track.album.name if track.album else "", track.external_urls.get("spotify", "")
         found.setdefault(
-            (track.name.casefold(), *artists), Suggestion(title=track.name, artists=artists, album=album, url=url)
+            (track.name.casefold(), *artists),
+            Suggestion(title=track.name, artists=artists, album=album, url=url),
         )
     return list(found.values())
