@@ -25,9 +25,10 @@ Shape = TypeVar("Shape", bound=BaseModel)
 class ServiceError(FootnoterError):
     """`status` is None when no reply came."""
 
-    def __init__(self, detail: str, status: int | None = None) -> None:
+    def __init__(self, detail: str, status: int | None = None, body: bytes = b"") -> None:
         super().__init__("service_failed", detail)
         self.status = status
+        self.body = body
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class WebService:
             await asyncio.sleep(pause)
             status, reply = await self._exchange(method, path, options)
         if status >= 300:
-            raise ServiceError(self._explain(status, reply), status)
+            raise ServiceError(self._explain(status, reply), status, reply.body)
         return reply
 
     async def _exchange(self, method: str, path: str, options: Mapping[str, Any]) -> tuple[int, Reply]:

@@ -47,6 +47,11 @@ class Arxiv:
                 await asyncio.sleep(self._free_at - time.monotonic())
                 try:
                     return (await self._service.get("/api/query", **parameters)).body
+                except ServiceError as error:
+                    # The entry that says what was wrong may come with either status.
+                    if error.status == 400 and b"/api/errors" in error.body:
+                        return error.body
+                    raise
                 finally:
                     self._free_at = time.monotonic() + self._pause
         finally:
