@@ -59,6 +59,14 @@ class Settings(BaseSettings):
     tool_policies: Annotated[dict[str, Policy], NoDecode, BeforeValidator(_from_json)] = {}
     tool_servers: Annotated[list[str], NoDecode, BeforeValidator(_from_commas)] = []
 
+    mail_address: str = ""
+    mail_password: str = Field(default="", repr=False)
+    mail_username: str = ""
+    smtp_url: str | None = None
+    imap_url: str | None = None
+    mail_ca_file: Folder | None = None
+    mail_allow_plain: bool = False
+
     github_token: str | None = _usual("GITHUB_TOKEN")
     github_url: str = "https://api.github.com"
     arxiv_url: str = "https://export.arxiv.org"

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from footnoter.core.errors import FootnoterError
 from footnoter.core.grants import Grants
+from footnoter.core.mail import Post
 from footnoter.core.sandbox import Sandbox
 from footnoter.mcp_servers.callers import Callers
+from footnoter.mcp_servers.gmail.account import Account
 from footnoter.settings import Settings
 
 if TYPE_CHECKING:
@@ -78,6 +80,30 @@ def _spotify(provisions: Provisions) -> object:
     return Spotify(settings.spotify_url, settings.spotify_accounts_url, *credentials)
 
 
+def party_post(provisions: Provisions) -> Post | None:
+    """Reminders are real only where `send_email` could send them."""
+    settings = provisions.settings
+    account, policies = _mail_account(settings), settings.tool_policies
+    policy = policies.get("gmail.send_email") or policies.get("send_email") or policies.get("gmail")
+    if "gmail" not in switched_on(settings) or policy == "deny" or not account.can_send:
+        return None
+    from footnoter.mcp_servers.gmail.sending import SmtpMailer
+
+    return Post(SmtpMailer(account), provisions.grants)
+
+
+def _mail_account(settings: Settings) -> Account:
+    return Account(
+        address=settings.mail_address,
+        password=settings.mail_password,
+        username=settings.mail_username,
+        smtp_url=settings.smtp_url,
+        imap_url=settings.imap_url,
+        ca_file=settings.mail_ca_file,
+        allow_plain=settings.mail_allow_plain,
+    )
+
+
 STANDARD: tuple[Standard, ...] = (
     Standard(
         "github",
@@ -104,5 +130,12 @@ STANDARD: tuple[Standard, ...] = (
             else "Set SPOTIFY_CLIENT_ID and SPOTIFY_CLIENT_SECRET to those of a Spotify app."
         ),
         tools=("spotify_mood_recommend",),
+    ),
+    Standard(
+        "gmail",
+        "Sends email, and reads and searches the inbox.",
+        lambda provisions: _mail_account(provisions.settings),
+        lambda settings: _mail_account(settings).lacks(),
+        tools=("send_email", "read_emails"),
     ),
 )

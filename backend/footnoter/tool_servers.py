@@ -14,7 +14,7 @@ from footnoter.core.grants import AllGranted, Grants
 from footnoter.core.sandbox import NoSandbox, Sandbox
 from footnoter.mcp_servers.callers import Callers
 from footnoter.settings import Settings
-from footnoter.standard_servers import STANDARD, Provisions, switched_on
+from footnoter.standard_servers import STANDARD, Provisions, party_post, switched_on
 from footnoter.store.bookings import SqlBookingStore
 from footnoter.store.database import Database
 from footnoter.tools.config import ServerConfig, read_mcp_config
@@ -64,11 +64,12 @@ def build_tools(
     With `stdio_environment`, each standard server runs in a process of its own that has those variables.
     """
     owners_folder = settings.data_dir / "workspaces"
+    provisions = Provisions(settings, sandbox or NoSandbox(), grants or AllGranted())
     configs = [
         _domain("travel", settings.travel_mcp_url, settings, database),
-        _domain("party", settings.party_mcp_url, settings, database),
+        _domain("party", settings.party_mcp_url, settings, database, party_post(provisions)),
         workspace or local_workspace(lambda owner: owners_folder / owner),
-        *_standard(Provisions(settings, sandbox or NoSandbox(), grants or AllGranted()), stdio_environment),
+        *_standard(provisions, stdio_environment),
     ]
     problems: list[str] = []
     if settings.mcp_config:
@@ -124,9 +125,11 @@ def _standard(provisions: Provisions, stdio_environment: Mapping[str, str] | Non
             yield replace(config, factory=None, command=sys.executable, args=arguments, env=stdio_environment)
 
 
-def _domain(name: str, url: str | None, settings: Settings, database: Database) -> ServerConfig:
+def _domain(
+    name: str, url: str | None, settings: Settings, database: Database, *options: object
+) -> ServerConfig:
     description, examples = _DOMAINS[name]
-    bundled = ServerConfig(name, factory=_factory(name, SqlBookingStore(database)), trusted=True)
+    bundled = ServerConfig(name, factory=_factory(name, SqlBookingStore(database), *options), trusted=True)
     if not url:
         return bundled
     setting = f"{name.upper()}_MCP_URL"

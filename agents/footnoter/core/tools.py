@@ -30,6 +30,8 @@ class Tool(Schema):
     # Safe to repeat and to run in parallel. Never taken on a third party's word.
     read_only: bool = False
     policy: Policy = "ask"
+    # What an approval says in place of the description, with each `{parameter}` filled in.
+    notice: str = Field(default="", exclude=True)
     wiring: Wiring
 
 

@@ -19,6 +19,7 @@ from footnoter.mcp_servers.callers import Callers
 KEYWORDS_KEY = "footnoter/keywords"
 EXAMPLES_KEY = "footnoter/examples"
 POLICY_KEY = "footnoter/policy"
+NOTICE_KEY = "footnoter/notice"
 _MAX_FAULTS = 5
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -56,12 +57,14 @@ class BundledServer(MCPServer):
         destructive: bool = False,
         open_world: bool = False,
         asks: bool = False,
+        notice: str = "",
         uses_model: bool = False,
     ) -> Callable[[Function], Function]:
         """Registers a tool. `keywords` are the comma-separated phrases with which people ask for it.
 
         An `open_world` tool reaches an outside service. One that `asks` waits for approval, unless the operator
-        allows it. One that `uses_model` finds it with `lent_model`.
+        allows it. One that `uses_model` finds it with `lent_model`. One with a `notice` always waits, and shows
+        it, with each `{parameter}` filled in.
         """
         hints = ToolAnnotations(
             read_only_hint=read_only, destructive_hint=destructive, open_world_hint=open_world
@@ -74,6 +77,8 @@ class BundledServer(MCPServer):
             }
             if asks:
                 meta[POLICY_KEY] = "ask"
+            if notice:
+                meta[NOTICE_KEY] = notice
             if uses_model:
                 self._model_users.add(function.__name__)
             return self.tool(annotations=hints, meta=meta)(function)

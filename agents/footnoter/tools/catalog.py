@@ -66,6 +66,8 @@ def _tool(
         return None
     meta, returns = _object(listed.get("_meta")), _object(listed.get("outputSchema"))
     claims_read_only = _object(listed.get("annotations")).get("readOnlyHint") is True
+    policy = _policy(config, overrides, name, asks=meta.get("footnoter/policy") == "ask")
+    notice = _text(meta.get("footnoter/notice")) if config.trusted else ""
     return Tool(
         name=name,
         server=config.name,
@@ -75,7 +77,9 @@ def _tool(
         keywords=_texts(meta.get("footnoter/keywords")),
         examples=_texts(meta.get("footnoter/examples")),
         read_only=name in config.read_only or (config.trusted and claims_read_only),
-        policy=_policy(config, overrides, name, asks=meta.get("footnoter/policy") == "ask"),
+        # An "allow" that was set while a tool was only simulated must not let it act unseen.
+        policy="ask" if notice and policy == "allow" else policy,
+        notice=notice,
         wiring=wiring,
     )
 

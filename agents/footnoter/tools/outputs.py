@@ -19,7 +19,8 @@ def tool_output(result: JsonObject) -> ToolOutput:
         text = _json(data)
     if not text.strip():
         text = "The tool failed and gave no reason." if is_error else "The tool returned nothing."
-    return ToolOutput(text=_cut(text, MAX_TEXT_CHARS), is_error=is_error, data=_capped(data))
+    unknown = is_error and (result.get("_meta") or {}).get("footnoter/outcome") == "unknown"
+    return ToolOutput(_cut(text, MAX_TEXT_CHARS), is_error, _capped(data), outcome_unknown=unknown)
 
 
 def _block_text(block: JsonObject) -> str:

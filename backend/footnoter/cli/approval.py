@@ -12,6 +12,8 @@ async def ask_for_decision(approval: Approval, display: Display) -> Decision:
     """With nobody there to answer, the call is denied."""
     arguments = json.dumps(approval.arguments, indent=2, ensure_ascii=False)
     display.note(f"{approval.server} wants to call {approval.tool} with {arguments}", "bold yellow")
+    if approval.description:
+        display.note(approval.description, "yellow")
     while (reply := await read_line("Allow it? [y]es, [n]o, [e]dit: ")) is not None:
         if reply.lower() in ("y", "yes"):
             return Decision(decision="approve")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from footnoter.agents.base import Context
 from footnoter.core import events as ev
-from footnoter.core.arguments import argument_faults, signature
+from footnoter.core.arguments import argument_faults, filled_notice, signature
 from footnoter.core.model import JsonObject
 from footnoter.core.results import Approval, ToolCall
 from footnoter.core.run_model import lending
@@ -87,6 +87,7 @@ class ToolSession:
             return self._refuse(id, tool.name, tool.server, arguments, why)
         if tool.policy == "ask":
             described = tool.model_dump(include={"server", "description", "parameters"})
+            described["description"] = filled_notice(tool, arguments) or tool.description
             approval = Approval(id=str(uuid.uuid4()), tool=tool.name, arguments=arguments, **described)
             self._context.emit(ev.ApprovalNeeded(approval=approval, call_id=id))
             raise AwaitingApproval

@@ -9,6 +9,8 @@ from footnoter.core.errors import FootnoterError
 MAX_GUESTS = 10_000
 _NAMED_IN_TEXT = 10
 _ADDRESS = re.compile(r"\w[\w.+'%-]*@[\w-]+(?:\.[\w-]+)+")
+# Whole, so that a malformed address is refused rather than trimmed to someone else's.
+_MEANT_AS_ADDRESS = re.compile(r"(?<![^\s<>():])[^\s<>():@]*+@[^\s<>():]*+")
 
 
 def split(guests: object) -> object:
@@ -51,6 +53,25 @@ def addresses(entries: Sequence[str]) -> list[str]:
             )
         found.append(given[0].lower())
     return list(dict.fromkeys(found))
+
+
+def as_given(guests: Sequence[str]) -> list[tuple[str, str]]:
+    """Each guest's address and name. The name stands in for a missing address."""
+    book: dict[object, tuple[str, str]] = {}
+    for position, guest in enumerate(guests):
+        name = _MEANT_AS_ADDRESS.sub("", guest).strip(" <>():")
+        given = [address.rstrip(".") for address in _MEANT_AS_ADDRESS.findall(guest)]
+        for address in given:
+            book.setdefault(address.lower(), (address, name or address))
+        if not given:
+            book[position] = (guest, guest)
+    return list(book.values())
+
+
+def reachable(guests: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The addresses, and the names of the guests who have none."""
+    entries = [entry for entry, _ in as_given(guests)]
+    return [entry for entry in entries if "@" in entry], [entry for entry in entries if "@" not in entry]
 
 
 def listed(names: Sequence[str]) -> str:

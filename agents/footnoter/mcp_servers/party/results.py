@@ -9,6 +9,7 @@ from footnoter.mcp_servers.simulation import Confirmed, Priced, Simulated
 class Invitations(Simulated):
     kind: Literal["invitations"] = "invitations"
     guest_names: list[str]
+    # When reminders are real, a guest who gave no address is here by name.
     guest_emails: list[str]
     rsvp_count: int
 
@@ -55,3 +56,13 @@ class Reminders(Simulated):
     kind: Literal["reminders"] = "reminders"
     guest_emails: list[str]
     location: str
+
+
+class EmailedReminders(Schema):
+    kind: Literal["reminders"] = "reminders"
+    simulated: bool
+    guest_emails: list[str]
+    location: str
+    without_address: list[str]
+    # The mail server's reason, by address.
+    refused: dict[str, str] = {}

@@ -7,16 +7,17 @@ from mcp_types import CallToolResult
 from pydantic import BeforeValidator, Field
 
 from footnoter.core.bookings import BookingStore
+from footnoter.core.mail import Post
 from footnoter.mcp_servers.bundled import BundledServer, literal, reply
 from footnoter.mcp_servers.callers import Callers
 from footnoter.mcp_servers.party import guests, prices
+from footnoter.mcp_servers.party.reminders import add_emailed_reminders, add_simulated_reminders
 from footnoter.mcp_servers.party.results import (
     Budget,
     CakeOrder,
     DecorationsOrder,
     EntertainmentBooking,
     Invitations,
-    Reminders,
     VenueBooking,
 )
 from footnoter.mcp_servers.simulation import (
@@ -30,12 +31,8 @@ from footnoter.mcp_servers.simulation import (
     new_code,
 )
 
-Email = Annotated[Line, Field(json_schema_extra={"format": "email"})]
 Names = Annotated[
     list[Name], Field(min_length=1, description="Names of the guests"), BeforeValidator(guests.split)
-]
-Emails = Annotated[
-    list[Email], Field(min_length=1, description="Guests' email addresses"), BeforeValidator(guests.split)
 ]
 HeadCount = Annotated[int, Field(ge=1, le=guests.MAX_GUESTS, description="Number of guests")]
 Size = Annotated[
@@ -43,26 +40,35 @@ Size = Annotated[
 ]
 
 
-def build(store: BookingStore, callers: Callers) -> MCPServer:
+def build(store: BookingStore, callers: Callers, post: Post | None = None) -> MCPServer:
     server = BundledServer(
         "party",
         "Arranges parties: invitations, budget, venue, cake, entertainment, decorations, reminders.",
         callers,
     )
-    _add_planning(server)
+    _add_planning(server, post)
     _add_orders(server, store)
-    _add_reminders(server)
+    if post:
+        add_emailed_reminders(server, post)
+    else:
+        add_simulated_reminders(server)
     return server
 
 
-def _add_planning(server: BundledServer) -> None:
+def _add_planning(server: BundledServer, post: Post | None) -> None:
     @server.offer("invite, invitation, guest list, ask over, ask come")
-    async def invite_guests(guest_names: Names) -> Annotated[CallToolResult, Invitations]:
+    async def invite_guests(
+        guest_names: Names, context: Context[Any, Any]
+    ) -> Annotated[CallToolResult, Invitations]:
         """Invite people to a party and count who accepts."""
-        book = guests.address_book(guest_names)
-        sent = Invitations(guest_names=list(book.values()), guest_emails=list(book), rsvp_count=len(book))
-        who = guests.listed([name if name == email else f"{name} ({email})" for email, name in book.items()])
-        return reply(f"Invited {literal(who)}: {counted(len(book), 'guest')} accepted (simulated).", sent)
+        # A made-up address must not be where a real reminder goes.
+        real = post is not None and await post.serves(server.owner(context))
+        book = guests.as_given(guest_names) if real else list(guests.address_book(guest_names).items())
+        emails, names = [email for email, _ in book], [name for _, name in book]
+        sent = Invitations(guest_names=names, guest_emails=emails, rsvp_count=len(book))
+        who = guests.listed([name if name == email else f"{name} ({email})" for email, name in book])
+        note = "simulated: no invitation was emailed" if real else "simulated"
+        return reply(f"Invited {literal(who)}: {counted(len(book), 'guest')} accepted ({note}).", sent)
 
     @server.offer("budget, expenses, cost, how much, estimate, spend", read_only=True)
     async def budget_expenses(rsvp_count: HeadCount) -> Annotated[CallToolResult, Budget]:
@@ -141,14 +147,3 @@ def _add_orders(server: BundledServer, store: BookingStore) -> None:
             confirmation_code=new_code("DC"), price=prices.decorations(theme), theme=theme
         )
         return await confirm(context, f"Bought decorations ({theme})", order)
-
-
-def _add_reminders(server: BundledServer) -> None:
-    @server.offer("remind, reminder, notify, nudge, let know, tell guests, email guests")
-    async def send_reminders(
-        guest_emails: Emails, location: Annotated[Name, Field(description="Where the party is")]
-    ) -> Annotated[CallToolResult, Reminders]:
-        """Remind guests where the party is."""
-        sent = Reminders(guest_emails=guests.addresses(guest_emails), location=location)
-        sentence = f"Reminded {guests.listed(sent.guest_emails)} of the party at {location}"
-        return reply(f"{literal(sentence)} (simulated: no email was sent).", sent)
