@@ -1,0 +1,1 @@
+"""Runs code that nobody has vouched for, under bubblewrap or Docker."""
