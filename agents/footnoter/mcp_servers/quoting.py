@@ -27,13 +27,15 @@ def gist(text: str, characters: int = _GIST_CHARACTERS) -> str:
 
 
 def inline(text: str, characters: int = 2 * _GIST_CHARACTERS) -> str:
-    pieces = _ADDRESS.split(shortened(text, characters))
-    shown = "".join(
-        f"`{piece}`" if position % 2 else re.sub(r"&(?=[#\w]+;)", r"\\&", literal(piece))
-        for position, piece in enumerate(pieces)
-    )
     # At the start of a line, these would make a heading or a list.
-    return re.sub(r"^(?=[#+=-])|(?<=^\d)(?=[.)] )", r"\\", shown)
+    return re.sub(r"^(?=[#+=-])|^\d+(?=[.)](?: |$))", r"\g<0>\\", _escaped(shortened(text, characters)))
+
+
+def _escaped(line: str) -> str:
+    return "".join(
+        f"`{piece}`" if position % 2 else re.sub(r"&(?=[#\w]+;)", r"\\&", literal(piece))
+        for position, piece in enumerate(_ADDRESS.split(line))
+    )
 
 
 def code_span(text: str) -> str:
@@ -50,7 +52,7 @@ def code_block(text: str, language: str = "") -> str:
 
 def link(title: str, url: str) -> str:
     """Only the title, unless the address is a web address."""
-    return f"[{inline(title)}]({address})" if (address := web_address(url)) else inline(title)
+    return f"[{_escaped(shortened(title))}]({address})" if (address := web_address(url)) else inline(title)
 
 
 def cited(url: str, title: str, text: str) -> list[WebSource]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import BaseModel, RootModel
 
@@ -83,6 +83,7 @@ class ChangedFile(BaseModel):
 
 class GitHub:
     def __init__(self, base_url: str, token: str) -> None:
+        self.host = (urlsplit(base_url).hostname or "").removeprefix("api.")
         self._service = WebService(
             "GitHub",
             base_url,

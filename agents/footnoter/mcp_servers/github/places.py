@@ -9,9 +9,9 @@ from footnoter.core.errors import FootnoterError
 
 View = Literal["summary", "files", "issues", "pulls"]
 
-_HOST = re.compile(r"(?i)^(?:https?://[^/]+/|git@[^:/]+:|(?:www\.)?github\.com/)")
+_HOST = re.compile(r"(?i)(?:https?://|git@)?(?:www\.)?([\w-]+(?:\.[\w-]+)+)(?::\d+/|[:/])")
 _PLACE = re.compile(
-    r"(?P<repository>[\w-]+/(?!\.+(?:[/#?]|$))[\w.-]+?)(?:\.git)?(?:#(?P<number>\d{1,9})|(?P<rest>/[^?#]*)?(?:[?#].*)?)",
+    r"(?P<repository>[\w-]+/(?!\.+(?:git)?(?:[/#?]|$))[\w.-]+?)(?:\.git)?(?:#(?P<number>\d{1,9})|(?P<rest>/[^?#]*)?(?:[?#].*)?)",
     re.ASCII,
 )
 _VIEWS: dict[str, View] = {
@@ -44,10 +44,15 @@ class Place:
         return self.route("contents", *(quote(step, safe="") for step in steps))
 
 
-def place_of(text: str) -> Place:
+def place_of(text: str, host: str = "github.com") -> Place:
     """From owner/name, owner/name#12, or the address of a repository, file, folder, issue or pull request."""
     text = text.strip().strip("<>\"'`").rstrip(".,")
     address = _HOST.match(text)
+    # A repository of the same name on GitHub would be somebody else's.
+    if address and address[1].lower() not in (host, "github.com"):
+        raise FootnoterError(
+            "invalid_arguments", f"That address is not on {host}, the only site this tool reads."
+        )
     if not (match := _PLACE.fullmatch(text[address.end() if address else 0 :])):
         raise FootnoterError(
             "invalid_arguments", "Give the repository as owner/name, such as pallets/flask, or as its URL."
