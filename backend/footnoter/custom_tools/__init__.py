@@ -1,0 +1,1 @@
+"""Users' own MCP scripts, which run in the sandbox."""
