@@ -35,6 +35,8 @@ def data_dir(tmp_path, monkeypatch):
             "FOOTNOTER_EMBEDDING_MODEL": "none",
             "FOOTNOTER_RERANKER_MODEL": "none",
             "FOOTNOTER_LOCAL_MODEL": tmp_path / "absent.gguf",
+            # No test may start a container on the developer's machine.
+            "FOOTNOTER_SANDBOX": "bubblewrap",
             "FOOTNOTER_MAX_RETRIES": 0,
             "OLLAMA_HOST": ollama_without_models.url,
             "no_proxy": "127.0.0.1,localhost",

@@ -79,6 +79,10 @@ class Settings(BaseSettings):
     memory: bool = True
     recent_turns: int = Field(default=6, ge=1, le=100)
 
+    sandbox: Literal["auto", "bubblewrap", "docker", "off"] = "auto"
+    sandbox_image: str = Field(default="footnoter-sandbox", pattern=r"^\w[\w.:/@-]*$")
+    sandbox_workers: PositiveInt = 2
+
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     max_upload_mb: PositiveFloat = 200

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from footnoter.core.errors import FootnoterError
 from footnoter.core.grants import AllGranted, Grants
-from footnoter.core.sandbox import NoSandbox, Sandbox
+from footnoter.core.sandbox import Sandbox
 from footnoter.mcp_servers.callers import Callers
 from footnoter.settings import Settings
 from footnoter.standard_servers import STANDARD, Provisions, party_post, switched_on
@@ -19,6 +19,10 @@ from footnoter.store.bookings import SqlBookingStore
 from footnoter.store.database import Database
 from footnoter.tools.config import ServerConfig, read_mcp_config
 from footnoter.tools.hub import ToolHub
+from footnoter.tools.sandbox.bubblewrap import Bubblewrap
+from footnoter.tools.sandbox.docker import Docker
+from footnoter.tools.sandbox.running import Engine
+from footnoter.tools.sandbox.service import Sandboxes
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
@@ -64,7 +68,7 @@ def build_tools(
     With `stdio_environment`, each standard server runs in a process of its own that has those variables.
     """
     owners_folder = settings.data_dir / "workspaces"
-    provisions = Provisions(settings, sandbox or NoSandbox(), grants or AllGranted())
+    provisions = Provisions(settings, sandbox or build_sandbox(settings), grants or AllGranted())
     configs = [
         _domain("travel", settings.travel_mcp_url, settings, database),
         _domain("party", settings.party_mcp_url, settings, database, party_post(provisions)),
@@ -80,6 +84,14 @@ def build_tools(
         # An entry called "travel" replaces the bundled server of that name.
         configs = list({config.name: config for config in [*configs, *listed]}.values())
     return ToolHub(configs, settings.tool_policies), problems
+
+
+def build_sandbox(settings: Settings) -> Sandboxes:
+    """Cheap: nothing is probed until it is started or used."""
+    private = [*protected_paths(settings), settings.cache_dir, Path(".env").absolute()]
+    engines: dict[str, Engine] = {"bubblewrap": Bubblewrap(private), "docker": Docker(settings.sandbox_image)}
+    chosen = [engine for name, engine in engines.items() if settings.sandbox in ("auto", name)]
+    return Sandboxes(chosen, at_once=settings.sandbox_workers)
 
 
 def protected_paths(settings: Settings) -> list[Path]:

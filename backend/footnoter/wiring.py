@@ -8,6 +8,7 @@ from typing import Any
 
 from footnoter.agents.intents import Intents
 from footnoter.core.activity import Activity
+from footnoter.custom_tools.service import CustomTools
 from footnoter.data_folder import owning
 from footnoter.jobs import Jobs
 from footnoter.library.service import LibraryConfig, LibraryService
@@ -26,7 +27,7 @@ from footnoter.runs.service import RunService
 from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import Settings
 from footnoter.store.database import Database
-from footnoter.tool_servers import build_tools
+from footnoter.tool_servers import build_sandbox, build_tools
 from footnoter.tools.hub import ToolHub
 
 DATABASE_FILE = "footnoter.db"
@@ -44,6 +45,7 @@ class Services:
     memory: MemoryService
     tools: ToolHub
     tool_access: ToolAccess
+    custom_tools: CustomTools
     embedder: OnnxEmbedder | None = None
     reranker: CrossEncoder | None = None
 
@@ -117,16 +119,21 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
 
         intents = build_intents(settings, embedder)
         discovery = discover_agents()
-        tools, tool_problems = build_tools(settings, database)
+        sandbox = build_sandbox(settings)
+        tools, tool_problems = build_tools(settings, database, sandbox=sandbox)
         discovery.problems += tool_problems
         tools.start()
         stack.push_async_callback(tools.aclose)
-        tool_access = ToolAccess(tools)
+        taken = {server.name for server in tools.servers()}
+        taken |= {name.removesuffix("_agent") for name in discovery.agents}
+        custom_tools = CustomTools(database, sandbox, settings.tool_policies, taken)
+        tool_access = ToolAccess(tools, custom=custom_tools)
         admission = Admission(database, library, models, discovery.agents, tool_access, intents)
         runs = RunService(database, admission, Planner(intents), activity)
         stack.push_async_callback(runs.aclose)
         if serving:
             models.start()
+            sandbox.start()
             await runs.resume_unfinished()
         yield Services(
             settings=settings,
@@ -138,6 +145,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             memory=memory,
             tools=tools,
             tool_access=tool_access,
+            custom_tools=custom_tools,
             embedder=embedder,
             reranker=reranker,
         )

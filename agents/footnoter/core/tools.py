@@ -10,8 +10,8 @@ from footnoter.core.model import JsonObject
 from footnoter.core.schema import Schema
 
 Policy = Literal["allow", "ask", "deny"]
-# `direct` is a plain function call; the others are MCP transports.
-Wiring = Literal["direct", "in-process", "stdio", "http", "sse"]
+# `direct` is a plain function call, and `sandbox` a user's script; the others are MCP transports.
+Wiring = Literal["direct", "in-process", "stdio", "http", "sse", "sandbox"]
 # A server that is not started: it is not switched on, or it lacks something such as credentials.
 Dormancy = Literal["off", "unavailable"]
 

@@ -18,6 +18,7 @@ _WIRINGS = {
     "stdio": "MCP over stdio",
     "http": "MCP over HTTP",
     "sse": "MCP over SSE",
+    "sandbox": "MCP in the sandbox",
 }
 
 

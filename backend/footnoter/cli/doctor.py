@@ -19,7 +19,7 @@ from footnoter.library.slow_pages import ocr_workers
 from footnoter.orchestrator.discovery import discover_agents
 from footnoter.settings import Settings, load_settings
 from footnoter.store.database import Database
-from footnoter.tool_servers import build_tools
+from footnoter.tool_servers import build_sandbox, build_tools
 from footnoter.wiring import DATABASE_FILE, build_embedder, build_models, build_reranker
 
 _LEAST_FREE_GIGABYTES = 1
@@ -45,6 +45,7 @@ def examine() -> bool:
         _embeddings(settings),
         _reranker(settings),
         _ocr(settings),
+        asyncio.run(_sandbox(settings)),
         *_agents(),
         *asyncio.run(_tool_servers(settings)),
     ]
@@ -154,6 +155,14 @@ def _ocr(settings: Settings) -> Finding:
         except FootnoterError as error:
             return Finding("ocr", "problem", f"A sample image was not read. {error.detail}")
     return Finding("ocr", "ok", "RapidOCR read a sample image.")
+
+
+async def _sandbox(settings: Settings) -> Finding:
+    status = await build_sandbox(settings).status()
+    if status.available:
+        return Finding("sandbox", "ok", status.detail)
+    level: Literal["note", "problem"] = "note" if settings.sandbox in ("auto", "off") else "problem"
+    return Finding("sandbox", level, f"Custom tools and code_executor are refused. {status.detail}")
 
 
 def _agents() -> Iterator[Finding]:

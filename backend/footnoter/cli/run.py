@@ -17,6 +17,7 @@ from footnoter.core import events as ev
 from footnoter.core.documents import NoDocuments
 from footnoter.core.errors import FootnoterError
 from footnoter.core.results import Request, Result
+from footnoter.custom_tools.service import CustomTools
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
@@ -24,7 +25,13 @@ from footnoter.runs.replay import result_so_far, with_outcome
 from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import load_settings
 from footnoter.store.database import LOCAL_OWNER
-from footnoter.tool_servers import build_tools, local_workspace, protected_paths, workspace_over_stdio
+from footnoter.tool_servers import (
+    build_sandbox,
+    build_tools,
+    local_workspace,
+    protected_paths,
+    workspace_over_stdio,
+)
 from footnoter.wiring import build_models, open_database, wait_for_intents
 
 
@@ -80,10 +87,12 @@ async def _run(request: Request, over_mcp: bool, log_file: Path | None, display:
             if over_mcp
             else local_workspace(lambda _: folder, direct=True, protected=protected)
         )
+        database, sandbox = stack.enter_context(closing(open_database(settings))), build_sandbox(settings)
         hub, problems = build_tools(
             settings,
-            stack.enter_context(closing(open_database(settings))),
+            database,
             workspace,
+            sandbox=sandbox,
             stdio_environment=_environment_for(request) if over_mcp else None,
         )
         hub.start()
@@ -102,7 +111,9 @@ async def _run(request: Request, over_mcp: bool, log_file: Path | None, display:
         )
         model = await choice.load(lambda message, done: log.emit(ev.Progress(message=message, fraction=done)))
 
-        toolset = await ToolAccess(hub).toolset(LOCAL_OWNER)
+        taken = {server.name for server in hub.servers()}
+        custom = CustomTools(database, sandbox, settings.tool_policies, taken)
+        toolset = await ToolAccess(hub, custom=custom).toolset(LOCAL_OWNER)
         agent = ToolAgent("tool", toolset, toolset.servers(), await wait_for_intents(settings))
         caller = ModelCaller(model, log.emit) if model else None
         job = Job(

@@ -14,13 +14,13 @@ from footnoter.cli.listening import listen
 from footnoter.core.errors import FootnoterError
 from footnoter.core.grants import AllGranted
 from footnoter.core.run_model import RunModel
-from footnoter.core.sandbox import NoSandbox
 from footnoter.mcp_servers.callers import Callers
 from footnoter.mcp_servers.party import server as party
 from footnoter.mcp_servers.travel import server as travel
 from footnoter.mcp_servers.workspace import server as workspace
 from footnoter.settings import Settings, load_settings
 from footnoter.standard_servers import STANDARD, Provisions, Standard
+from footnoter.tool_servers import build_sandbox
 
 if TYPE_CHECKING:
     from footnoter.llm.service import LLMService
@@ -80,7 +80,7 @@ class _DefaultModel:
 def _standard(standard: Standard, settings: Settings, callers: Callers) -> MCPServer:
     if lack := standard.lacks(settings):
         raise FootnoterError("tool_server_unavailable", f"The {standard.name} server can't start. {lack}")
-    server = standard.build(Provisions(settings, NoSandbox(), AllGranted()), callers)
+    server = standard.build(Provisions(settings, build_sandbox(settings), AllGranted()), callers)
     server.own_model = _DefaultModel(settings)
     return server
 

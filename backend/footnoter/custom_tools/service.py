@@ -59,7 +59,9 @@ class CustomTools:
         check_name(name := name.strip())
         _check_code(code)
         if (tool_id := tool_id_of(name)) in self._taken:
-            raise FootnoterError("name_taken", f"A tool server is already called {tool_id}. Choose another name.")
+            raise FootnoterError(
+                "name_taken", f"A tool server is already called {tool_id}. Choose another name."
+            )
         await self._database.read(lambda db: _check_room(db, owner, tool_id))
         listing = await self._try(owner, code.removeprefix("\ufeff"))
         server = await asyncio.to_thread(self._server, tool_id, listing)
@@ -104,7 +106,8 @@ class CustomTools:
         ids = (tool_id_of(name), server_name(name))
         if not await self._database.write(lambda db: any(store.delete(db, owner, each) for each in ids)):
             raise FootnoterError(
-                "unknown_custom_tool", f"You have no script called {name[:80]!r}. GET /tools/custom lists them."
+                "unknown_custom_tool",
+                f"You have no script called {name[:80]!r}. GET /tools/custom lists them.",
             )
         await asyncio.to_thread(self._database.erase_deleted)
 

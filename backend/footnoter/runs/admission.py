@@ -17,7 +17,7 @@ from footnoter.library.service import LibraryService
 from footnoter.llm.service import Choice, LLMService
 from footnoter.orchestrator.job import Job
 from footnoter.runs.conversations import turns_of, unknown_conversation
-from footnoter.runs.tool_access import ToolAccess, agents_of, pinned_agent
+from footnoter.runs.tool_access import ToolAccess, agents_of
 from footnoter.store import runs as store
 from footnoter.store.database import Database
 
@@ -64,7 +64,6 @@ class Admission:
     async def admit(self, owner: str, request: Request, resuming: str | None = None) -> Admitted:
         """`resuming` is the id of the run, if it has started before."""
         choice = await self.models.choose(request.provider or None, request.model or None)
-        self.tools.hub.refuse_dormant([request.domain or ""])
         tool_agents = agents_of(await self.tools.toolset(owner, request.tools), self.intents)
         library = self.library.view(owner)
         documents = await library.documents()
@@ -80,7 +79,7 @@ class Admission:
                 **self.agents,
                 **{name: agent for name, agent in tool_agents.items() if name not in self.agents},
             },
-            pinned=pinned_agent(request.domain, tool_agents),
+            pinned=self.tools.pinned(request.domain, tool_agents),
             library=library,
             ticked=[document for document in ticked if document not in unusable],
             history=await self._history(owner, request.conversation_id, resuming),

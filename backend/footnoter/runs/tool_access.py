@@ -8,29 +8,47 @@ from footnoter.agents.intents import Intents
 from footnoter.agents.tooling.agent import ToolAgent
 from footnoter.core.errors import FootnoterError
 from footnoter.core.tools import Toolset
+from footnoter.custom_tools.listing import tool_id_of
+from footnoter.custom_tools.service import CustomTools
 from footnoter.tools.config import server_name
 from footnoter.tools.filtering import Filtered, unmatched
 from footnoter.tools.hub import ToolHub
 
 # For how long after start a request waits for servers that are still on their first attempt to connect.
 _SETTLING_SECONDS = 15
+_AUTOMATIC = ("auto", "automatic")
 
 
 @dataclass(frozen=True)
 class ToolAccess:
     hub: ToolHub
+    custom: CustomTools | None = None
 
     async def toolset(self, owner: str, names: Sequence[str] | None = None) -> Toolset:
         await self.hub.settled(_SETTLING_SECONDS)
         toolset = self.hub.toolset(owner)
+        if self.custom:
+            toolset = await self.custom.added_to(toolset, owner)
         if names is None:
             return toolset
-        if unknown := unmatched(toolset.servers(), names):
+        servers = toolset.servers()
+        scripts = {server.name for server in servers if server.wiring == "sandbox"}
+        ids = {name: tool_id_of(name) for name in names if tool_id_of(name) in scripts}
+        if unknown := [name for name in unmatched(servers, names) if name not in ids]:
             self.hub.refuse_dormant(unknown)
             raise FootnoterError(
                 "unknown_tool", f"No tool or server is called {unknown[0]!r}. GET /tools lists them."
             )
-        return Filtered(toolset, names)
+        return Filtered(toolset, [*names, *ids.values()])
+
+    def pinned(self, domain: str | None, tool_agents: Mapping[str, Agent]) -> str | None:
+        """A user's script answers to its plain name, unless a server that is on has that name."""
+        if domain and domain.lower() not in _AUTOMATIC:
+            for name in (server_name(domain), tool_id_of(domain)):
+                if f"{name}_agent" in tool_agents:
+                    return f"{name}_agent"
+            self.hub.refuse_dormant([domain])
+        return pinned_agent(domain, tool_agents)
 
 
 def agents_of(toolset: Toolset, intents: Intents | None = None) -> dict[str, Agent]:
@@ -39,7 +57,7 @@ def agents_of(toolset: Toolset, intents: Intents | None = None) -> dict[str, Age
 
 
 def pinned_agent(domain: str | None, tool_agents: Mapping[str, Agent]) -> str | None:
-    if not domain or domain.lower() in ("auto", "automatic"):
+    if not domain or domain.lower() in _AUTOMATIC:
         return None
     if (name := f"{server_name(domain)}_agent") not in tool_agents:
         known = ", ".join(agent.removesuffix("_agent") for agent in tool_agents) or "none"

@@ -10,7 +10,16 @@ from starlette.types import ASGIApp
 
 from footnoter.server.guard import BrowserGuard
 from footnoter.server.problems import PROBLEM_RESPONSES, install_problem_handlers
-from footnoter.server.routes import chat, conversations, documents, memory, questions, status, tools
+from footnoter.server.routes import (
+    chat,
+    conversations,
+    custom_tools,
+    documents,
+    memory,
+    questions,
+    status,
+    tools,
+)
 from footnoter.server.size_limits import ExplainSizeLimits
 from footnoter.server.web import serve_web_app
 from footnoter.settings import Settings, load_settings
@@ -58,7 +67,7 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
     )
     # One more megabyte leaves room for the multipart framing; the library holds the file to the exact limit.
     app.include_router(documents.upload_router, max_body_size=int((settings.max_upload_mb + 1) * _MEGABYTE))
-    for routes in (documents, questions, conversations, chat, memory, tools, status):
+    for routes in (documents, questions, conversations, chat, memory, tools, custom_tools, status):
         app.include_router(routes.router)
     serve_web_app(app)
     install_problem_handlers(app)

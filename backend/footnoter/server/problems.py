@@ -17,14 +17,15 @@ _CODES_BY_STATUS = {
     "invalid_cursor unknown_domain unknown_tool tool_server_off",
     403: "foreign_host foreign_origin",
     404: "unknown_document unknown_page unknown_run unknown_conversation unknown_approval unknown_attachment "
-    "unknown_memory no_comparison",
-    409: "ambiguous_document document_not_ready already_decided",
+    "unknown_memory unknown_custom_tool no_comparison",
+    409: "ambiguous_document document_not_ready already_decided name_taken too_many_scripts",
     413: "too_large",
     415: "unsupported_type",
     429: "rate_limited",
     500: "internal_error agent_failed",
     502: "provider_error",
-    503: "provider_unavailable tool_server_unavailable interrupted shutting_down empty_reply unknown_agent",
+    503: "provider_unavailable tool_server_unavailable interrupted shutting_down empty_reply unknown_agent "
+    "sandbox_unavailable",
     504: "provider_timeout",
     507: "storage_failed",
 }

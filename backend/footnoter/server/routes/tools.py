@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from footnoter.core.schema import Schema
 from footnoter.core.tools import Skill, Tool, ToolServer
-from footnoter.runs.tool_access import agents_of, pinned_agent
+from footnoter.runs.tool_access import agents_of
 from footnoter.server.dependencies import App, Owner
 
 router = APIRouter(tags=["tools"])
@@ -22,8 +22,7 @@ class Skills(Schema):
 
 async def _servers(app: App, owner: str, domain: str | None) -> tuple[list[ToolServer], list[str]]:
     toolset = await app.tool_access.toolset(owner)
-    app.tools.refuse_dormant([domain or ""])
-    pinned = pinned_agent(domain, agents_of(toolset))
+    pinned = app.tool_access.pinned(domain, agents_of(toolset))
     servers = [server for server in toolset.servers() if pinned in (None, f"{server.name}_agent")]
     return servers, [
         f"{server.name} is unavailable. {server.detail}" for server in servers if server.state != "ready"
