@@ -83,6 +83,13 @@ class Settings(BaseSettings):
     sandbox_image: str = Field(default="footnoter-sandbox", pattern=r"^\w[\w.:/@-]*$")
     sandbox_workers: PositiveInt = 2
 
+    tavily_api_key: str | None = _usual("TAVILY_API_KEY")
+    tavily_base_url: str = "https://api.tavily.com"
+    searxng_url: str | None = _usual("SEARXNG_URL")
+    geocoding_base_url: str = "https://geocoding-api.open-meteo.com"
+    forecast_base_url: str = "https://api.open-meteo.com"
+    air_quality_base_url: str = "https://air-quality-api.open-meteo.com"
+
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     max_upload_mb: PositiveFloat = 200

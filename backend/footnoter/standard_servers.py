@@ -104,7 +104,30 @@ def _mail_account(settings: Settings) -> Account:
     )
 
 
+def _open_meteo(provisions: Provisions) -> object:
+    from footnoter.mcp_servers.weather.open_meteo import OpenMeteo
+
+    settings = provisions.settings
+    return OpenMeteo(settings.geocoding_base_url, settings.forecast_base_url, settings.air_quality_base_url)
+
+
+def _search_engine(provisions: Provisions) -> object:
+    from footnoter.mcp_servers.websearch.engines import Ddgs, Searxng, Tavily
+
+    settings = provisions.settings
+    # Other programs read TAVILY_API_KEY too, so a SearXNG of one's own is the plainer wish.
+    if settings.searxng_url:
+        return Searxng(settings.searxng_url)
+    return Tavily(settings.tavily_base_url, settings.tavily_api_key) if settings.tavily_api_key else Ddgs()
+
+
 STANDARD: tuple[Standard, ...] = (
+    Standard("math", "Does algebra and calculus.", lambda _: None, reaches_internet=False),
+    Standard("translate", "Translates text.", lambda _: None, reaches_internet=False),
+    Standard(
+        "weather", "Gives the weather and air quality.", _open_meteo, tools=("get_weather", "get_air_quality")
+    ),
+    Standard("websearch", "Searches the web.", _search_engine, tools=("web_search",)),
     Standard(
         "github",
         "Reads GitHub repositories, files, issues and pull requests, reviews pull requests, writes code and runs it.",

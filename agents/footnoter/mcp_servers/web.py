@@ -2,9 +2,12 @@
 
 import asyncio
 import json
+import re
+import ssl
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -12,12 +15,15 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from footnoter.core.errors import FootnoterError
+from footnoter.mcp_servers.bundled import literal
 
 TIMEOUT_SECONDS = 20
 MAX_REPLY_MEGABYTES = 10
 # A service that asks for a longer pause is reported, since a person is waiting.
 _LONGEST_PAUSE_SECONDS = 3
 _MOST_REASON_CHARACTERS = 200
+# Unprintable, but part of the spelling in Persian and Indic scripts.
+_JOINERS = "\u200c\u200d"
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -68,17 +74,9 @@ class WebService:
         return reply
 
     async def _exchange(self, method: str, path: str, options: Mapping[str, Any]) -> tuple[int, Reply]:
-        headers = {"User-Agent": f"footnoter/{version('footnoter')}", **self.headers}
         body = bytearray()
         try:
-            # Making a client reads the certificate store, which would hold up the event loop.
-            client = await asyncio.to_thread(
-                httpx.AsyncClient,
-                base_url=self.base_url,
-                headers=headers,
-                follow_redirects=True,
-                timeout=None,
-            )
+            client = await asyncio.to_thread(self._client)
             async with (
                 asyncio.timeout(TIMEOUT_SECONDS),
                 client,
@@ -97,6 +95,16 @@ class WebService:
             ) from None
         return got.status_code, Reply(self.name, bytes(body), got.headers)
 
+    def _client(self) -> httpx.AsyncClient:
+        """Blocks the first time, while the certificate store is read."""
+        return httpx.AsyncClient(
+            base_url=self.base_url,
+            headers={"User-Agent": f"footnoter/{version('footnoter')}", **self.headers},
+            verify=_certificates(),
+            follow_redirects=True,
+            timeout=None,
+        )
+
     def _explain(self, status: int, reply: Reply) -> str:
         if (pause := _pause(status, reply.headers)) is not None or status == 429:
             when = f"in {pause:.0f} s" if pause else "later"
@@ -105,8 +113,21 @@ class WebService:
         for value in self.headers.values():
             reason = reason.replace(value.rpartition(" ")[2] or "***", "***")
         advice = self.if_refused if status in (401, 403) else "Try again later." if status >= 500 else ""
-        said = f": {reason[:_MOST_REASON_CHARACTERS].rstrip('.')}" if reason else ""
+        said = f": {shown(reason, _MOST_REASON_CHARACTERS).rstrip('.')}" if reason else ""
         return f"{self.name} answered {status}{said}. {advice}".strip()
+
+
+def shown(text: str, most: int = 200) -> str:
+    """A service's text on one line, cut to length, with nothing that Markdown would act on."""
+    line = " ".join("".join(c if c.isprintable() or c in _JOINERS else " " for c in text[: 4 * most]).split())
+    if len(line) > most:
+        line = (line[:most].rpartition(" ")[0] or line[:most]) + "…"
+    return re.sub(r"^[#+=-]", r"\\\g<0>", literal(line))
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
 
 
 def _pause(status: int, headers: httpx.Headers) -> float | None:

@@ -5,6 +5,7 @@ import re
 from footnoter.core.attribution import attribution_of
 from footnoter.core.results import Evidence, ToolCall
 
+_BULLET = re.compile(r"^\s*(?:[-*]|\d+\.)\s+")
 _ESCAPED = re.compile(r"\\([^\w\s]|_)")
 
 
@@ -24,7 +25,15 @@ def evidence_of(call: ToolCall) -> list[Evidence]:
     rest = _plain(call.result)
     for piece in sorted(pieces, key=lambda piece: -len(piece.text)):
         rest = rest.replace(piece.text, "", 1)
-    return [piece for piece in (*pieces, Evidence(text=rest, tool=call.name)) if piece.text.strip()]
+    lines = rest.split("\n")
+    # A line that gives a page's address, as a heading does, is that page's too.
+    for url in sorted({source.url for source in attribution.sources}, key=lambda url: (-len(url), url)):
+        pieces += [
+            Evidence(text=_BULLET.sub("", line), tool=call.name, url=url) for line in lines if url in line
+        ]
+        lines = [line for line in lines if url not in line]
+    pieces.append(Evidence(text="\n".join(lines).strip(), tool=call.name))
+    return [piece for piece in pieces if piece.text]
 
 
 def _plain(markdown: str) -> str:

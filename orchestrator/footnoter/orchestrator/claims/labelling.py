@@ -58,6 +58,9 @@ def _label(sentence: str, sources: Sequence[Source], general_knowledge: bool) ->
     cited = {int(n) for match in _MARK.finditer(sentence) for n in re.findall(r"\d+", match[2] or "")}
     text = without_marks(sentence, bool(sources)).strip()
     statement, named = _bare_statement(text, sources)
+    flat = " ".join(statement.split())
+    if any(map(str.isalnum, flat)) and any(s.evidence.by_model and flat in s.flat for s in sources):
+        return Labelled(text, "model", by_tool=True)
     facts = facts_of(statement)
     exact = facts.figures or facts.codes or facts.times
     if not exact and (not facts.terms or text.rstrip("*_").endswith((":", "?"))) and not cited:

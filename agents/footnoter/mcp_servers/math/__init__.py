@@ -1,0 +1,1 @@
+"""Algebra and calculus, worked out by SymPy."""

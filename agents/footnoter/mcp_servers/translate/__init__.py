@@ -1,0 +1,1 @@
+"""Translation by the run's model."""

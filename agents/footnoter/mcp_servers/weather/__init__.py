@@ -1,0 +1,1 @@
+"""Forecasts and air quality, from Open-Meteo."""
