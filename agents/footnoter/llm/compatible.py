@@ -5,14 +5,16 @@ import time
 from typing import TYPE_CHECKING, Any, Literal
 
 from footnoter.core.errors import FootnoterError
-from footnoter.core.model import Completion, JsonObject, Message, Model, ModelProfile, Prompt, ToolRequest
+from footnoter.core.model import Completion, JsonObject, Model, ModelProfile, Prompt
 from footnoter.llm import schemas
+from footnoter.llm.chat_wire import ChatReply, chat_message
 from footnoter.llm.config import LLMConfig
 from footnoter.llm.failures import Endpoint, ProviderFailure
+from footnoter.llm.keys import Attempt, KeyRing
 from footnoter.llm.provider import Listing, RemoteProvider, sdk_options
 from footnoter.llm.remote import Pieces, RemoteModel
 from footnoter.llm.tokens import estimate_prompt_tokens, estimate_tokens, prompt_text
-from footnoter.llm.tool_calls import function_of, new_call_id
+from footnoter.llm.tool_calls import function_of
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -28,20 +30,23 @@ class CompatibleProvider(RemoteProvider["AsyncOpenAI"]):
         hint = "Check that the server is running, and FOOTNOTER_COMPATIBLE_BASE_URL (it usually ends in /v1)."
         endpoint = Endpoint("compatible", hint, "FOOTNOTER_COMPATIBLE_API_KEY", config.compatible_api_key)
         super().__init__(endpoint, config)
+        self._keys = KeyRing(config.compatible_api_key)
         if not config.compatible_base_url:
             self.missing = "Set FOOTNOTER_COMPATIBLE_BASE_URL to the server's address, with its /v1."
 
     def _connect(self) -> "AsyncOpenAI":
         import openai
 
-        # Without a key of its own, the SDK would send OPENAI_API_KEY to this other server.
-        options = sdk_options(openai, self.endpoint.key or "none", self._config.compatible_base_url or "")
-        client = openai.AsyncOpenAI(**options)
-        client.organization = client.project = None
-        return client
+        return openai.AsyncOpenAI(**sdk_options(openai, "none", self._config.compatible_base_url or ""))
 
     async def _list(self, client: "AsyncOpenAI") -> Listing:
-        reply: Any = await client.get("/models", cast_to=object)
+        for key in (attempt := Attempt(self._keys)):
+            try:
+                reply: Any = await _with_key(client, key).get("/models", cast_to=object)
+                break
+            except Exception as error:
+                if not attempt.moves_on(key, error):
+                    raise
         entries = reply["data"] if isinstance(reply, dict) else reply
         return {entry["id"]: entry for entry in entries if not _NOT_FOR_CHAT.search(entry["id"])}
 
@@ -59,7 +64,7 @@ class CompatibleProvider(RemoteProvider["AsyncOpenAI"]):
         client = await self.client()
         profile = ModelProfile(DEFAULT_CONTEXT_TOKENS, native_tools=True)
         model = self._kept(
-            chosen, lambda: CompatibleModel(self.endpoint, chosen, profile, self._config, client)
+            chosen, lambda: CompatibleModel(self.endpoint, chosen, profile, self._config, client, self._keys)
         )
         self._update(model, listing.get(chosen, {}))
         return model
@@ -85,10 +90,17 @@ class CompatibleModel(RemoteModel):
     }
 
     def __init__(
-        self, endpoint: Endpoint, name: str, profile: ModelProfile, config: LLMConfig, client: "AsyncOpenAI"
+        self,
+        endpoint: Endpoint,
+        name: str,
+        profile: ModelProfile,
+        config: LLMConfig,
+        client: "AsyncOpenAI",
+        keys: KeyRing | None = None,
     ) -> None:
         super().__init__(endpoint, name, profile, config)
         self._client = client
+        self._keys = keys or KeyRing(client.api_key)
 
     def _feature_refused(self, failure: ProviderFailure, refused: frozenset[str]) -> str | None:
         if failure.status in (400, 422, 500) and re.search(_NO_TOOLS, failure.message, re.I):
@@ -99,7 +111,7 @@ class CompatibleModel(RemoteModel):
         messages = schemas.in_words(prompt) if "json_schema" in refused else prompt.messages
         body: JsonObject = {
             "model": self.name,
-            "messages": [_message(message) for message in messages],
+            "messages": [chat_message(message) for message in messages],
             "stream": True,
             # The older name first: a server that doesn't know the newer one ignores it and never stops.
             "max_completion_tokens" if "max_tokens" in refused else "max_tokens": prompt.max_tokens,
@@ -120,96 +132,67 @@ class CompatibleModel(RemoteModel):
     async def _exchange(self, prompt: Prompt, refused: frozenset[str]) -> Pieces:
         from openai import AsyncStream
 
-        reply, started = _Reply(), time.monotonic()
-        # Untyped chunks: these servers stray from the SDK's types, and building those is slow.
-        stream = await self._client.post(
-            "/chat/completions",
-            body=self._request(prompt, refused),
-            cast_to=object,
-            stream=True,
-            stream_cls=AsyncStream[Any],
-        )
-        async with stream:
-            async for chunk in stream:
-                yield reply.add(chunk)
+        body = self._request(prompt, refused)
+        for key in (attempt := Attempt(self._keys)):
+            reply, started, first_token_at = ChatReply(), time.monotonic(), None
+            try:
+                # Untyped chunks: these servers stray from the SDK's types, and building those is slow.
+                stream = await _with_key(self._client, key).post(
+                    "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=AsyncStream[Any]
+                )
+                async with stream:
+                    async for chunk in stream:
+                        piece = reply.add(chunk)
+                        if first_token_at is None and reply.has_begun:
+                            first_token_at = time.monotonic()
+                        yield piece
+                break
+            except Exception as error:
+                if not attempt.moves_on(key, error) or reply.has_begun:
+                    raise
         if reply.finish is None:
             return
-        completion = reply.completion(prompt)
-        self._measure(prompt, reply, completion, started)
+        completion = _completion(reply, prompt)
+        self._measure(prompt, reply, completion, started, first_token_at)
         yield completion
 
-    def _measure(self, prompt: Prompt, reply: "_Reply", completion: Completion, started: float) -> None:
+    def _measure(
+        self,
+        prompt: Prompt,
+        reply: ChatReply,
+        completion: Completion,
+        started: float,
+        first_token_at: float | None,
+    ) -> None:
         text, timings = prompt_text(prompt), reply.timings
         if {"prompt_n", "prompt_ms", "predicted_n", "predicted_ms"} <= timings.keys():
             self._meter.read(text, timings["prompt_n"], timings["prompt_ms"] / 1000, cached_tokens=0)
             self._meter.wrote(timings["predicted_n"], timings["predicted_ms"] / 1000)
-        elif reply.first_token_at is not None:
+        elif first_token_at is not None:
             cached = (reply.usage.get("prompt_tokens_details") or {}).get("cached_tokens") or None
-            self._meter.read(text, completion.input_tokens, reply.first_token_at - started, cached)
-            self._meter.wrote(completion.output_tokens - 1, time.monotonic() - reply.first_token_at)
+            self._meter.read(text, completion.input_tokens, first_token_at - started, cached)
+            self._meter.wrote(completion.output_tokens - 1, time.monotonic() - first_token_at)
 
 
 _NO_TOOLS = r"--jinja|enable-auto-tool-choice|not support tools|tools? .*not supported"
 
 
-class _Reply:
-    """Gathers a stream's chunks."""
-
-    def __init__(self) -> None:
-        self.finish: str | None = None
-        self.first_token_at: float | None = None
-        self.usage: JsonObject = {}
-        # llama.cpp's own measurements.
-        self.timings: JsonObject = {}
-        self._text = ""
-        self._thinking = ""
-        self._declined = False
-        self._calls: dict[object, dict[str, str]] = {}
-
-    def add(self, chunk: JsonObject) -> str:
-        self.usage = chunk.get("usage") or self.usage
-        self.timings = chunk.get("timings") or self.timings
-        choice = (chunk.get("choices") or [{}])[0]
-        self.finish = choice.get("finish_reason") or self.finish
-        delta = choice.get("delta") or {}
-        text: str = delta.get("content") or delta.get("refusal") or ""
-        self._text += text
-        self._declined |= bool(delta.get("refusal"))
-        self._thinking += delta.get("reasoning_content") or delta.get("reasoning") or ""
-        for part in delta.get("tool_calls") or ():
-            key = part.get("index", part.get("id") or next(reversed(self._calls), None))
-            call = self._calls.setdefault(key, {"id": "", "name": "", "arguments": ""})
-            function = part.get("function") or {}
-            call["id"] = call["id"] or part.get("id") or ""
-            call["name"] = call["name"] or function.get("name") or ""
-            call["arguments"] += function.get("arguments") or ""
-        if self.first_token_at is None and (text or self._thinking or self._calls):
-            self.first_token_at = time.monotonic()
-        return text
-
-    def completion(self, prompt: Prompt) -> Completion:
-        requests = tuple(
-            ToolRequest(call["id"] or new_call_id(), call["name"], call["arguments"] or "{}")
-            for call in self._calls.values()
-        )
-        written = self._thinking + self._text + "".join(request.arguments for request in requests)
-        return Completion(
-            "",
-            self.usage.get("prompt_tokens") or estimate_prompt_tokens(prompt),
-            self.usage.get("completion_tokens") or estimate_tokens(written),
-            finish="refusal" if self._declined else _FINISHES.get(self.finish or "", "stop"),
-            tool_requests=requests,
-            thinking=self._thinking,
-        )
+def _with_key(client: "AsyncOpenAI", key: str) -> "AsyncOpenAI":
+    """The copy shares the client's connections."""
+    keyed = client.with_options(api_key=key)
+    # The SDK reads these from the environment, where they are meant for OpenAI.
+    keyed.organization = keyed.project = None
+    return keyed
 
 
-def _message(message: Message) -> JsonObject:
-    body: JsonObject = {"role": message.role, "content": message.content}
-    if message.tool_requests:
-        body["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            for call in message.tool_requests
-        ]
-    if message.in_reply_to:
-        body["tool_call_id"] = message.in_reply_to.id
-    return body
+def _completion(reply: ChatReply, prompt: Prompt) -> Completion:
+    requests = reply.tool_requests
+    written = reply.thinking + reply.text + "".join(request.arguments for request in requests)
+    return Completion(
+        "",
+        reply.usage.get("prompt_tokens") or estimate_prompt_tokens(prompt),
+        reply.usage.get("completion_tokens") or estimate_tokens(written),
+        finish="refusal" if reply.declined else _FINISHES.get(reply.finish or "", "stop"),
+        tool_requests=requests,
+        thinking=reply.thinking,
+    )

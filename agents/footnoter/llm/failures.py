@@ -65,6 +65,10 @@ def cut_short() -> ProviderFailure:
     return ProviderFailure("the reply ended before it was complete")
 
 
+def keys_in(setting: str | None) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, (setting or "").split(",")))))
+
+
 @dataclass(frozen=True, repr=False)
 class Endpoint:
     """A provider, and the words with which to explain its failures."""
@@ -77,7 +81,10 @@ class Endpoint:
 
     def explain(self, failure: ProviderFailure, model: str | None = None) -> FootnoterError:
         name = self.provider
-        said = failure.message.replace(self.key, "[key]") if self.key else failure.message
+        said = failure.message
+        # The longest first, since one key may begin with another.
+        for key in sorted(keys_in(self.key), key=len, reverse=True):
+            said = said.replace(key, "[key]")
         said = " ".join(said.split())[:MAX_QUOTED_CHARACTERS].rstrip(".")
         if failure.status in (401, 403):
             # Not quoted, since providers echo part of the key that they refuse.

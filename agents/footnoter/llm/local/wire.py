@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 from footnoter.core.errors import FootnoterError
-from footnoter.core.model import Completion, JsonObject, Message, Prompt, ToolRequest
+from footnoter.core.model import Completion, JsonObject, Message, Prompt
+from footnoter.llm.chat_wire import ChatReply, chat_message
 
 _COMPACT_JSON = {"whitespace_flexible": False, "item_separator": ",", "key_separator": ":"}
 
@@ -42,21 +42,14 @@ def request_body(prompt: Prompt, plain: Callable[[str], str]) -> JsonObject:
 
 
 def _message(message: Message) -> JsonObject:
-    wire: JsonObject = {"role": message.role, "content": message.content}
-    if message.tool_requests:
-        wire["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _valid(call)}}
-            for call in message.tool_requests
-        ]
-    if message.in_reply_to:
-        wire |= {"tool_call_id": message.in_reply_to.id, "name": message.in_reply_to.name}
-    return wire
+    named = {"name": message.in_reply_to.name} if message.in_reply_to else {}
+    return chat_message(message, _valid) | named
 
 
-def _valid(call: ToolRequest) -> str:
+def _valid(arguments: str) -> str:
     """llama.cpp parses earlier calls' arguments, and refuses the whole request over a malformed one."""
     try:
-        return json.dumps(json.loads(call.arguments), ensure_ascii=False)
+        return json.dumps(json.loads(arguments), ensure_ascii=False)
     except ValueError:
         return "{}"
 
@@ -96,44 +89,25 @@ def is_looping(text: str) -> bool:
     return False
 
 
-@dataclass
-class Reply:
-    """Gathers the chunks of one streamed reply."""
+class Reply(ChatReply):
+    """Also counts tokens as they come, since a reply that is cut short gets no count from the server."""
 
-    restore: Callable[[str], str]
-    text: str = ""
-    thinking: str = ""
-    finish: str | None = None
-    input_tokens: int = 0
-    output_tokens: int = 0
-    timings: JsonObject = field(default_factory=dict)
-    _calls: dict[int, dict[str, str]] = field(default_factory=dict)
+    input_tokens = 0
+    output_tokens = 0
 
     def add(self, chunk: JsonObject) -> str:
-        """Take in a chunk and return its new text."""
         if "error" in chunk:
             raise refusal(chunk["error"])
-        self.timings = chunk.get("timings", self.timings)
         if progress := chunk.get("prompt_progress"):
             self.input_tokens = progress["total"]
         if usage := chunk.get("usage"):
             self.input_tokens, self.output_tokens = usage["prompt_tokens"], usage["completion_tokens"]
-        if not chunk.get("choices"):
-            return ""
-        choice = chunk["choices"][0]
-        self.finish = choice.get("finish_reason") or self.finish
-        delta = choice.get("delta", {})
-        self.thinking += delta.get("reasoning_content") or ""
-        for part in delta.get("tool_calls") or ():
-            call = self._calls.setdefault(part["index"], {"id": "", "name": "", "arguments": ""})
-            call["id"] = part.get("id") or call["id"]
-            for key in ("name", "arguments"):
-                call[key] += self.restore(part.get("function", {}).get(key) or "")
-        piece = self.restore(delta.get("content") or "")
-        self.text += piece
-        # Stands in for the server's count when the reply is cut short.
+        piece = super().add(chunk)
         self.output_tokens += bool(piece)
         return piece
+
+    def _name(self, so_far: str, piece: str) -> str:
+        return so_far + piece
 
     def completion(self) -> Completion:
         return Completion(
@@ -141,6 +115,6 @@ class Reply:
             input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
             finish="length" if self.finish == "length" else "stop",
-            tool_requests=tuple(ToolRequest(**call) for call in self._calls.values()),
+            tool_requests=self.tool_requests,
             thinking=self.thinking,
         )
