@@ -1,6 +1,7 @@
 """Opens the database, brings it up to date and runs transactions off the event loop."""
 
 import asyncio
+import importlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, MetaData, create_engine, event
+from sqlalchemy import URL, Connection, MetaData, Table, create_engine, event
 from sqlalchemy.exc import DatabaseError
 
 from footnoter.core.errors import FootnoterError
@@ -21,6 +22,8 @@ metadata = MetaData()
 
 # The owner of every row while accounts are off.
 LOCAL_OWNER = "local"
+# The owner of rows that belong to the server itself.
+NOBODY = ""
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:
@@ -104,3 +107,8 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def insert_or(connection: Connection, table: Table) -> Any:
+    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`, on SQLite and Postgres alike."""
+    return importlib.import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)

@@ -1,0 +1,39 @@
+"""The settings that concern accounts."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+_RUNS_PER_MINUTE = 120
+_QUOTA_MB = 2000
+
+
+@dataclass(frozen=True)
+class AccountsConfig:
+    """A limit of 0 is no limit. One that is None has its default with accounts, and is off without."""
+
+    data_dir: Path
+    auth: Literal["none", "accounts"] = "accounts"
+    signup: Literal["closed", "open"] = "closed"
+    jwt_secret_key: str | None = field(default=None, repr=False)
+    jwt_expire_minutes: float = 1440
+    logins_per_minute: int = 10
+    registrations_per_hour: int = 30
+    runs_per_minute: int | None = None
+    quota_mb: float | None = None
+
+    @property
+    def on(self) -> bool:
+        return self.auth == "accounts"
+
+    @property
+    def run_limit(self) -> int:
+        return _RUNS_PER_MINUTE * self.on if self.runs_per_minute is None else self.runs_per_minute
+
+    @property
+    def quota_bytes(self) -> int | None:
+        megabytes = _QUOTA_MB * self.on if self.quota_mb is None else self.quota_mb
+        return round(megabytes * 2**20) if megabytes else None
+
+    def workspace(self, owner: str) -> Path:
+        return self.data_dir / "workspaces" / owner

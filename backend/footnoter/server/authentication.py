@@ -1,0 +1,38 @@
+"""Says who a request is from, and turns away strangers before their body is read."""
+
+from starlette.datastructures import Headers
+from starlette.requests import cookie_parser
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from footnoter.accounts.service import Accounts, Caller
+from footnoter.accounts.users import not_signed_in
+from footnoter.server.problems import problem
+
+COOKIE = "footnoter_token"
+# Every other path needs credentials, so a route that is added later is closed from the start.
+_PUBLIC = frozenset({"/", "/docs", "/openapi.json", "/auth", "/register", "/login", "/health"})
+
+
+async def authenticate(accounts: Accounts, headers: Headers) -> Caller | None:
+    """A bearer token or API key decides. Without one, the cookie does."""
+    scheme, _, bearer = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return await accounts.identify(bearer.strip())
+    return await accounts.identify(cookie_parser("; ".join(headers.getlist("cookie"))).get(COOKIE))
+
+
+class Authentication:
+    """Leaves the Caller, or None on a public path, in `request.state.caller`."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        handler = self._app
+        if scope["type"] != "lifespan" and not scope["path"].startswith("/static/"):
+            caller = await authenticate(scope["state"]["services"].accounts, Headers(scope=scope))
+            scope["state"] = scope["state"] | {"caller": caller}
+            if caller is None and scope["path"] not in _PUBLIC:
+                refusal = not_signed_in()
+                handler = problem(refusal.code, refusal.detail)
+        await handler(scope, receive, send)
