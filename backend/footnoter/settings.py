@@ -11,6 +11,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from footnoter.core.errors import FootnoterError
 from footnoter.core.tools import Policy
 
+# HS256 wants a key as long as its hash.
+_SHORTEST_JWT_SECRET = 32
+
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -34,8 +37,17 @@ class Settings(BaseSettings):
 
     data_dir: Folder = Field(default_factory=lambda: platformdirs.user_data_path("footnoter"))
     cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("footnoter"))
-    # Asking for more than this release has must stop the server, not leave it open.
-    auth: Literal["none"] = "none"
+
+    auth: Literal["none", "accounts"] = "none"
+    signup: Literal["closed", "open"] = "closed"
+    jwt_secret_key: str | None = _usual("JWT_SECRET_KEY")
+    jwt_expire_minutes: float = Field(default=1440, gt=0, le=525_600, validation_alias="JWT_EXPIRE_MINUTES")
+    forwarded_allow_ips: str | None = _usual("FORWARDED_ALLOW_IPS")
+    logins_per_minute: int = Field(default=10, ge=0)
+    registrations_per_hour: int = Field(default=30, ge=0)
+    runs_per_minute: int | None = Field(default=None, ge=0)
+    quota_mb: float | None = Field(default=None, ge=0, le=1e12)
+    api_key: str | None = Field(default=None, repr=False)
 
     provider: str = "auto"
     model: str | None = None
@@ -103,7 +115,28 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     try:
-        return Settings()
+        settings = Settings()
     except ValidationError as error:
-        faults = [f"FOOTNOTER_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors()]
+        faults = [f"{_variable(str(fault['loc'][0]))}: {fault['msg']}" for fault in error.errors()]
         raise FootnoterError("invalid_setting", "; ".join(faults)) from None
+    if settings.auth == "accounts" and (fault := _unsafe_for_accounts(settings)):
+        raise FootnoterError("invalid_setting", fault)
+    return settings
+
+
+def _variable(field: str) -> str:
+    return field if field.isupper() else f"FOOTNOTER_{field.upper()}"
+
+
+def _unsafe_for_accounts(settings: Settings) -> str | None:
+    if settings.jwt_secret_key and len(settings.jwt_secret_key) < _SHORTEST_JWT_SECRET:
+        return (
+            f"JWT_SECRET_KEY: it needs at least {_SHORTEST_JWT_SECRET} characters. "
+            "Unset it to have one generated."
+        )
+    if (settings.travel_mcp_url or settings.party_mcp_url) and not settings.tool_secret:
+        return (
+            "FOOTNOTER_TOOL_SECRET: without it, a travel or party server that runs on its own would show "
+            "everyone the same bookings. Give it and Footnoter the same secret."
+        )
+    return None

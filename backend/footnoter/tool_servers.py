@@ -4,11 +4,14 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from footnoter.accounts.config import AccountsConfig
+from footnoter.accounts.quotas import Quotas
 from footnoter.core.errors import FootnoterError
 from footnoter.core.grants import AllGranted, Grants
 from footnoter.core.sandbox import Sandbox
@@ -27,10 +30,14 @@ from footnoter.tools.sandbox.service import Sandboxes
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
 
+    from footnoter.mcp_servers.workspace.server import Room
+
 # -P keeps the working folder, which tools can write to, off the import path.
 _TOOL_SERVER = ("-P", "-m", "footnoter.cli.main", "tool-server", "--transport", "stdio")
 # A tool that has a slow model write at length.
 _STANDARD_TIMEOUT_SECONDS = 600.0
+# They act as the operator: in their mailbox, and with their token.
+_OPERATORS_OWN = ("gmail", "github")
 
 # What the planner knows of a separate server that is down, so that a request for it gets told how to fix it.
 _DOMAINS = {
@@ -67,12 +74,12 @@ def build_tools(
 
     With `stdio_environment`, each standard server runs in a process of its own that has those variables.
     """
-    owners_folder = settings.data_dir / "workspaces"
+    owners = AccountsConfig(settings.data_dir, settings.auth, quota_mb=settings.quota_mb)
     provisions = Provisions(settings, sandbox or build_sandbox(settings), grants or AllGranted())
     configs = [
         _domain("travel", settings.travel_mcp_url, settings, database),
         _domain("party", settings.party_mcp_url, settings, database, party_post(provisions)),
-        workspace or local_workspace(lambda owner: owners_folder / owner),
+        workspace or local_workspace(owners.workspace, room=Quotas(owners, database).room),
         *_standard(provisions, stdio_environment),
     ]
     problems: list[str] = []
@@ -94,15 +101,29 @@ def build_sandbox(settings: Settings) -> Sandboxes:
     return Sandboxes(chosen, at_once=settings.sandbox_workers)
 
 
+def restricted_servers(settings: Settings) -> frozenset[str]:
+    """Those that are the admins' until granted. A listed server can't tell users apart, so it is one by default."""
+    listed: list[ServerConfig] = []
+    if settings.mcp_config:
+        # `build_tools` reports a bad file.
+        with suppress(FootnoterError):
+            listed, _ = read_mcp_config(settings.mcp_config, os.environ)
+    shared = dict.fromkeys(_OPERATORS_OWN, False) | {config.name: config.shared for config in listed}
+    return frozenset(name for name in shared if not shared[name])
+
+
 def protected_paths(settings: Settings) -> list[Path]:
     """A tool that could write these could grant itself any approval."""
     return [settings.data_dir, *([settings.mcp_config] if settings.mcp_config else [])]
 
 
 def local_workspace(
-    folder_for: Callable[[str], Path], direct: bool = False, protected: Sequence[Path] = ()
+    folder_for: Callable[[str], Path],
+    direct: bool = False,
+    protected: Sequence[Path] = (),
+    room: "Room | None" = None,
 ) -> ServerConfig:
-    factory = _factory("workspace", folder_for, protected)
+    factory = _factory("workspace", folder_for, protected, room)
     return ServerConfig("workspace", factory=factory, direct=direct, trusted=True)
 
 

@@ -6,8 +6,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, fields
 from typing import Any
 
+from footnoter.accounts.config import AccountsConfig
+from footnoter.accounts.grants import StoredGrants
+from footnoter.accounts.service import Accounts
 from footnoter.agents.intents import Intents
 from footnoter.core.activity import Activity
+from footnoter.core.grants import AllGranted, Grants
 from footnoter.custom_tools.service import CustomTools
 from footnoter.data_folder import owning
 from footnoter.jobs import Jobs
@@ -27,7 +31,7 @@ from footnoter.runs.service import RunService
 from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import Settings
 from footnoter.store.database import Database
-from footnoter.tool_servers import build_sandbox, build_tools
+from footnoter.tool_servers import build_sandbox, build_tools, restricted_servers
 from footnoter.tools.hub import ToolHub
 
 DATABASE_FILE = "footnoter.db"
@@ -46,6 +50,8 @@ class Services:
     tools: ToolHub
     tool_access: ToolAccess
     custom_tools: CustomTools
+    accounts: Accounts
+    grants: Grants
     embedder: OnnxEmbedder | None = None
     reranker: CrossEncoder | None = None
 
@@ -60,6 +66,10 @@ def open_database(settings: Settings) -> Database:
     database = Database(settings.data_dir / DATABASE_FILE)
     database.migrate()
     return database
+
+
+def accounts_config(settings: Settings) -> AccountsConfig:
+    return AccountsConfig(**_matching(settings, AccountsConfig))
 
 
 def build_models(settings: Settings) -> LLMService:
@@ -95,6 +105,9 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         stack.push_async_callback(models.aclose)
         database = await asyncio.to_thread(open_database, settings)
         stack.callback(database.close)
+        accounts = Accounts(accounts_config(settings), database)
+        stack.callback(accounts.close)
+        grants = StoredGrants(database, restricted_servers(settings)) if accounts.config.on else None
 
         activity = Activity()
         embedder, reranker = build_embedder(settings), build_reranker(settings)
@@ -110,6 +123,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             reranker=reranker,
             on_revise=anchor_quotes,
             jobs=jobs,
+            require_room=accounts.quotas.require_room,
         )
         for model in (embedder, reranker):
             if model:
@@ -120,16 +134,16 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         intents = build_intents(settings, embedder)
         discovery = discover_agents()
         sandbox = build_sandbox(settings)
-        tools, tool_problems = build_tools(settings, database, sandbox=sandbox)
+        tools, tool_problems = build_tools(settings, database, sandbox=sandbox, grants=grants)
         discovery.problems += tool_problems
         tools.start()
         stack.push_async_callback(tools.aclose)
         taken = {server.name for server in tools.servers()}
         taken |= {name.removesuffix("_agent") for name in discovery.agents}
         custom_tools = CustomTools(database, sandbox, settings.tool_policies, taken)
-        tool_access = ToolAccess(tools, custom=custom_tools)
+        tool_access = ToolAccess(tools, custom=custom_tools, grants=grants)
         admission = Admission(database, library, models, discovery.agents, tool_access, intents)
-        runs = RunService(database, admission, Planner(intents), activity)
+        runs = RunService(database, admission, Planner(intents), activity, accounts.limits)
         stack.push_async_callback(runs.aclose)
         if serving:
             models.start()
@@ -146,6 +160,8 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             tools=tools,
             tool_access=tool_access,
             custom_tools=custom_tools,
+            accounts=accounts,
+            grants=grants or AllGranted(),
             embedder=embedder,
             reranker=reranker,
         )

@@ -45,6 +45,8 @@ class ServerConfig:
     # One of ours: it is told the owner, and what it says about its tools is believed.
     trusted: bool = False
     secret: str | None = field(default=None, repr=False)
+    # With accounts, every user may call it without a grant.
+    shared: bool = False
     description: str = ""
     examples: Sequence[str] = ()
     policy: Policy | None = None
@@ -99,6 +101,7 @@ class _Entry(BaseModel):
     headers: dict[str, str] = {}
     description: str = ""
     examples: list[str] = []
+    shared: bool = False
     policy: Policy | None = None
     policies: dict[str, Policy] = {}
     read_only: list[str] = Field([], validation_alias=AliasChoices("readOnly", "read_only"))
@@ -193,6 +196,7 @@ def _config(key: str, written: object, path: Path, environ: Mapping[str, str]) -
         transport=_TRANSPORTS.get(kind),
         description=entry.description,
         examples=tuple(entry.examples),
+        shared=entry.shared,
         policy=entry.policy,
         policies=entry.policies,
         read_only=tuple(entry.read_only),

@@ -87,7 +87,9 @@ class HashingPool:
 
     async def run(self, work: Callable[[], T]) -> T:
         if self._waiting >= _MOST_WAITING:
-            raise TryLater("rate_limited", "Too many people are signing in. Try again shortly.", _BUSY_SECONDS)
+            raise TryLater(
+                "rate_limited", "Too many people are signing in. Try again shortly.", _BUSY_SECONDS
+            )
         self._waiting += 1
         try:
             return await asyncio.wrap_future(self._threads.submit(work))

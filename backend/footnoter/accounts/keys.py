@@ -49,7 +49,12 @@ def create(db: Connection, owner: str, name: str) -> NewKey:
     if (db.scalar(sa.select(sa.func.count()).where(api_keys.c.owner == owner)) or 0) >= MOST_KEYS:
         raise FootnoterError("too_many_keys", f"An account may have {MOST_KEYS} keys. Revoke one first.")
     key = KEY_START + secrets.token_urlsafe(32)
-    row = {"id": str(uuid.uuid4()), "name": name, "prefix": key[:_SHOWN_CHARACTERS], "created_at": time.time()}
+    row = {
+        "id": str(uuid.uuid4()),
+        "name": name,
+        "prefix": key[:_SHOWN_CHARACTERS],
+        "created_at": time.time(),
+    }
     db.execute(api_keys.insert().values(owner=owner, digest=digest(key), **row))
     return NewKey.model_validate(row | {"key": key})
 

@@ -9,6 +9,8 @@ from footnoter.core.errors import FootnoterError
 from footnoter.store import accounts as store
 from footnoter.store.accounts import Account
 
+NO_ADMIN = "There is no admin. Make one with `footnoter users add NAME --admin --adopt`."
+
 
 def not_signed_in() -> FootnoterError:
     return FootnoterError(

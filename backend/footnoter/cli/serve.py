@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import uvicorn
 
+from footnoter.accounts import users
 from footnoter.cli.listening import listen
 from footnoter.core.errors import FootnoterError
 from footnoter.data_folder import announce_server
@@ -19,6 +20,7 @@ from footnoter.settings import Settings, load_settings
 from footnoter.wiring import open_services
 
 _DRAIN_SECONDS = 5
+_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}
 
 
 class _Server(uvicorn.Server):
@@ -31,24 +33,39 @@ class _Server(uvicorn.Server):
 
 
 def run_server(host: str, port: int) -> None:
-    if not is_loopback(host):
+    settings = load_settings()
+    if settings.auth == "none" and not is_loopback(host):
         raise FootnoterError(
             "accounts_required",
-            f"Without accounts, anyone who can reach {host} could read your documents. Use --host 127.0.0.1.",
+            f"Without accounts, anyone who can reach {host} could read your documents. "
+            "Use --host 127.0.0.1, or set FOOTNOTER_AUTH=accounts.",
         )
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
-    asyncio.run(_serve(load_settings(), host, port))
+    asyncio.run(_serve(settings, host, port))
+
+
+def local_address(host: str, port: int) -> str:
+    """Where a program on this machine finds a server that listens on `host`."""
+    host = _LOOPBACK_OF.get(host, host)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 async def _serve(settings: Settings, host: str, port: int) -> None:
     async with open_services(settings, serving=True) as services:
         with listen(host, port) as listener:
-            address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+            address = local_address(host, listener.getsockname()[1])
             announce_server(settings.data_dir, address)
             print(f"Footnoter is at {address}, with its data in {settings.data_dir}", file=sys.stderr)
+            if settings.auth == "accounts" and not await services.accounts.database.read(users.has_admin):
+                print(users.NO_ADMIN, file=sys.stderr)
             reporter = asyncio.create_task(_report_download(services.models))
             app = create_app(settings, services)
-            config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=_DRAIN_SECONDS)
+            config = uvicorn.Config(
+                app,
+                log_config=None,
+                timeout_graceful_shutdown=_DRAIN_SECONDS,
+                forwarded_allow_ips=settings.forwarded_allow_ips,
+            )
             await _Server(config).serve([listener])
             reporter.cancel()
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -24,7 +24,7 @@ from footnoter.library.embedding import LoadingEmbedder, VectorBuilder
 from footnoter.library.publishing import OnRevise, Publisher
 from footnoter.library.reading import Reader
 from footnoter.library.search import Searcher
-from footnoter.library.shelving import Shelver
+from footnoter.library.shelving import RequireRoom, Shelver
 from footnoter.library.slow_pages import SlowReader
 from footnoter.library.view import LibraryView
 from footnoter.library.workers import WorkerPool
@@ -62,19 +62,22 @@ class LibraryService:
         reranker: Reranker | None = None,
         on_revise: OnRevise | None = None,
         jobs: Jobs | None = None,
+        require_room: RequireRoom | None = None,
     ) -> None:
         """Closing the library closes `jobs`, which has to follow the workers that its handlers wait for."""
         self._config = config
         self._database = database
         self._files = FileStore(config.data_dir)
-        vectors = VectorIndex(database)
+        vectors = self._vectors = VectorIndex(database)
         self._catalog = Catalog(database, vectors)
         self._searcher = Searcher(database, vectors, embedder, reranker)
         self._parsers = WorkerPool(config.parse_workers, config.parse_timeout_seconds, config.parse_memory_mb)
         self._spare = WorkerPool(1, config.parse_timeout_seconds, config.parse_memory_mb)
         # Its own worker, so that an answer never waits behind a long parse.
         self._locators = WorkerPool(1, _LOCATE_TIMEOUT_SECONDS, config.parse_memory_mb)
-        self._shelver = Shelver(config, database, self._files, self._catalog, self._parsers, on_delete)
+        self._shelver = Shelver(
+            config, database, self._files, self._catalog, self._parsers, on_delete, require_room
+        )
         self._reader = Reader(database, self._files, self._catalog, self._parsers, self._spare, config)
         self._jobs = jobs or Jobs.in_folder(config.data_dir)
         self._builder = VectorBuilder(database, self._catalog, embedder, activity, self._jobs.stopping)
@@ -166,6 +169,14 @@ class LibraryService:
     async def delete(self, owner: str, document_id: str) -> None:
         await self._catalog.get(owner, document_id)
         await asyncio.to_thread(self._delete, document_id)
+
+    def forget_owner(self, owner: str, document_ids: Sequence[str]) -> None:
+        """Lets go of what is held in memory for an owner whose rows were erased. Blocks."""
+        self._catalog.changed(owner)
+        self._vectors.forget(owner)
+        for document_id in document_ids:
+            self._reader.abandon(document_id)
+            self._background.abandon(document_id)
 
     async def original(self, owner: str, document_id: str) -> Path:
         await self._catalog.get(owner, document_id)

@@ -18,9 +18,12 @@ from footnoter.library.uploads import Received, display_name, receive
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
 from footnoter.store import keywords
-from footnoter.store.database import Database
+from footnoter.store.database import LOCAL_OWNER, Database
 from footnoter.store.documents import DocumentRow
 from footnoter.store.files import FileStore
+
+# Given an owner and a file's size, in the transaction that stores it. It refuses by raising.
+RequireRoom = Callable[[Connection, str, int], None]
 
 
 @dataclass
@@ -42,6 +45,7 @@ class Shelver:
     catalog: Catalog
     parsers: WorkerPool
     on_delete: Callable[[Connection, str], object]
+    require_room: RequireRoom | None = None
     _interest: dict[str, _Interest] = field(default_factory=dict)
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
@@ -85,7 +89,8 @@ class Shelver:
                 stored.delete(connection, document_id)
             self.catalog.changed(row.owner, document_id)
             self.files.remove(document_id)
-            if with_dropped_copies and row.is_pdf and row.status != "failed":
+            # Dropped files are the local owner's, whoever else has the same bytes.
+            if with_dropped_copies and row.owner == LOCAL_OWNER and row.is_pdf and row.status != "failed":
                 dropped.remove_copies(self.config.data_dir, row.size, row.sha256)
             self.database.erase_deleted()
 
@@ -108,6 +113,8 @@ class Shelver:
                     self.files.keep(copy, self.files.working_copy(row.id))
                 with self.database.writing() as connection:
                     stored.delete(connection, row.id)
+                    if self.require_room:
+                        self.require_room(connection, owner, row.size)
                     stored.insert(connection, row)
             except Exception:
                 if not failed:

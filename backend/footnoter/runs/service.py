@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from footnoter.accounts.limits import Limits
 from footnoter.core.activity import Activity
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
@@ -49,23 +50,26 @@ class _Live:
 
 class RunService:
     def __init__(
-        self, database: Database, admission: Admission, planner: Planner, activity: Activity
+        self, database: Database, admission: Admission, planner: Planner, activity: Activity, limits: Limits
     ) -> None:
         self._database = database
         self._admission = admission
         self._planner = planner
         self._activity = activity
+        self._limits = limits
         self._live: dict[str, _Live] = {}
         self._supervisors: dict[str, asyncio.Task[None]] = {}
         self._stopping = False
 
     async def plan(self, owner: str, request: Request) -> Plan:
+        await self._limits.count_run(owner)
         admitted = await self._admission.admit(owner, request)
         with self._activity.foreground():
             return (await self._planner.plan(await admitted.job(lambda _: None))).plan
 
     async def start(self, owner: str, request: Request) -> str:
         """Returns the run's id once it is stored. The run goes on whether or not anyone follows it."""
+        await self._limits.count_run(owner)
         admitted = await self._admission.admit(owner, request)
         return await asyncio.shield(self._store_and_launch(owner, admitted))
 
@@ -112,6 +116,9 @@ class RunService:
 
     async def cancel_conversation(self, owner: str, conversation_id: str) -> None:
         await self._cancel_where(owner, lambda live: live.request.conversation_id == conversation_id)
+
+    async def cancel_all(self, owner: str) -> None:
+        await self._cancel_where(owner, lambda _: True)
 
     async def cancel_readers(self, owner: str, document_id: str) -> None:
         """Stops the runs that would otherwise store a document's words after it is deleted."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from footnoter.accounts.grants import StoredGrants
 from footnoter.agents.base import Agent
 from footnoter.agents.intents import Intents
 from footnoter.agents.tooling.agent import ToolAgent
@@ -23,10 +24,14 @@ _AUTOMATIC = ("auto", "automatic")
 class ToolAccess:
     hub: ToolHub
     custom: CustomTools | None = None
+    # None without accounts.
+    grants: StoredGrants | None = None
 
     async def toolset(self, owner: str, names: Sequence[str] | None = None) -> Toolset:
         await self.hub.settled(_SETTLING_SECONDS)
         toolset = self.hub.toolset(owner)
+        if self.grants:
+            toolset = await self.grants.narrow(toolset, owner)
         if self.custom:
             toolset = await self.custom.added_to(toolset, owner)
         if names is None:
@@ -35,6 +40,8 @@ class ToolAccess:
         scripts = {server.name for server in servers if server.wiring == "sandbox"}
         ids = {name: tool_id_of(name) for name in names if tool_id_of(name) in scripts}
         if unknown := [name for name in unmatched(servers, names) if name not in ids]:
+            if self.grants:
+                await self.grants.refuse_withheld(self.hub.servers(), owner, unknown)
             self.hub.refuse_dormant(unknown)
             raise FootnoterError(
                 "unknown_tool", f"No tool or server is called {unknown[0]!r}. GET /tools lists them."

@@ -8,9 +8,11 @@ from typing import TypedDict
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
+from footnoter.server.authentication import Authentication
 from footnoter.server.guard import BrowserGuard
 from footnoter.server.problems import PROBLEM_RESPONSES, install_problem_handlers
 from footnoter.server.routes import (
+    accounts,
     chat,
     conversations,
     custom_tools,
@@ -67,9 +69,10 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
     )
     # One more megabyte leaves room for the multipart framing; the library holds the file to the exact limit.
     app.include_router(documents.upload_router, max_body_size=int((settings.max_upload_mb + 1) * _MEGABYTE))
-    for routes in (documents, questions, conversations, chat, memory, tools, custom_tools, status):
+    for routes in (documents, questions, conversations, chat, memory, tools, custom_tools, accounts, status):
         app.include_router(routes.router)
     serve_web_app(app)
     install_problem_handlers(app)
-    app.add_middleware(BrowserGuard)
+    app.add_middleware(Authentication)
+    app.add_middleware(BrowserGuard, accounts=settings.auth == "accounts")
     return app

@@ -1,6 +1,9 @@
 """Says who a request is from, and turns away strangers before their body is read."""
 
+import sys
+
 from starlette.datastructures import Headers
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import cookie_parser
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -34,5 +37,6 @@ class Authentication:
             scope["state"] = scope["state"] | {"caller": caller}
             if caller is None and scope["path"] not in _PUBLIC:
                 refusal = not_signed_in()
-                handler = problem(refusal.code, refusal.detail)
+                # The body is never read. Left as it is, the limit for JSON would turn an upload's 401 into 413.
+                handler = RequestBodyLimitMiddleware(problem(refusal.code, refusal.detail), sys.maxsize)
         await handler(scope, receive, send)

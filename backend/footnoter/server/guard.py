@@ -1,4 +1,4 @@
-"""Keeps other sites away from a server that has no sign-in, and sets the browser's safety headers."""
+"""Keeps other sites away from the server, and sets the browser's safety headers."""
 
 import ipaddress
 from urllib.parse import urlsplit
@@ -29,10 +29,14 @@ def is_loopback(host: str) -> bool:
 
 
 class BrowserGuard:
-    """A foreign Host means DNS rebinding; a foreign Origin means another site's page is calling."""
+    """A foreign Host means DNS rebinding; a foreign Origin means another site's page is calling.
 
-    def __init__(self, app: ASGIApp) -> None:
+    With accounts any Host will do, since a page at another name gets no cookie of ours.
+    """
+
+    def __init__(self, app: ASGIApp, accounts: bool = False) -> None:
         self._app = app
+        self._accounts = accounts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -41,10 +45,16 @@ class BrowserGuard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_SAFETY_HEADERS)
+                sent = MutableHeaders(scope=message)
+                sent.update(_SAFETY_HEADERS)
+                if self._accounts:
+                    # Neither a proxy nor the next person at this browser may be given it.
+                    sent.setdefault("Cache-Control", "no-store")
             await send(message)
 
-        handler = _refusal(Headers(scope=scope)) or self._app
+        headers = Headers(scope=scope)
+        refusal = _from_another_site(headers, scope["method"]) if self._accounts else _refusal(headers)
+        handler = refusal or self._app
         await handler(scope, receive, send_with_headers)
 
 
@@ -56,6 +66,23 @@ def _refusal(headers: Headers) -> Response | None:
         name = ""
     if not is_loopback(name):
         return problem("foreign_host", "This server answers only at localhost or 127.0.0.1.")
-    if headers.get("origin", f"http://{host}").partition("://")[2].lower() != host.lower():
-        return problem("foreign_origin", "Pages from another origin may not call this server.")
-    return None
+    return None if _has_our_origin(headers) else _foreign_origin()
+
+
+def _from_another_site(headers: Headers, method: str) -> Response | None:
+    """SameSite alone would let in a page on a sibling domain, or on another port."""
+    site = headers.get("sec-fetch-site")
+    # The browser's own word holds even behind a proxy that rewrites Host.
+    if site == "same-origin":
+        return None
+    writes_from_elsewhere = method not in ("GET", "HEAD") and site not in (None, "none")
+    return _foreign_origin() if writes_from_elsewhere or not _has_our_origin(headers) else None
+
+
+def _has_our_origin(headers: Headers) -> bool:
+    host = headers.get("host", "")
+    return headers.get("origin", f"http://{host}").partition("://")[2].lower() == host.lower()
+
+
+def _foreign_origin() -> Response:
+    return problem("foreign_origin", "Pages from another origin may not call this server.")

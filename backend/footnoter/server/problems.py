@@ -15,11 +15,13 @@ from footnoter.core.schema import Schema
 _CODES_BY_STATUS = {
     400: "unknown_provider unknown_model provider_not_configured model_required context_overflow "
     "invalid_cursor unknown_domain unknown_tool tool_server_off",
-    403: "foreign_host foreign_origin",
+    401: "not_signed_in wrong_credentials",
+    403: "accounts_off signup_closed token_required not_granted foreign_host foreign_origin",
     404: "unknown_document unknown_page unknown_run unknown_conversation unknown_approval unknown_attachment "
-    "unknown_memory unknown_custom_tool no_comparison",
-    409: "ambiguous_document document_not_ready already_decided name_taken too_many_scripts",
-    413: "too_large",
+    "unknown_key unknown_memory unknown_custom_tool no_comparison",
+    409: "ambiguous_document document_not_ready already_decided name_taken too_many_scripts "
+    "username_taken too_many_keys",
+    413: "too_large quota_exceeded",
     415: "unsupported_type",
     429: "rate_limited",
     500: "internal_error agent_failed",
@@ -49,7 +51,8 @@ def problem(code: str, detail: str, status: int | None = None, **extra: str) -> 
     status = status or _STATUS.get(code, 422)
     detail = detail.encode(errors="replace").decode()
     body = ProblemDetails(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
-    return JSONResponse(body.model_dump() | extra, status, media_type="application/problem+json")
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse(body.model_dump() | extra, status, headers, media_type="application/problem+json")
 
 
 def install_problem_handlers(app: FastAPI) -> None:

@@ -159,5 +159,7 @@ def revoke(db: Connection, owner: str, server: str) -> bool:
 
 def keep_secret(db: Connection, name: str, proposed: str) -> str:
     """The first value proposed, by any process."""
-    db.execute(insert_or(db, secrets).values(name=name, owner=NOBODY, value=proposed).on_conflict_do_nothing())
+    db.execute(
+        insert_or(db, secrets).values(name=name, owner=NOBODY, value=proposed).on_conflict_do_nothing()
+    )
     return str(db.scalar(sa.select(secrets.c.value).filter_by(name=name)))

@@ -41,7 +41,9 @@ class Rate:
 
 def take(db: Connection, rate: Rate, now: float) -> bool:
     rested_at = rate_limits.c.rested_at
-    insert = insert_or(db, rate_limits).values(owner=rate.owner, name=rate.name, rested_at=now + rate.interval)
+    insert = insert_or(db, rate_limits).values(
+        owner=rate.owner, name=rate.name, rested_at=now + rate.interval
+    )
     upsert = insert.on_conflict_do_update(
         index_elements=["owner", "name"],
         set_={"rested_at": sa.case((rested_at > now, rested_at), else_=now) + rate.interval},

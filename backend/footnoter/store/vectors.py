@@ -94,6 +94,11 @@ class VectorIndex:
         with self._lock:
             self._current = {key for key in self._current if key[0] != owner}
 
+    def forget(self, owner: str) -> None:
+        with self._lock:
+            self._matrices = {key: matrix for key, matrix in self._matrices.items() if key[0] != owner}
+            self._current &= self._matrices.keys()
+
     def matrix(self, owner: str, model: str) -> Matrix:
         key = (owner, model)
         with self._lock:

@@ -5,8 +5,8 @@ import difflib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 
@@ -58,8 +58,17 @@ def lines_held(folder: Path, path: str) -> str:
     return text if not text or text.endswith("\n") else f"{text}\n"
 
 
-def write(folder: Path, path: str, content: str, protected: Sequence[Path] = ()) -> bool:
-    """Returns whether it replaced a file. `protected` are files and folders inside `folder` to leave alone."""
+def write(
+    folder: Path,
+    path: str,
+    content: str,
+    protected: Sequence[Path] = (),
+    room: Callable[[int], AbstractContextManager[object]] = nullcontext,
+) -> bool:
+    """Returns whether it replaced a file. `protected` are files and folders inside `folder` to leave alone.
+
+    `room` is told by how many bytes the folder grows, and surrounds the writing.
+    """
     data = content.encode(errors="replace")
     if len(data) > MAX_BYTES:
         raise FootnoterError(
@@ -87,17 +96,22 @@ def write(folder: Path, path: str, content: str, protected: Sequence[Path] = ())
             _require_regular(file, path)
             if not os.access(file, os.W_OK):
                 raise FootnoterError("file_read_only", f"{path!r} is read-only. Use another name.")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        # A failed write leaves the old file whole.
-        draft = file.with_name(f".{secrets.token_hex(8)}.tmp")
-        try:
-            draft.write_bytes(data)
-            if existed:
-                shutil.copymode(file, draft)
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+        with room(len(data) - (file.stat().st_size if existed else 0)):
+            _put(file, data, existed)
     return existed
+
+
+def _put(file: Path, data: bytes, existed: bool) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    # A failed write leaves the old file whole.
+    draft = file.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        draft.write_bytes(data)
+        if existed:
+            shutil.copymode(file, draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -42,9 +44,16 @@ class FileWritten(_Real):
 
 
 FilePath = Annotated[str, Field(description="File name")]
+# Given an owner and a number of bytes, it surrounds their writing, or refuses it by raising.
+Room = Callable[[str, int], AbstractContextManager[object]]
 
 
-def build(folder_for: Callable[[str], Path], callers: Callers, protected: Sequence[Path] = ()) -> MCPServer:
+def build(
+    folder_for: Callable[[str], Path],
+    callers: Callers,
+    protected: Sequence[Path] = (),
+    room: Room | None = None,
+) -> MCPServer:
     server = BundledServer(
         "workspace", "Does arithmetic, and reads and writes text files in the working folder.", callers
     )
@@ -85,9 +94,10 @@ def build(folder_for: Callable[[str], Path], callers: Callers, protected: Sequen
         append: Annotated[bool, Field(description="Add a line, keeping the rest")] = False,
     ) -> Annotated[CallToolResult, FileWritten]:
         """Create or replace a text file."""
-        folder = folder_for(server.owner(context))
+        owner = server.owner(context)
+        folder, guard = folder_for(owner), partial(room, owner) if room else nullcontext
         held = files.lines_held(folder, path) if append else ""
-        replaced = files.write(folder, path, held + content, protected) and not append
+        replaced = files.write(folder, path, held + content, protected, guard) and not append
         ending = ", after what it held" if held else ", replacing what it held" if replaced else ""
         text = f"Wrote {counted(len(content), 'character')} to {literal(path)}{ending}."
         return reply(text, FileWritten(file=path, characters=len(content), replaced=replaced))

@@ -93,7 +93,9 @@ async def login(accounts: AccountsOn, body: Credentials, request: Request, respo
 async def logout(accounts: AccountsOn, caller: SignedIn, request: Request, response: Response) -> None:
     """Ends this token, and no other."""
     if caller.sign_in is None:
-        raise FootnoterError("token_required", "An API key has no sign-in to end. DELETE /keys/{id} revokes it.")
+        raise FootnoterError(
+            "token_required", "An API key has no sign-in to end. DELETE /keys/{id} revokes it."
+        )
     await accounts.logout(caller.sign_in)
     _set_cookie(request, response, "", 0)
 

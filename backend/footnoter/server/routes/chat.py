@@ -59,6 +59,8 @@ async def _start(app: App, owner: str, chat: Chat) -> str:
     request = Request(query=latest.content, **chat.model_dump(include=set(Options.model_fields)))
     name = chat.session_name or (CURRENT_CHAT if chat.message else None)
     if not request.conversation_id and (name or earlier):
+        # So that a request over the limit leaves no conversation behind.
+        await app.accounts.limits.check_run(owner)
         id = session_id(owner, name) if name else str(uuid.uuid4())
         exchanges = [
             (asked.content, answered.content)

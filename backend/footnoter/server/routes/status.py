@@ -4,13 +4,17 @@ from typing import Any, Literal
 
 from fastapi import APIRouter
 
+from footnoter.accounts.grants import shown_to_member
 from footnoter.core.schema import Schema
 from footnoter.llm.loading import BackgroundModel
 from footnoter.llm.service import ModelHealth, ProviderInfo
 from footnoter.runs.tool_access import agents_of
-from footnoter.server.dependencies import App, Owner
+from footnoter.server.dependencies import App, SignedIn, Visitor
 
 router = APIRouter(tags=["status"])
+
+# The reasons can hold the operator's paths, and whatever their servers said.
+_FOR_ADMINS = "Not available. An admin can see why."
 
 
 class AgentInfo(Schema):
@@ -43,8 +47,11 @@ class SearchModelHealth(Schema):
     detail: str = ""
 
 
-class Health(Schema):
+class Status(Schema):
     status: Literal["ok", "degraded"]
+
+
+class Health(Status):
     model: ModelHealth
     tool_servers: list[ToolServerHealth]
     # Search works without these two, so they never make the status "degraded".
@@ -61,30 +68,45 @@ def _search_model(model: BackgroundModel[Any] | None) -> SearchModelHealth:
 
 
 @router.get("/agents")
-async def list_agents(app: App, owner: Owner) -> Agents:
-    """The discovered agents. `problems` names those that failed to load."""
-    found = agents_of(await app.tool_access.toolset(owner)) | app.discovery.agents
+async def list_agents(app: App, caller: SignedIn) -> Agents:
+    """The discovered agents. `problems` names those that failed to load, for an admin."""
+    found = agents_of(await app.tool_access.toolset(caller.owner)) | app.discovery.agents
     agents = [AgentInfo.model_validate(found[name], from_attributes=True) for name in sorted(found)]
-    return Agents(agents=agents, problems=app.discovery.problems)
+    return Agents(agents=agents, problems=app.discovery.problems if caller.admin else [])
 
 
 @router.get("/providers")
-async def list_providers(app: App) -> Providers:
-    return Providers(default=app.settings.provider, providers=await app.models.providers())
+async def list_providers(app: App, caller: SignedIn) -> Providers:
+    providers = await app.models.providers()
+    for provider in () if caller.admin else providers:
+        provider.detail = "Ready." if provider.available else _FOR_ADMINS
+        if provider.download:
+            provider.detail = provider.download.message = "The model is on its way."
+    return Providers(default=app.settings.provider, providers=providers)
 
 
 @router.get("/health")
-async def health(app: App) -> Health:
-    model = await app.models.health()
+async def health(app: App, caller: Visitor) -> Health | Status:
+    """A caller who is not signed in gets the `status` alone."""
+    model, found = await app.models.health(), app.tools.servers()
+    healthy = model.reachable and all(server.state != "down" for server in found)
+    if caller is None:
+        return Status(status="ok" if healthy else "degraded")
+    embedder, reranker = _search_model(app.embedder), _search_model(app.reranker)
+    if not caller.admin:
+        withheld = await app.grants.withheld(caller.owner)
+        found = [shown_to_member(server, withheld) for server in found]
+        model.detail = "Ready." if model.present else _FOR_ADMINS
+        for searching in (embedder, reranker):
+            searching.name, searching.detail = None, searching.detail and _FOR_ADMINS
     servers = [
         ToolServerHealth(**server.model_dump(exclude={"tools"}), tools=[tool.name for tool in server.tools])
-        for server in app.tools.servers()
+        for server in found
     ]
-    healthy = model.reachable and all(server.state != "down" for server in servers)
     return Health(
         status="ok" if healthy else "degraded",
         model=model,
         tool_servers=servers,
-        embedder=_search_model(app.embedder),
-        reranker=_search_model(app.reranker),
+        embedder=embedder,
+        reranker=reranker,
     )
