@@ -12,7 +12,7 @@ from footnoter.mcp_servers.github import api, diffs
 from footnoter.mcp_servers.github.places import Place, place_of
 from footnoter.mcp_servers.github.server import Workshop, build
 from tests.support.github import PATCH, REPO, SITE, changed, file, issue, pull_routes
-from tests.support.model import ScriptedModel, text_of
+from tests.support.model import ScriptedModel, small_model, text_of
 from tests.support.web_services import Reply, in_turn, rate_limited, web_service
 
 
@@ -186,6 +186,21 @@ async def test_a_review_keeps_only_what_is_in_the_diff_and_says_what_it_left_out
     assert set(review["left_out"]) == {"table.py", "uv.lock", "logo.png", "README.md"}
     for said in ("Dropped 4 remarks", "of its 900 diff lines", "1 more file", "Nothing was posted"):
         assert said in review["text"]
+
+
+async def test_a_small_model_chooses_among_the_added_lines_and_is_not_heard_twice(github):
+    github.routes |= pull_routes(changed("cart.py"))
+
+    def same_on_every_line(prompt):
+        offered = prompt.schema["properties"]["remarks"]["items"]["properties"]["code"]["enum"]
+        assert [line[:4] for line in offered] == ["11 +", "12 +", "15 +"] and "max(1" not in text_of(prompt)
+        return json.dumps(
+            {"remarks": [{"file": "cart.py", "code": c, "problem": "Unsafe."} for c in offered[::-1]]}
+        )
+
+    with small_model(same_on_every_line) as model, lent(model):
+        review = await github.ok("github_run_review", repository="acme/shop#7")
+    assert [remark["line"] for remark in review["remarks"]] == [15]
 
 
 async def test_reviews_that_cannot_be_made(github):

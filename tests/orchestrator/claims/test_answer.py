@@ -168,3 +168,12 @@ def test_deltas_add_up_to_the_answer(text, size):
 def test_a_near_miss_is_unsupported(stated, claimed):
     sources = [Source(Evidence(n=1, text=stated, document="a.pdf", document_id="a", page=1))]
     assert [claim.source for claim in check(claimed, sources=sources).claims] == ["unsupported"]
+
+
+def test_no_mark_lands_in_a_link_a_code_span_or_a_block_inside_a_block():
+    line = "[Slow search. Very slow](https://a.test/5) fails in `a. B` today."
+    block = "````md\n```\nFirst prize is 5 pears [1].\n```\n````"
+    checked = CheckedText([])
+    checked.feed(f"{line}\n\n{block}\n\nPears are fruit.")
+    assert checked.close().text.startswith(f"{line}\n\n{block}\n\n")
+    assert [claim.text for claim in checked.claims] == [line, "Pears are fruit."]

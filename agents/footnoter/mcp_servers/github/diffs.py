@@ -10,6 +10,8 @@ _LONGEST_LINE = 240
 # Fewer lines of a file than this say nothing about it.
 _FEWEST_LINES = 8
 _HUNK = re.compile(r"@@ -\d{1,9}(?:,\d+)? \+(\d{1,9})")
+# What stands before the code in a line as the model sees it.
+_MARGIN = re.compile(r"(?:([0-9]{1,9}) )?[-+ ] ?")
 _GENERATED = re.compile(
     r"(?:\.lock|-lock\.(?:json|yaml)|\.min\.(?:js|css)|\.map|\.snap|\.svg|go\.sum)$|(?:^|/)(?:vendor|node_modules)/"
 )
@@ -40,11 +42,18 @@ class Excerpt:
             "\n".join([_heading(name), *map(str, lines)]) for name, lines in self.files.items()
         )
 
+    def without_removed_lines(self) -> "Excerpt":
+        return Excerpt(
+            {name: [line for line in lines if line.sign != "-"] for name, lines in self.files.items()}
+        )
+
     def locate(self, file: str, number: object, quote: str) -> Line | None:
         """The line that a remark is about. Models miscount more often than they misquote, so the quote decides."""
         lines = self.files.get(file, [])
-        near = number if isinstance(number, int) else 0
-        quoted = _squeezed(re.sub(r"^\s*(?:\d+ )?[+-]? ", "", quote.strip().partition("\n")[0]).rstrip("…"))
+        first = quote.strip().partition("\n")[0]
+        margin = _MARGIN.match(first)
+        near = int(margin[1]) if margin and margin[1] else number if isinstance(number, int) else 0
+        quoted = _squeezed(first[margin.end() if margin else 0 :].rstrip("…"))
         fitting = [
             line
             for line in lines

@@ -102,8 +102,10 @@ async def _files(github: GitHub, place: Place) -> Shown:
     result.content, result.complete = text[:MOST_FILE_CHARACTERS], len(text) <= MOST_FILE_CHARACTERS
     if not text.strip():
         return f"{name} is empty.", result
-    part = "" if result.complete else f", the first {MOST_FILE_CHARACTERS:,} of {len(text):,} characters"
-    return f"{name}{part}:\n\n{code_block(result.content, PurePosixPath(found.path).suffix[1:])}", result
+    size = counted(len(text.splitlines()), "line")
+    if not result.complete:
+        size += f". These are the first {MOST_FILE_CHARACTERS:,} of {len(text):,} characters"
+    return f"{name} has {size}:\n\n{code_block(result.content, PurePosixPath(found.path).suffix[1:])}", result
 
 
 def _decoded(entry: api.Entry) -> bytes:

@@ -6,13 +6,17 @@ from typing import Literal
 
 from footnoter.core.events import AnswerDelta, AnswerReset, Emit
 from footnoter.core.results import Citation, Claim
-from footnoter.core.sentences import sentence_spans
+from footnoter.core.sentences import Span, sentence_spans
 from footnoter.orchestrator.claims.labelling import Labelled, label_sentence, without_marks
 from footnoter.orchestrator.claims.support import Quote, Source
 
 _LINE_PREFIX = re.compile(r"\s*(?:(?:[-*+•>]|\d{1,3}[.)]|#{1,6})\s+)*")
 _UNFINISHED_MARK = re.compile(r"\s*(?:\[[\^\d,\s–-]{0,24})?$")
 _BOLD_HEADING = re.compile(r"\*\*(?:[^*.\s]+ ?){1,4}+\*\*:?\s*")
+_FENCE = re.compile(r"\s*(`{3,})")
+_LINK_OR_CODE = re.compile(
+    r"(?<!\\)\[(?:\\.|[^\\\[\]]){1,600}\]\(https?:[^\s)]*\)|(?<![\\`])(`+)[^`].{0,600}?\1"
+)
 _SIGNS = {"model": "†", "unsupported": "‡"}
 _LEGENDS = {
     "model": "*† General knowledge from the model, not verified.*",
@@ -25,6 +29,16 @@ _ALL_GENERAL = "*General knowledge from the model, not verified.*"
 # A finding must rest on evidence, and mixed text may. General knowledge comes from an agent that saw none, so
 # any likeness to the documents is chance. A quotation is evidence that code copied, with code's own remarks.
 Kind = Literal["finding", "mixed", "general knowledge", "quotation"]
+
+
+def _sentences(text: str) -> list[Span]:
+    """None ends inside a link or a span of code, which a mark would break."""
+    whole = [match.span() for match in _LINK_OR_CODE.finditer(text)]
+    spans: list[Span] = []
+    for start, end in sentence_spans(text):
+        is_inside = spans and any(opens < start < closes for opens, closes in whole)
+        spans.append((spans.pop()[0] if is_inside else start, end))
+    return spans
 
 
 class CheckedText:
@@ -40,7 +54,8 @@ class CheckedText:
         self._numbers: dict[tuple[int, int], int] = {}
         self._pending = ""
         self._at_line_start = True
-        self._in_code = False
+        # The backticks that opened the block of code that is being read.
+        self._fence = ""
         self._legends = dict(_LEGENDS)
 
     @property
@@ -57,8 +72,8 @@ class CheckedText:
             self._take(line)
             self.text = self.text.rstrip(" ") + "\n"
             self._at_line_start = True
-        if not self._in_code and not self._pending.lstrip().startswith("|"):
-            spans = list(sentence_spans(self._pending))
+        if not self._fence and not self._pending.lstrip().startswith("|"):
+            spans = _sentences(self._pending)
             if len(spans) > 1:
                 finished, self._pending = self._pending[: spans[-1][0]], self._pending[spans[-1][0] :]
                 self._take(finished)
@@ -93,11 +108,11 @@ class CheckedText:
 
     def _take(self, text: str) -> None:
         at_line_start, self._at_line_start = self._at_line_start, False
-        if at_line_start and text.lstrip().startswith("```"):
-            self._in_code = not self._in_code
+        if at_line_start and (fence := _FENCE.match(text)) and len(fence[1]) >= len(self._fence):
+            self._fence = "" if self._fence else fence[1]
             self.text += text
             return
-        if self._in_code:
+        if self._fence:
             self.text += text
             return
         prefix = match.group() if at_line_start and (match := _LINE_PREFIX.match(text)) else ""
@@ -113,7 +128,7 @@ class CheckedText:
             self.text += " |"
         else:
             position = 0
-            for start, end in sentence_spans(body):
+            for start, end in _sentences(body):
                 self.text += body[position:start]
                 self._add_sentence(body[start:end])
                 position = end
