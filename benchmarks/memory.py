@@ -81,7 +81,9 @@ def main() -> None:
                     times.append(1000 * (time.process_time() - started))
                     results.append((case, is_recalled(case, found)))
                 cost = f"median {statistics.median(times):.1f} CPU ms, most {max(times):.0f}"
-                report(f"{half}, recall by {'meaning too' if model else 'keywords'} ({cost})", results, misses)
+                report(
+                    f"{half}, recall by {'meaning too' if model else 'keywords'} ({cost})", results, misses
+                )
 
 
 if __name__ == "__main__":

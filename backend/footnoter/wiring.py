@@ -113,7 +113,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         embedder, reranker = build_embedder(settings), build_reranker(settings)
         config = LibraryConfig(**_matching(settings, LibraryConfig))
         jobs = Jobs.in_folder(settings.data_dir)
-        memory = MemoryService(database)
+        memory = MemoryService(database, embedder, jobs, activity, settings.memory, settings.recent_turns)
         library = LibraryService(
             config,
             database,
@@ -130,6 +130,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
                 model.start()
         await library.start()
         stack.push_async_callback(library.aclose)
+        stack.push_async_callback(memory.aclose)
 
         intents = build_intents(settings, embedder)
         discovery = discover_agents()
@@ -142,8 +143,10 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         taken |= {name.removesuffix("_agent") for name in discovery.agents}
         custom_tools = CustomTools(database, sandbox, settings.tool_policies, taken)
         tool_access = ToolAccess(tools, custom=custom_tools, grants=grants)
-        admission = Admission(database, library, models, discovery.agents, tool_access, intents)
-        runs = RunService(database, admission, Planner(intents), activity, accounts.limits)
+        admission = Admission(
+            database, library, models, discovery.agents, tool_access, intents, settings.recent_turns
+        )
+        runs = RunService(database, admission, Planner(intents), activity, accounts.limits, memory)
         stack.push_async_callback(runs.aclose)
         if serving:
             models.start()

@@ -37,9 +37,10 @@ class SummaryLine:
         return f"Asked: {self.asked}" + (f" Answered: {self.answered}" if self.answered else "")
 
 
-# `telling`: it only states facts. `secret`: it only offers a password or the like. `forgetting`: it asks
-# to forget. `asking`: it asks what is remembered. `perhaps_asking`: it does so unless a document or a tool may know.
-Purpose = Literal["other", "telling", "secret", "forgetting", "asking", "perhaps_asking"]
+# What a message is for. `telling`: it only states facts. `secret`: it only offers a password or the like.
+# `forgotten`: it had a fact deleted, and `forgetting`: it tried to. `asking`: it asks what is remembered.
+# `perhaps_asking`: it does so unless a document or a tool may know.
+Purpose = Literal["other", "telling", "secret", "forgotten", "forgetting", "asking", "perhaps_asking"]
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,7 @@ from footnoter.runs.conversations import turns_of, unknown_conversation
 from footnoter.runs.tool_access import ToolAccess, agents_of
 from footnoter.store import runs as store
 from footnoter.store.database import Database
-
-_TURNS_REMEMBERED = 8
+from footnoter.store.memories import withheld_runs
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,7 @@ class Admission:
     agents: Mapping[str, Agent]
     tools: ToolAccess
     intents: Intents
+    recent_turns: int = 6
 
     async def admit(self, owner: str, request: Request, resuming: str | None = None) -> Admitted:
         """`resuming` is the id of the run, if it has started before."""
@@ -94,8 +94,10 @@ class Admission:
             if store.find_conversation(db, owner, conversation_id) is None:
                 raise unknown_conversation(conversation_id)
             # The conversation may have gone on during a pause, but the run keeps the past that it began with.
-            turns = turns_of(db, conversation_id, None if resuming else _TURNS_REMEMBERED)
-            turns = list(takewhile(lambda turn: turn.result.run_id != resuming, turns))[-_TURNS_REMEMBERED:]
+            turns = turns_of(db, conversation_id, None if resuming else self.recent_turns)
+            turns = list(takewhile(lambda turn: turn.result.run_id != resuming, turns))[-self.recent_turns :]
+            withheld = withheld_runs(db, conversation_id)
+            turns = [turn for turn in turns if turn.result.run_id not in withheld]
             # The last one stays whatever became of it, since "try again" means that one.
             ended = [turn for turn in turns if turn.result.status != "running"]
             return [turn for turn in ended[:-1] if turn.result.status not in ("failed", "cancelled")] + ended[

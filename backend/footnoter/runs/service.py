@@ -5,7 +5,7 @@ import logging
 import time
 import uuid
 from collections.abc import AsyncIterator, Callable, Coroutine
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
@@ -16,8 +16,10 @@ from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Event, Planned, RunFinished, RunStarted, ToolCalled
 from footnoter.core.results import Decision, Plan, Request, Result
 from footnoter.llm.service import Choice
+from footnoter.memory.service import MemoryService
 from footnoter.orchestrator.orchestrator import Outcome, orchestrate
 from footnoter.orchestrator.planning.planner import Planner
+from footnoter.orchestrator.remembering import plan_with_memory
 from footnoter.runs.admission import Admission, Admitted
 from footnoter.runs.approvals import cancel_paused, record_decision
 from footnoter.runs.conversations import title_from, unknown_conversation
@@ -50,13 +52,20 @@ class _Live:
 
 class RunService:
     def __init__(
-        self, database: Database, admission: Admission, planner: Planner, activity: Activity, limits: Limits
+        self,
+        database: Database,
+        admission: Admission,
+        planner: Planner,
+        activity: Activity,
+        limits: Limits,
+        memory: MemoryService,
     ) -> None:
         self._database = database
         self._admission = admission
         self._planner = planner
         self._activity = activity
         self._limits = limits
+        self._memory = memory
         self._live: dict[str, _Live] = {}
         self._supervisors: dict[str, asyncio.Task[None]] = {}
         self._stopping = False
@@ -65,7 +74,10 @@ class RunService:
         await self._limits.count_run(owner)
         admitted = await self._admission.admit(owner, request)
         with self._activity.foreground():
-            return (await self._planner.plan(await admitted.job(lambda _: None))).plan
+            job = replace(
+                await admitted.job(lambda _: None), memory=await self._memory.recall(owner, request)
+            )
+            return (await plan_with_memory(job, self._planner)).plan
 
     async def start(self, owner: str, request: Request) -> str:
         """Returns the run's id once it is stored. The run goes on whether or not anyone follows it."""
@@ -184,10 +196,11 @@ class RunService:
                 raise unknown_conversation(conversation_id)
             store.add_run(db, owner, run_id, conversation_id, request.model_dump_json())
             store.add_events(db, owner, run_id, [(started.seq, started.model_dump_json())])
+            self._memory.keep(db, owner, conversation_id, run_id, request.query)
 
         await self._database.write(create)
         log = RunLog(self._database, owner, run_id, [started])
-        self._launch(owner, request, log, self._work(admitted, log))
+        self._launch(owner, request, log, self._work(owner, admitted, log))
         return run_id
 
     def _launch(
@@ -197,10 +210,11 @@ class RunService:
         self._live[run_id] = _Live(owner, request, log, asyncio.create_task(work))
         self._supervisors[run_id] = asyncio.create_task(self._supervise(run_id))
 
-    async def _work(self, admitted: Admitted, log: RunLog) -> _Ending:
+    async def _work(self, owner: str, admitted: Admitted, log: RunLog) -> _Ending:
         earlier = list(log.events)
         job = await admitted.job(log.emit, log.commit)
         with self._activity.foreground():
+            job = replace(job, memory=await self._memory.recall(owner, job.request, earlier[0].run_id))
             return _Ending(await orchestrate(job, self._planner, earlier), admitted.choice)
 
     async def _resume(self, owner: str, request: Request, log: RunLog, restarts: int) -> _Ending:
@@ -208,7 +222,7 @@ class RunService:
             raise FootnoterError(
                 "interrupted", "The server stopped several times during this run. Ask again."
             )
-        return await self._work(await self._admission.admit(owner, request, log.events[0].run_id), log)
+        return await self._work(owner, await self._admission.admit(owner, request, log.events[0].run_id), log)
 
     async def _supervise(self, run_id: str) -> None:
         """Apart from the work itself, so that cancelling a run can't interrupt its ending."""
@@ -217,6 +231,7 @@ class RunService:
         if not (self._stopping and live.work.cancelled()):
             live.log.emit(RunFinished(result=_final_result(live)))
         await live.log.close()
+        self._memory.tend(live.owner, [live.request.conversation_id or ""])
         del self._live[run_id], self._supervisors[run_id]
 
     async def _cancel_where(self, owner: str, matches: Callable[[_Live], bool]) -> None:

@@ -132,6 +132,11 @@ def withheld_runs(db: Connection, conversation_id: str) -> set[str]:
     return set(db.scalars(query.where(runs.c.conversation_id == conversation_id, ~is_kept)))
 
 
+def is_withheld(db: Connection, run_id: str) -> bool:
+    is_kept = sa.exists().where(memories.c.id == memory_uses.c.memory_id)
+    return db.execute(memory_uses.select().filter_by(run_id=run_id).where(~is_kept)).first() is not None
+
+
 def drop_idle_links(db: Connection, owner: str) -> None:
     """Those with neither a run to withhold nor a turn to remove."""
     has_run = sa.exists().where(runs.c.id == memory_uses.c.run_id)

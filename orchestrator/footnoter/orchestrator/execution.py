@@ -13,11 +13,13 @@ from footnoter.agents.tooling.session import AwaitingApproval
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Event, StepFinished, StepStarted
+from footnoter.core.memory import Recollection
 from footnoter.core.results import Plan, PlannedStep, StepResult, Turn
 from footnoter.orchestrator.claims.ledger import Ledger
 from footnoter.orchestrator.claims.support import Source
 from footnoter.orchestrator.guesses import is_a_guess
 from footnoter.orchestrator.job import Job
+from footnoter.orchestrator.remembering import with_facts_used
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +37,12 @@ async def run_step(
     if not resumed:
         job.emit(StepStarted(agent=step.agent, task=step.task))
     started = time.perf_counter()
+    events = list(resumed)
+
+    def emit(event: Event) -> None:
+        events.append(event)
+        job.emit(event)
+
     context = Context(
         request=job.request,
         question=plan.question,
@@ -45,11 +53,12 @@ async def run_step(
         documents=[job.documents[item.id] for item in plan.documents if item.id in job.documents],
         add_evidence=ledger.add,
         write=write,
-        emit=job.emit,
+        emit=emit,
         position=len(earlier) + 1,
         earlier_evidence=[source.evidence for source in ledger.sources],
         resumed=resumed,
         commit=job.commit,
+        memory=job.memory,
     )
     error = None
     known = len(ledger.sources)
@@ -62,6 +71,8 @@ async def run_step(
         if _is_a_guess(answer, step.task, context, ledger.sources[known:]):
             answer = not_found(answer.coverage)
             answer = replace(answer, text=f"{answer.text} {thorough_offer(answer.coverage)}".strip())
+        if agent.acts:
+            answer = with_facts_used(answer, job, events, ledger.add)
     except AwaitingApproval:
         raise
     except FootnoterError as failure:
@@ -93,12 +104,20 @@ def _as_seen_by(agent: Agent, context: Context, job: Job) -> Context:
     private = {name for name, other in job.agents.items() if other.sees_documents or other.sees_findings}
     steps = tuple(step for step in context.earlier_steps if step.agent not in private)
     return replace(
-        context, history=turns_without_documents(job.history), earlier_steps=steps, earlier_evidence=()
+        context,
+        history=turns_without_documents(job.history),
+        earlier_steps=steps,
+        earlier_evidence=(),
+        memory=memory_without_documents(job.memory),
     )
 
 
 def turns_without_documents(history: Sequence[Turn]) -> list[Turn]:
     return [turn for turn in history if not (turn.result.plan and turn.result.plan.documents)]
+
+
+def memory_without_documents(memory: Recollection) -> Recollection:
+    return replace(memory, summary=[line for line in memory.summary if not line.about_documents])
 
 
 def _is_a_guess(answer: Answer, task: str, context: Context, sources: Sequence[Source]) -> bool:

@@ -19,6 +19,7 @@ from footnoter.orchestrator.execution import run_step
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
+from footnoter.orchestrator.remembering import plan_with_memory, reply_from_memory
 from footnoter.orchestrator.synthesis import heading, synthesize
 
 
@@ -39,7 +40,7 @@ async def orchestrate(job: Job, planner: Planner, earlier: Sequence[Event] = ())
     """`earlier` is the run's log so far. A resumed run keeps its plan, evidence and finished steps."""
     plan = next((event.plan for event in earlier if isinstance(event, Planned)), None)
     if plan is None:
-        planning = await planner.plan(job)
+        planning = await plan_with_memory(job, planner)
         plan = planning.plan
         job.emit(Planned(plan=plan, warnings=planning.warnings))
     if any(isinstance(event, AnswerDelta) for event in earlier):
@@ -82,6 +83,9 @@ class _Pass:
                 citation.location = await self._job.library.location(*place)
 
     async def _chat(self) -> Outcome:
+        if remembered := reply_from_memory(self._job, self._ledger.add):
+            self._text.feed_as(remembered.text, "quotation")
+            return replace(self._closed(), status=remembered.status)
         if self._plan.source != "direct":
             # Only the model thought this was small talk, so its reply may well state facts.
             return self._checked(await small_talk.reply(self._job, self._write))

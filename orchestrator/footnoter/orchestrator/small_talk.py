@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from footnoter.agents.history import history_messages
+from footnoter.agents.history import history_messages, with_memory
 from footnoter.core.model import Message, Prompt
-from footnoter.orchestrator.execution import turns_without_documents
+from footnoter.orchestrator.execution import memory_without_documents, turns_without_documents
 from footnoter.orchestrator.job import Job
 
 _INSTRUCTIONS = (
@@ -20,6 +20,6 @@ async def reply(job: Job, write: Callable[[str], None]) -> str:
     messages = [
         Message("system", _INSTRUCTIONS),
         *history_messages(turns_without_documents(job.history), job.model),
-        Message("user", job.request.query),
+        Message("user", with_memory(job.request.query, memory_without_documents(job.memory), job.model)),
     ]
     return (await job.model.ask("reply", Prompt(messages, max_tokens=200), write)).text.strip()

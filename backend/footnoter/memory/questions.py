@@ -1,0 +1,176 @@
+"""Recognises a message that asks what is remembered, or asks to forget."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from footnoter.core.words import stem, words
+from footnoter.memory.topics import OTHERS, TOPICS, keys_of, telling_words, topics_of
+from footnoter.orchestrator.planning.cues import points_at_documents
+
+_LONGEST_WORDS = 24
+# These match words joined by spaces, so "what's" is "what s".
+_OPENING = re.compile(
+    r"(?:(?:can|could|would) you )?(?:please )?(?:(?P<sure>(?:do you |you )?(?:still |happen to )?(?:remember|recall)"
+    r"|remind me(?: of| about)?(?! to))|do you know|tell me(?! about m)|show me(?= what| everything)"
+    r"|list(?= what| everything)) "
+)
+_EVERYTHING = re.compile(
+    r"(?:what|everything|anything|all)(?: (?:else|all|facts|things|information|that))?(?: do| have| did)? "
+    r"(?:you (?:know|have|learn\w*|stored?|saved?) (?:about|of|on) (?:me|us)|you remember\w*(?: (?:about"
+    r"|of) (?:me|us))?"
+    r"|i (?:ve |have )?(?:told|tell) you(?: about (?:me|myself))?)(?: so far| now)?"
+    r"|who (?:am i|i am)|(?:tell me |anything )?about (?:me|myself)|me|what s in your memory"
+)
+_PAST = re.compile(
+    r"(?:(?:what|which|when)(?: \w+){0,2}? )?(?:(?:did|have|had|was|were) )?"
+    r"(?:(?:i|we) (?:ve |have |was |were )?(?:(?:ever|just|already|last|been|previously) )*"
+    r"(?P<verb>ask\w*|talk\w*|discuss\w*|chat\w*|speak|spoke|say|said|mention\w*|(?:tell|told) you)"
+    r"|(?P<yours>you (?:tell me|told me|say|said|recommend\w*|suggest\w*|answer\w*)))\b"
+    r"|what (?:was|were) (?:my|our) (?:last|previous|first|earlier|recent) (?:questions?|conversations?|chats?)"
+)
+_OPENS_A_QUESTION = re.compile(
+    r"(?:(?:from|in|at|for|to) )?(?:whats?|which|where|when|who|how|am|are|is|do|does|did|have|was)\b"
+)
+_WANTS_ADVICE = re.compile(
+    r"\b(?:should|can|could|shall|must|may|would|will|might) (?:t )?(?:i|we|my|our)\b|\b(?:need|have to|why"
+    r"|if|best way)\b"
+    r"|\bhow (?:to|(?:do|does) (?:i|we) (?!like|take|prefer|commute|usually))"
+)
+_LOOKS_UP = re.compile(
+    r"(?:whats?|who|when|where|which|how old)(?: s| is| are| was)? (?:the \w+ of )?(?:my|our)(?: \w+){1,4}"
+    r"|(?:(?:from|in|at|for) )?(?:what|which|where|who|how many)(?: \w+){0,3} (?:do|am|was) (?:i|we)(?: \w+){1,3}"
+    r"|where does my \w+ (?:live|work)"
+)
+_NOT_A_LOOKUP = re.compile(
+    r"\b(?:rights?|options?|chances?|obligations?|alternatives?|next|ip|as|when i|if|best (?!friend)\w+|\d+|\w+ing$"
+    r"|(?:do (?:i|we)) (?:\w+ly )?(?:get|find|buy|go|put|start|say|pack|apply|make|cook|call|contact|pay"
+    r"|file|send|do \w+|see|sign))\b"
+)
+_REFERS_TO_THE_PAST = re.compile(
+    r"\b(?:last (?:time|week|month)|the other day|yesterday|previously|(?:we|i|you) (?:discussed|talked|asked|mentioned"
+    r"|said|told|suggested|recommended)|(?:earlier|previous|other|last) (?:conversation|chat))\b"
+)
+_FORGET = re.compile(
+    r"(?:(?:can|could) you )?(?:please )?(?:forget|stop remembering) (?=.*\b(?:i|my|our|we|me|everything)\b)(.+)"
+)
+# From and to, in days before now.
+_PERIODS = {
+    "today": (1, 0),
+    "yesterday": (2, 0.5),
+    "this week": (7, 0),
+    "last week": (14, 2),
+    "last month": (62, 7),
+}
+_IDLE = keys_of(
+    "usually normally typically generally currently always now exactly kind type sort say said tell told mention "
+    "remember recall remind special anything something really actually thing"
+)
+_ABOUT_THE_PAST = keys_of(
+    "ask talk discuss chat speak spoke question conversation last week month time day today yesterday earlier "
+    "previous previously recent recently ever already ago first regarding far lately recommend suggest answer topic"
+)
+_IDIOMS = (
+    (r"\b(?:am i|i am|i m|i come)(?: originally)? from\b", "i hometown"),
+    (r"\bi do(?: for (?:a living|work))?$", "i job"),
+    (r"\bgo by\b", "name"),
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    kind: Literal["everything", "fact", "past"]
+    text: str
+    # The words that say what it is about.
+    about: tuple[str, ...] = ()
+    # Whether only memory could answer it, and whether it asks for one plain value.
+    sure: bool = True
+    looks_up: bool = True
+    wants_answer: bool = False
+    wants_first: bool = False
+    days: tuple[float, float] | None = None
+
+    @property
+    def keys(self) -> set[str]:
+        return set(map(stem, self.about))
+
+    def may_concern(self, fact: str, subject: str) -> bool:
+        """A fact such as "My sister lives in Rome" is no answer to "Where do I live?", nor the reverse."""
+        theirs, asked = (
+            keys_of(" ".join(re.findall(rf"\b(?:my|our) (?:\w+ )?({OTHERS})s?\b", " ".join(words(text)))))
+            for text in (fact, self.text)
+        )
+        if self.keys == {"name"}:
+            return subject == "name" or subject.endswith(("last name", "surnam"))
+        if theirs and words(fact)[0] in ("my", "our") and not theirs & self.keys:
+            kin = _other_words(fact, subject) & keys_of(
+                "pet spouse partner married kid child children family"
+            )
+            return bool(kin & self.keys)
+        return asked <= keys_of(fact) | _other_words(fact, subject)
+
+    def is_answered_by(self, fact: str, subject: str) -> bool:
+        known = keys_of(fact) | _other_words(fact, subject)
+        return bool(self.keys) and self.keys <= known and self.may_concern(fact, subject)
+
+
+def question_in(clause: str) -> Question | None:
+    said = words(clause)
+    if len(said) > _LONGEST_WORDS:
+        return None
+    text = " ".join(said)
+    opening = _OPENING.match(text)
+    text = text[opening.end() :] if opening else text
+    if _EVERYTHING.fullmatch(text):
+        return Question("everything", clause)
+    is_asked = bool(opening or _OPENS_A_QUESTION.match(text))
+    if is_asked and (past := _PAST.match(text)):
+        if points_at_documents(text) and not (past["verb"] or "").startswith(("ask", "tell", "told")):
+            return None
+        days = next((days for name, days in _PERIODS.items() if name in text), None)
+        about = _about(text, _IDLE | _ABOUT_THE_PAST)
+        # Minutes and letters also record what "we discussed" and "I said".
+        sure = not past["yours"] and (
+            not about or bool(re.search(r"\b(?:you|ask\w*|talk\w*|chat\w*)\b", text))
+        )
+        return Question("past", clause, about, sure, True, bool(past["yours"]), "first" in said, days)
+    is_personal = re.search(r"\b(?:i|my|our|we|call me)\b", text) and (
+        is_asked or re.fullmatch(r"my \w+", text)
+    )
+    if not is_personal or _WANTS_ADVICE.search(text) or points_at_documents(text):
+        return None
+    looks_up = bool(_LOOKS_UP.fullmatch(text)) and not _NOT_A_LOOKUP.search(text)
+    for idiom, meaning in _IDIOMS:
+        text = re.sub(idiom, meaning, text)
+    if not (about := _about(text, _IDLE)):
+        return None
+    keys = set(map(stem, about))
+    is_core = any(topic.personal and keys <= keys_of(topic.asked_as) for topic in TOPICS)
+    # "What is my company?" and "What are my requirements?" may well be about a document.
+    is_core = is_core and not keys <= keys_of(
+        "company firm title role date location requirement restriction flight base"
+    )
+    sure = is_core or "favourite" in about or bool(opening and opening["sure"]) or "you remember" in text
+    return Question("fact", clause, about, sure, looks_up)
+
+
+def to_forget(clause: str) -> Question | None:
+    """What "forget that I…" or "forget my…" names."""
+    if not (found := _FORGET.fullmatch(" ".join(words(clause)))):
+        return None
+    about = _about(found[1], _IDLE | keys_of("everything fact"))
+    return Question("fact", clause, about, sure=not about or bool(re.match(r"that|what|where", found[1])))
+
+
+def refers_to_the_past(message: str) -> tuple[str, ...]:
+    """What a request such as "cook the dish we discussed" is about. Empty for any other."""
+    text = " ".join(words(message))
+    return _about(text, _IDLE | _ABOUT_THE_PAST) if _REFERS_TO_THE_PAST.search(text) else ()
+
+
+def _about(text: str, idle: set[str]) -> tuple[str, ...]:
+    return tuple(word for word in telling_words(text) if stem(word) not in idle)
+
+
+def _other_words(fact: str, subject: str) -> set[str]:
+    return keys_of(" ".join(topic.asked_as for topic in topics_of(fact, subject)))

@@ -1,0 +1,132 @@
+"""What a fact settles, so that a newer one can replace it and a tool can use its value."""
+
+import re
+from dataclasses import dataclass
+
+from footnoter.core.memory import HOME, NAME, ORIGIN
+from footnoter.memory.own_words import plain
+from footnoter.memory.topics import DIETS, OTHERS, STYLE, keys_of
+
+_NEGATION = re.compile(r"\b(?:not|never|no longer|cannot|stopped|quit)\b|n't\b|\bdont\b", re.IGNORECASE)
+_ADVERBS = (
+    r"(?:(?:now|usually|always|normally|mostly|only|also|still|just|currently|actually|generally|often"
+    r"|recently|typically|really|not|never|no longer|don't|do not|prefer to|like to|tend to) )*"
+)
+_I = rf"(?:(?:i|we)(?:'ve| have)? )?{_ADVERBS}"
+_I_AM = rf"(?:i'?m|i am|am|we're|we are|as) {_ADVERBS}"
+_IS = rf"(?: is| are|'s|:) {_ADVERBS}"
+_JOBS = (
+    r"\w+(?:ist|ician)|engineer|developer|programmer|teacher|nurse|doctor|lawyer|analyst|manager|designer|student"
+    r"|accountant|architect|consultant|chef|pilot|writer|researcher|professor|surgeon|plumber|carpenter|driver"
+    r"|farmer|vet|librarian|translator|officer|director|editor|photographer|baker|mechanic|midwife|paramedic"
+)
+_NATIONALITY = (
+    r"\w+(?:ish|ese|ian|can)\b|french|german|dutch|greek|swiss|czech|thai|korean|welsh|muslim|catholic"
+)
+_SINGLE_VALUED = [
+    (subject, re.compile(pattern, re.IGNORECASE))
+    for subject, pattern in (
+        ("diet", rf"{_I_AM}(?:an? )?(?:strict )?((?:{DIETS})\b)"),
+        (
+            "diet",
+            rf"{_I}(?:eat|(?:started|stopped) eating|went|became|gone|become) (?:a )?(meat|everything|{DIETS})\b",
+        ),
+        (
+            NAME,
+            rf"(?:my (?:full |first |real )?name{_IS}|(?:\w+ ){{0,2}}call me |i go by |{_I_AM}called )(.+)",
+        ),
+        (ORIGIN, rf"(?:{_I}(?:fly|depart|fly out)|{_I_AM}flying) {_ADVERBS}(?:from|out of) (.+)"),
+        (
+            ORIGIN,
+            rf"(?:my|our) (?:(?:home|usual|local|nearest|preferred|departure|new) )*(?:airport"
+            rf"|departure city){_IS}(.+)",
+        ),
+        (ORIGIN, r"(.+) is (?:my|our) (?:\w+ )?airport"),
+        (
+            HOME,
+            rf"(?:{_I}(?:live in|reside in|(?:moved|relocated) to)|{_I_AM}(?:based|living|located) in) (.+)",
+        ),
+        (HOME, rf"my (?:home|city|home city){_IS}(?:in )?(.+)"),
+        ("job", rf"(?:{_I}work as |my (?:job|profession|occupation|role|job title){_IS})(.+)"),
+        ("job", rf"{_I_AM}an? ((?:[\w-]+ ){{0,2}}(?:{_JOBS}))\b"),
+        ("employer", rf"(?:{_I}work (?:at|for) (?!night|home|\d)|my employer{_IS})(.+)"),
+        ("age", rf"(?:{_I_AM}|{_I}turned |my age{_IS})(\d{{1,3}})(?: years? old| now)?$"),
+        ("car", rf"{_I}drive an? (.+)"),
+        ("hometown", rf"{_I_AM}(?=(?-i:[A-Z]))({_NATIONALITY})$"),
+        (NAME, rf"{_I_AM}((?-i:[A-ZÀ-Ý])[\w'-]+(?: (?-i:[A-ZÀ-Ý])[\w'-]+){{0,2}})(?:$|,| from )"),
+    )
+]
+_ATTRIBUTE = re.compile(
+    rf"(?:my|our|the) (.{{1,60}}?)(?: is| are|:| (?:has )?changed to) {_ADVERBS}(.+)", re.I
+)
+_VALUE_END = re.compile(
+    r"[,(]| (?:now|these days|nowadays|any ?more|instead|usually|mostly|again|and|but|with|when|for|since|because"
+    r"|last|this|every|most|not|to|in \d+|from now)\b",
+    re.IGNORECASE,
+)
+_STYLE = re.compile(
+    r"\b(?:answers?|repl(?:y|ies)|respon(?:d|ses?)|metric|imperial|celsius|fahrenheit|bullet points)\b",
+    re.IGNORECASE,
+)
+_BESIDE_THE_POINT = keys_of(
+    "now new current currently actually really longer anymore never always usually also still cannot stopped "
+    "quit dont days enjoy love hate dislike stand got"
+)
+
+
+@dataclass(frozen=True)
+class Fact:
+    text: str
+    subject: str
+    # Empty when the fact only denies something, or has no one value.
+    value: str = ""
+
+    def replaces(self, older: "Fact") -> bool:
+        """A denial such as "I don't live in Paris" ends "I live in Paris", and leaves "I live in Porto" alone."""
+        if self.subject != older.subject or self.subject == STYLE:
+            return self.text.casefold() == older.text.casefold() or _rival_styles(self, older)
+        return bool(self.value) or keys_of(older.value) <= keys_of(self.text)
+
+
+def fact_from(text: str) -> Fact:
+    said = plain(text)
+    for subject, pattern in _SINGLE_VALUED:
+        if found := pattern.match(said):
+            return Fact(text, subject, _value(text, found, 1))
+    if found := _ATTRIBUTE.match(said):
+        is_a_name = re.match(r"(?:called|named) |(?-i:[A-Z])\w+$", found[2], re.IGNORECASE)
+        # "My wife is a doctor" and "My wife is vegan" can both be true.
+        if not re.search(rf"\b(?:{OTHERS})s?$", found[1], re.IGNORECASE):
+            return Fact(text, _key(found[1]), _value(text, found, 2))
+        if is_a_name and not re.search(r"friend|colleague|sister|brother|son|daughter|cousin", found[1]):
+            return Fact(text, _key(f"{found[1]} name"), _value(text, found, 2))
+    if _STYLE.search(said) and re.match(
+        r"always|never|to |i (?:\w+ )?(?:prefer|like|use|want)|use|answer|reply", said, re.I
+    ):
+        return Fact(text, STYLE)
+    if found := re.match(rf"{_I}prefer (?:an? |the )?(\w+) (\w+)$", said, re.IGNORECASE):
+        return Fact(text, _key(f"prefer {found[2]}"), _value(text, found, 1))
+    if found := re.match(r"(?:my|our) (.{1,40}? (?:lives|works at|ends|starts)) (.+)", said, re.IGNORECASE):
+        return Fact(text, _key(found[1]), _value(text, found, 2))
+    # The same words with the opposite sense replace it, as does another number.
+    return Fact(
+        text, _key(re.sub(r"\bhave (?:an?|no|\d+|one|two|three|four|five) ", "", said)) or said.lower()
+    )
+
+
+def _rival_styles(one: Fact, other: Fact) -> bool:
+    kinds = (r"metric|imperial", r"celsius|fahrenheit", r"short|brief|concise|long|detail", r"\bin [A-Z]")
+    return one.subject == other.subject == STYLE and any(
+        re.search(kind, one.text) and re.search(kind, other.text) for kind in kinds
+    )
+
+
+def _key(text: str) -> str:
+    return " ".join(sorted(keys_of(text) - _BESIDE_THE_POINT))
+
+
+def _value(text: str, found: re.Match[str], group: int) -> str:
+    if _NEGATION.search(found.string, 0, found.start(group)):
+        return ""
+    value = text[found.start(group) : found.end(group)]
+    return _VALUE_END.split(value)[0].strip(" \"“”'") or value
