@@ -69,7 +69,7 @@ async def write_answer(task: ToolTask, ending: Ending, context: Context) -> Answ
     if refine:
         text = await _ask(task, _REFINE, f"{sources}\n\nAnswer: {text}", context, "refine") or text
     if _is_simulated(calls) and "simulat" not in text.lower():
-        warnings.append("These results are simulated. Nothing real was booked or sent.")
+        warnings.append(_simulation_warning(calls))
     return Answer(text, warnings=warnings) if text else Answer(_verbatim(shown, context), by_code=True)
 
 
@@ -116,6 +116,13 @@ def _needs_reading(task: ToolTask) -> bool:
     return bool(
         tool and tool.read_only and not covered and not last.is_error and len(last.result) > _SHORT_RESULT
     )
+
+
+def _simulation_warning(calls: Sequence[ToolCall]) -> str:
+    if any(isinstance(call.data, dict) and call.data.get("simulated") is False for call in calls):
+        simulated = dict.fromkeys(call.name for call in calls if _is_simulated([call]))
+        return f"The results of {', '.join(simulated)} are simulated. The others are real."
+    return "These results are simulated. Nothing real was booked or sent."
 
 
 def _is_simulated(calls: Sequence[ToolCall]) -> bool:

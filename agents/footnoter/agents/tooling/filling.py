@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from footnoter.agents.caller import ModelCaller
-from footnoter.agents.tooling import grounding
+from footnoter.agents.tooling import grounding, people
 from footnoter.agents.tooling.dates import dates_in
 from footnoter.agents.tooling.remembered import remembered_arguments
 from footnoter.agents.tooling.results import (
@@ -162,6 +162,8 @@ def _candidates(
         if isinstance(schema.get("items"), dict) and schema["items"].get("format") == "email":
             typed = grounding.emails_in(material.focus)
             elsewhere = grounding.emails_in(material.request) or grounding.emails_in(material.notes)
+            if "name" in schema.get("description", ""):
+                typed = people.with_names_listed(typed, material.request)
             return [typed] if typed else known or [elsewhere] * bool(elsewhere)
         if name not in required and known:
             return [option.value for option in material.gathered(name)]
@@ -233,6 +235,8 @@ def verified(tool: Tool, slots: Slots, proposed: JsonObject, material: Material)
                 for v in grounding.with_rest_of_list(value, material.request)
                 if v in value or grounding.stands_in(v, material.focus)
             ]
+            if "address" in schema.get("description", ""):
+                value = [people.with_address_given(v, material.request) for v in value]
         # An optional extra, such as an inscription, is not carried over from an earlier order.
         known = material.offered(name) if name in required_of(tool) else offered(name, material.calls)
         if value is None and len(known) == 1:

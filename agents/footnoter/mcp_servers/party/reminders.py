@@ -8,6 +8,7 @@ from mcp_types import CallToolResult
 from pydantic import BeforeValidator, Field
 
 from footnoter.core.errors import FootnoterError
+from footnoter.core.grants import AllGranted
 from footnoter.core.mail import DeliveryUnknown, Letter, Post
 from footnoter.mcp_servers.bundled import BundledServer, literal, reply
 from footnoter.mcp_servers.deliveries import refusals, unconfirmed
@@ -23,7 +24,7 @@ Email = Annotated[Line, Field(json_schema_extra={"format": "email"})]
 Emails = Annotated[
     list[Email], Field(min_length=1, description="Guests' email addresses"), BeforeValidator(guests.split)
 ]
-EmailsOrNames = Annotated[Emails, Field(description="Guests' email addresses as given, or else their names")]
+EmailsOrNames = Annotated[Emails, Field(description="Guests' email addresses (name any who has none)")]
 Location = Annotated[Name, Field(description="Where the party is")]
 
 
@@ -38,11 +39,15 @@ def add_simulated_reminders(server: BundledServer) -> None:
 
 
 def add_emailed_reminders(server: BundledServer, post: Post) -> None:
+    with_accounts = not isinstance(post.grants, AllGranted)
+
     @server.offer(
         _KEYWORDS,
         open_world=True,
         notice=f"This sends a real email to these addresses, with the subject “{_SUBJECT}” and the text “{_TEXT}” "
-        "A guest without an address gets nothing.",
+        "A guest without an address gets nothing."
+        + " Unless you have been granted gmail, it is only simulated."
+        * with_accounts,
     )
     async def send_reminders(
         guest_emails: EmailsOrNames, location: Location, context: Context[Any, Any]

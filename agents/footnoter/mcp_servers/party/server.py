@@ -31,9 +31,7 @@ from footnoter.mcp_servers.simulation import (
     new_code,
 )
 
-Names = Annotated[
-    list[Name], Field(min_length=1, description="Names of the guests"), BeforeValidator(guests.split)
-]
+Names = Annotated[list[Name], Field(min_length=1), BeforeValidator(guests.split)]
 HeadCount = Annotated[int, Field(ge=1, le=guests.MAX_GUESTS, description="Number of guests")]
 Size = Annotated[
     Line, Field(description="Small, medium, large or servings"), BeforeValidator(lambda size: str(size or ""))
@@ -56,9 +54,11 @@ def build(store: BookingStore, callers: Callers, post: Post | None = None) -> MC
 
 
 def _add_planning(server: BundledServer, post: Post | None) -> None:
+    wanted = Field(description="Names of the guests" + (", each with any address given" if post else ""))
+
     @server.offer("invite, invitation, guest list, ask over, ask come")
     async def invite_guests(
-        guest_names: Names, context: Context[Any, Any]
+        guest_names: Annotated[Names, wanted], context: Context[Any, Any]
     ) -> Annotated[CallToolResult, Invitations]:
         """Invite people to a party and count who accepts."""
         # A made-up address must not be where a real reminder goes.
