@@ -20,7 +20,7 @@ export default defineConfig({
   server: {
     fs: { allow: [".", "../examples"] },
     proxy: {
-      "^/(api|orchestrate|runs|conversations|providers|health|tools|openapi.json|static/pdfjs)": {
+      "^/(api|orchestrate|runs|conversations|providers|health|tools|auth|register|login|logout|me|memory|keys|openapi.json|static/pdfjs)": {
         target: SERVER,
       },
     },

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import type { Citation, ToolCall } from "../api/types";
 import { callSummary } from "../tools/calls";
+import { WebLink } from "../ui/WebLink";
 import { useViewer } from "../viewer/ViewerProvider";
 import { Quote } from "./Quote";
 import { sourceName, sourcesOf } from "./sources";
@@ -35,6 +36,7 @@ export function Footnotes({ citations, calls }: { citations: Citation[]; calls: 
                   {call ? `${call.server} · ${callSummary(call)}` : <Quote citation={citation} />}
                 </span>
               </button>
+              {citation.url && <WebLink url={citation.url} />}
             </li>
           );
         })}

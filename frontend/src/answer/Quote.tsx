@@ -1,11 +1,12 @@
 import type { Citation } from "../api/types";
 import { CALCULATOR } from "../tools/calls";
-import { DELETED_QUOTE } from "./sources";
+import { erasedQuote } from "./sources";
 
 /** The cells of a table's row would run together if their tabs were shown as spaces. */
 export const withCellBreaks = (text: string) => text.replace(/\s*\t\s*/g, " · ");
 
-export function Quote({ citation: { quote, tool } }: { citation: Citation }) {
-  if (!quote) return DELETED_QUOTE;
+export function Quote({ citation }: { citation: Citation }) {
+  const { quote, tool } = citation;
+  if (!quote) return erasedQuote(citation);
   return tool === CALCULATOR ? <span className="sum">{quote}</span> : <q>{withCellBreaks(quote)}</q>;
 }

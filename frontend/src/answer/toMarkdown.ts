@@ -1,5 +1,6 @@
 import type { Citation } from "../api/types";
-import { DELETED_QUOTE, sourceName } from "./sources";
+import { webAddress } from "../ui/webAddress";
+import { erasedQuote, sourceName } from "./sources";
 
 function literal(text: string): string {
   return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>#|~&]/g, "\\$&");
@@ -17,8 +18,9 @@ function inert(answer: string): string {
 
 export function toMarkdown(query: string, answer: string, citations: Citation[]): string {
   const sources = citations.map((citation) => {
-    const quote = citation.quote ? `“${literal(citation.quote)}”` : DELETED_QUOTE;
-    return `- [${citation.n}] ${literal(sourceName(citation))}: ${quote}`;
+    const quote = citation.quote ? `“${literal(citation.quote)}”` : erasedQuote(citation);
+    const address = webAddress(citation.url);
+    return `- [${citation.n}] ${literal(sourceName(citation))}: ${quote}${address ? ` <${address}>` : ""}`;
   });
   const parts = [
     `# ${literal(query)}`,

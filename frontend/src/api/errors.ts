@@ -22,10 +22,16 @@ export function isUnreachable(error: unknown): boolean {
   return hasCode(error, "unreachable");
 }
 
+export function isSignedOut(error: unknown): boolean {
+  return hasCode(error, "not_signed_in");
+}
+
 /** A proxy in front of the server may answer with something other than a problem document. */
 export function refusal(status: number, body: unknown): ApiError {
   if (body && typeof body === "object" && "code" in body && "detail" in body) {
-    return new ApiError(String(body.code), String(body.detail));
+    const code = String(body.code);
+    // The server's advice here is for scripts. The page shows its sign-in form.
+    return new ApiError(code, code === "not_signed_in" ? "Your session had ended." : String(body.detail));
   }
   return new ApiError(
     "http_error",

@@ -1,6 +1,6 @@
 import { ChevronDown, type LucideIcon } from "lucide-react";
 
-type Option = { value: string; label: string; note?: string };
+type Option = { value: string; label: string; note?: string; group?: string };
 type Props = {
   label: string;
   icon?: LucideIcon;
@@ -9,8 +9,19 @@ type Props = {
   onChange: (value: string) => void;
 };
 
+function optionsIn(group: string | undefined, options: Option[]) {
+  return options
+    .filter((option) => option.group === group)
+    .map(({ value, label, note }) => (
+      <option key={value} value={value}>
+        {note ? `${label} (${note})` : label}
+      </option>
+    ));
+}
+
 /** A native select, laid invisibly over a label so that it is only as wide as its value. */
 export function Picker({ label, icon: Icon, value, options, onChange }: Props) {
+  const groups = [...new Set(options.flatMap(({ group }) => group ?? []))];
   return (
     <div className="picker">
       {Icon && <Icon aria-hidden />}
@@ -22,10 +33,11 @@ export function Picker({ label, icon: Icon, value, options, onChange }: Props) {
         value={value}
         onChange={(event) => onChange(event.target.value)}
       >
-        {options.map(({ value, label, note }) => (
-          <option key={value} value={value}>
-            {note ? `${label} (${note})` : label}
-          </option>
+        {optionsIn(undefined, options)}
+        {groups.map((group) => (
+          <optgroup key={group} label={group}>
+            {optionsIn(group, options)}
+          </optgroup>
         ))}
       </select>
     </div>

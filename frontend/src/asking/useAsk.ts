@@ -3,7 +3,7 @@ import { startRun } from "../api/events";
 import type { Question } from "../api/types";
 import { conversationQuery, conversationsQuery } from "../conversations/queries";
 import { useLibrary } from "../documents/LibraryProvider";
-import { currentConversationId, openConversation } from "../shell/route";
+import { openConversation } from "../shell/route";
 
 /** Starts a run, and succeeds once the server holds the question. */
 export function useAsk(conversationId: string | null, options: Omit<Question, "query">) {
@@ -11,7 +11,7 @@ export function useAsk(conversationId: string | null, options: Omit<Question, "q
   const { ticked } = useLibrary();
   return useMutation({
     mutationFn: async (question: Question) => {
-      const askedFrom = currentConversationId();
+      const askedFrom = location.hash;
       const { conversation_id } = await startRun({
         ...options,
         conversation_id: conversationId,
@@ -22,7 +22,7 @@ export function useAsk(conversationId: string | null, options: Omit<Question, "q
       void queries.invalidateQueries({ queryKey: conversationsQuery.queryKey });
       await queries.cancelQueries({ queryKey: conversation.queryKey });
       await queries.prefetchQuery(conversation);
-      if (currentConversationId() === askedFrom) openConversation(conversation_id);
+      if (location.hash === askedFrom) openConversation(conversation_id);
     },
   });
 }

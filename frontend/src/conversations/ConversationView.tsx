@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useSession } from "../accounts/SessionProvider";
 import { hasCode } from "../api/errors";
 import { Composer } from "../asking/Composer";
 import { useAsk } from "../asking/useAsk";
@@ -8,6 +8,7 @@ import { Welcome } from "../asking/Welcome";
 import { conversationHref, useConversationId } from "../shell/route";
 import { useToolChoice } from "../tools/useToolChoice";
 import { Notice } from "../ui/Notice";
+import { useTitle } from "../ui/useTitle";
 import { conversationQuery } from "./queries";
 import { Thread } from "./Thread";
 
@@ -22,10 +23,8 @@ export function ConversationView({ onFilesAdded }: { onFilesAdded: () => void })
   const running = conversation?.turns.findLast(({ result }) => result.status === "running")?.result.run_id;
   const busy = ask.isPending || running !== undefined;
 
-  const title = conversation?.title;
-  useEffect(() => {
-    document.title = title ? `${title} · Footnoter` : "Footnoter";
-  }, [title]);
+  // The browser's history keeps titles, where the next person to sign in could read them.
+  useTitle(useSession().accounts ? undefined : conversation?.title);
 
   return (
     <>

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { ListChecks, Plus, Search } from "lucide-react";
+import { ListChecks, Plus } from "lucide-react";
 import { useState } from "react";
+import { Filter, matches } from "../ui/Filter";
 import { Notice } from "../ui/Notice";
 import { AddButton } from "./AddButton";
 import { DocumentList } from "./DocumentList";
@@ -13,14 +14,11 @@ export function DocumentPanel() {
   const { uploads, tickAll } = useLibrary();
   const [filter, setFilter] = useState("");
 
-  const words = filter.toLowerCase().split(/\s+/);
   // The server lists a file while it reads it, and the upload's row already stands for that.
   const arriving = new Set(uploads.map(({ file }) => file.name));
   const shown = documents
     .filter(({ status, filename }) => !(status === "reading" && arriving.has(filename)))
-    .filter(({ filename, title }) =>
-      words.every((word) => `${filename} ${title}`.toLowerCase().includes(word)),
-    );
+    .filter(({ filename, title }) => matches(filter, `${filename} ${title}`));
 
   return (
     <section className="documents" aria-labelledby="documents-heading">
@@ -33,18 +31,7 @@ export function DocumentPanel() {
           <Plus aria-hidden /> Add files
         </AddButton>
       </div>
-      {documents.length > 0 && (
-        <label className="filter">
-          <Search aria-hidden />
-          <input
-            type="search"
-            aria-label="Filter documents"
-            placeholder="Filter"
-            value={filter}
-            onChange={(event) => setFilter(event.target.value)}
-          />
-        </label>
-      )}
+      {documents.length > 0 && <Filter label="Filter documents" value={filter} onChange={setFilter} />}
       {error && <Notice tone="error">{error.message}</Notice>}
       {isSuccess && documents.length + uploads.length === 0 && (
         <AddButton className="drop-hint">

@@ -1,11 +1,14 @@
 import { CircleAlert, FileUp, Lock, X } from "lucide-react";
 import { useState } from "react";
-import { hasCode, isUnreachable } from "../api/errors";
+import { hasCode } from "../api/errors";
 import { FormDialog } from "../ui/FormDialog";
 import { IconButton } from "../ui/IconButton";
 import { ProgressBar } from "../ui/ProgressBar";
 import { useLibrary } from "./LibraryProvider";
 import type { Upload } from "./useUploads";
+
+// Refusals that say nothing against the file itself.
+const PASSING = ["unreachable", "not_signed_in", "rate_limited", "quota_exceeded"];
 
 function Sending({ sent }: { sent: number | null }) {
   if (sent === null) return "Waiting…";
@@ -42,7 +45,7 @@ export function UploadRow({ upload: { id, file, sent, error } }: { upload: Uploa
         ) : (
           <Sending sent={sent} />
         )}
-        {(locked || isUnreachable(error)) && (
+        {(locked || hasCode(error, ...PASSING)) && (
           <button type="button" className="link" onClick={() => (locked ? setAsking(true) : sendAgain())}>
             {locked ? "Enter password" : "Try again"}
           </button>

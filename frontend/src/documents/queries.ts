@@ -1,5 +1,6 @@
 import { type QueryClient, queryOptions } from "@tanstack/react-query";
 import { api, body, byId } from "../api/client";
+import { isSignedOut } from "../api/errors";
 import type { Document } from "../api/types";
 
 const POLL_MS = 2000;
@@ -22,7 +23,7 @@ const unsettled = ({ status }: Document) => status === "reading" || status === "
 export const documentsQuery = queryOptions({
   queryKey: ["documents"],
   queryFn: everyDocument,
-  refetchInterval: ({ state }) => (state.error || state.data?.some(unsettled) ? POLL_MS : false),
+  refetchInterval: ({ state }) => !isSignedOut(state.error) && (state.error || state.data?.some(unsettled)) ? POLL_MS : false,
 });
 
 export async function rememberDocument(queries: QueryClient, document: Document): Promise<void> {

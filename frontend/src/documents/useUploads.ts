@@ -1,6 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import pLimit from "p-limit";
 import { useState } from "react";
+import { checkSessionAfter } from "../accounts/session";
 import { upload } from "../api/upload";
 import { rememberDocument } from "./queries";
 
@@ -27,6 +28,7 @@ export function useUploads() {
       await rememberDocument(queries, await inTurn(upload, file, password, (sent) => update({ sent })));
       dismiss(id);
     } catch (error) {
+      checkSessionAfter(queries, error);
       update({ error: error as Error });
       return error as Error;
     }

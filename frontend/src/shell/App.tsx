@@ -1,29 +1,33 @@
 import { PanelLeft, SquarePen } from "lucide-react";
-import { useState } from "react";
+import { lazy, type ReactNode, Suspense, useState } from "react";
 import { QUESTION_BOX } from "../asking/Composer";
 import { ConversationView } from "../conversations/ConversationView";
 import { DropTarget } from "../documents/DropTarget";
+import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { IconButton } from "../ui/IconButton";
 import { Modal } from "../ui/Modal";
 import { useMinWidth } from "../ui/useMinWidth";
 import { ViewerPane } from "../viewer/ViewerPane";
 import { useViewer } from "../viewer/ViewerProvider";
-import { openConversation } from "./route";
+import { conversationHref, openConversation, useConversationId, useSettingsSection } from "./route";
 import { Sidebar } from "./Sidebar";
-import { ThemePicker } from "./ThemePicker";
-import { useTheme } from "./useTheme";
 import { Wordmark } from "./Wordmark";
+
+const SettingsPage = lazy(() => import("../settings/SettingsPage"));
 
 const TWO_COLUMNS = 900;
 const THREE_COLUMNS = 1400;
 
-export function App() {
+export function App({ themePicker }: { themePicker: ReactNode }) {
   const { place } = useViewer();
-  const [theme, setTheme] = useTheme();
+  const section = useSettingsSection();
+  const conversationId = useConversationId();
+  // The settings lead back to the conversation that they were opened from.
+  const [lastId, setLastId] = useState(conversationId);
+  if (section === null && lastId !== conversationId) setLastId(conversationId);
   const [drawerOpen, setDrawerOpen] = useState(false);
   const wide = useMinWidth(TWO_COLUMNS);
   const docked = useMinWidth(place ? THREE_COLUMNS : TWO_COLUMNS);
-  const themePicker = <ThemePicker theme={theme} onChange={setTheme} />;
   const closeDrawer = () => setDrawerOpen(false);
   const showLibrary = () => setDrawerOpen(!docked);
 
@@ -35,9 +39,9 @@ export function App() {
           <button
             type="button"
             className="button skip"
-            onClick={() => document.getElementById(QUESTION_BOX)?.focus()}
+            onClick={() => document.querySelector<HTMLElement>(`#${QUESTION_BOX}, .settings h1`)?.focus()}
           >
-            Skip to the question
+            Skip to the {section === null ? "question" : "settings"}
           </button>
           <Sidebar>{themePicker}</Sidebar>
         </div>
@@ -62,7 +66,15 @@ export function App() {
             <IconButton icon={SquarePen} label="New conversation" onClick={() => openConversation(null)} />
           </header>
         )}
-        <ConversationView onFilesAdded={showLibrary} />
+        {section === null ? (
+          <ConversationView onFilesAdded={showLibrary} />
+        ) : (
+          <ErrorBoundary>
+            <Suspense>
+              <SettingsPage section={section} back={conversationHref(lastId)} />
+            </Suspense>
+          </ErrorBoundary>
+        )}
       </main>
       {place && <ViewerPane place={place} beside={wide} />}
       <DropTarget onDrop={showLibrary} />

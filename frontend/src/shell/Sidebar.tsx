@@ -1,5 +1,6 @@
 import { SquarePen, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { AccountBar } from "../accounts/AccountBar";
 import { ConversationList } from "../conversations/ConversationList";
 import { DocumentPanel } from "../documents/DocumentPanel";
 import { IconButton } from "../ui/IconButton";
@@ -19,6 +20,7 @@ export function Sidebar({ onClose, children }: { onClose?: () => void; children:
       </a>
       <ConversationList onOpen={onClose} />
       <DocumentPanel />
+      <AccountBar onOpen={onClose} />
       <footer>
         <a href="/docs" target="_blank" rel="noreferrer">
           API reference

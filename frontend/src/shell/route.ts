@@ -9,7 +9,7 @@ export function openConversation(id: string | null): void {
   location.hash = conversationHref(id);
 }
 
-export function currentConversationId(): string | null {
+function currentConversationId(): string | null {
   return /^#\/c\/([\w-]+)$/.exec(location.hash)?.[1] ?? null;
 }
 
@@ -20,4 +20,13 @@ function subscribe(changed: () => void) {
 
 export function useConversationId(): string | null {
   return useSyncExternalStore(subscribe, currentConversationId);
+}
+
+export function settingsHref(section?: string): string {
+  return section ? `#/settings/${section}` : "#/settings";
+}
+
+/** Null outside the settings, and empty when the address names no section. */
+export function useSettingsSection(): string | null {
+  return useSyncExternalStore(subscribe, () => /^#\/settings\/?(\w*)$/.exec(location.hash)?.[1] ?? null);
 }

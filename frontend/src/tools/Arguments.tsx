@@ -1,5 +1,12 @@
 import { readable } from "../ui/format";
 
+const LONG_VALUE = 120;
+
+/** Such as the body of an email, which needs the whole width. */
+function isLong(value: unknown): boolean {
+  return typeof value === "string" && (value.length > LONG_VALUE || value.includes("\n"));
+}
+
 export function asText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
@@ -11,7 +18,7 @@ export function Arguments({ values }: { values: Record<string, unknown> }) {
   return (
     <dl className="arguments">
       {entries.map(([name, value]) => (
-        <div key={name}>
+        <div key={name} className={isLong(value) ? "long" : undefined}>
           <dt>{readable(name)}</dt>
           <dd>{asText(value) || '""'}</dd>
         </div>

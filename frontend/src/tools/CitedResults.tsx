@@ -1,8 +1,10 @@
 import { createContext, type ReactNode, useState } from "react";
 import type { Citation, ToolCall } from "../api/types";
+import { settingsHref } from "../shell/route";
 import { Panel } from "../ui/Panel";
+import { WebLink } from "../ui/WebLink";
 import { Arguments } from "./Arguments";
-import { CALCULATOR, callSummary, citedCall } from "./calls";
+import { CALCULATOR, callSummary, citedCall, MEMORY } from "./calls";
 
 export const ShowResult = createContext<(citation: Citation) => void>(() => {});
 
@@ -27,6 +29,7 @@ export function CitedResults({ calls, children }: { calls: ToolCall[]; children:
   const call = citation && citedCall(citation, calls);
   const close = () => show(null);
   const calculated = citation?.tool === CALCULATOR && !call;
+  const remembered = citation?.tool === MEMORY && !call;
   return (
     <ShowResult value={show}>
       {children}
@@ -38,8 +41,18 @@ export function CitedResults({ calls, children }: { calls: ToolCall[]; children:
           </p>
         </Panel>
       )}
-      {citation && !calculated && (
+      {remembered && (
+        <Panel title="You said earlier" onClose={close}>
+          <p className="tool-output">{citation.quote}</p>
+          <p className="hint">
+            Footnoter remembered these words of yours. You can delete them from{" "}
+            <a href={settingsHref("memory")}>its memory</a>.
+          </p>
+        </Panel>
+      )}
+      {citation && !calculated && !remembered && (
         <Panel title={`Result of ${citation.tool}`} onClose={close}>
+          {citation.url && <WebLink url={citation.url} />}
           {call && (
             <>
               <p className="hint">

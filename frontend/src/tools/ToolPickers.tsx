@@ -1,9 +1,20 @@
 import { Compass, TriangleAlert, Wrench } from "lucide-react";
 import { useState } from "react";
+import type { ToolServer } from "../api/types";
 import { Picker } from "../asking/Picker";
 import { count, readable } from "../ui/format";
+import { isCustom, isDormant } from "./servers";
 import { ToolsDialog } from "./ToolsDialog";
 import type { ToolChoice } from "./useToolChoice";
+
+function domainOptions(group: string, servers: ToolServer[]) {
+  return servers.map(({ name, state }) => ({
+    value: name,
+    label: readable(name),
+    note: state === "ready" ? undefined : state,
+    group,
+  }));
+}
 
 export function ToolPickers({ choice, onChange }: { choice: ToolChoice; onChange: () => void }) {
   const { servers, domain, ticked, restricted } = choice;
@@ -12,6 +23,7 @@ export function ToolPickers({ choice, onChange }: { choice: ToolChoice; onChange
   const summary = !restricted ? "All tools" : ticked.length > 0 ? count(ticked.length, "tool") : "No tools";
   const down = servers.filter(({ state }) => state === "down").length;
   const label = down > 0 ? `${summary}, ${count(down, "server")} down` : summary;
+  const live = servers.filter((server) => !isDormant(server));
   return (
     <>
       <Picker
@@ -20,11 +32,9 @@ export function ToolPickers({ choice, onChange }: { choice: ToolChoice; onChange
         value={domain?.name ?? ""}
         options={[
           { value: "", label: "Automatic" },
-          ...servers.map(({ name, state }) => ({
-            value: name,
-            label: readable(name),
-            note: state === "ready" ? undefined : state,
-          })),
+          ...domainOptions("Your own tools", live.filter(isCustom)),
+          ...domainOptions("Tool servers", live.filter((server) => !isCustom(server))),
+          ...domainOptions("Not in use", servers.filter(isDormant)),
         ]}
         onChange={(name) => {
           choice.chooseDomain(name || null);

@@ -4,6 +4,9 @@ import { duration } from "../ui/format";
 /** Cited for a figure that code derived from a document. It has a quote, the sum, and no call. */
 export const CALCULATOR = "calculator";
 
+/** Cited for what the person said in another conversation. It has a quote and no call. */
+export const MEMORY = "memory";
+
 export function isToolResult({ tool, document }: Citation): boolean {
   return tool !== null && !document;
 }

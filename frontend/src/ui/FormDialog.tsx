@@ -1,7 +1,7 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Modal } from "./Modal";
 import { Notice } from "./Notice";
+import { useSubmit } from "./useSubmit";
 
 type Props = {
   title: string;
@@ -13,20 +13,10 @@ type Props = {
 
 /** Closes when `onSubmit` succeeds, and shows the error when it doesn't. */
 export function FormDialog({ title, action, onSubmit, onClose, children }: Props) {
-  const submit = useMutation({
-    mutationFn: async (form: FormData) => onSubmit(form),
-    onSuccess: onClose,
-    // The form may hold a password.
-    gcTime: 0,
-  });
+  const submit = useSubmit(onSubmit, onClose);
   return (
     <Modal label={title} className="dialog" onClose={onClose}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!submit.isPending) submit.mutate(new FormData(event.currentTarget));
-        }}
-      >
+      <form onSubmit={submit.onSubmit}>
         <h2>{title}</h2>
         {children}
         {submit.error && <Notice tone="error">{submit.error.message}</Notice>}

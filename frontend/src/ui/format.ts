@@ -37,3 +37,16 @@ export function pageList(pages: number[], unit = "page"): string {
   if (listed.length > MOST_RANGES) return count(pages.length, unit);
   return `${unit}${pages.length === 1 ? "" : "s"} ${listed.join(", ")}`;
 }
+
+const SIZES = ["KB", "MB", "GB", "TB"];
+
+/** In steps of 1,024, as the server's limits are. */
+export function size(bytes: number): string {
+  if (bytes < 1024) return count(bytes, "byte");
+  const step = Math.min(SIZES.length, Math.floor(Math.log2(bytes) / 10));
+  return `${(bytes / 1024 ** step).toLocaleString("en", { maximumFractionDigits: 1 })} ${SIZES[step - 1]}`;
+}
+
+export function moment(time: string): string {
+  return new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+}
