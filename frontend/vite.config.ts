@@ -20,9 +20,10 @@ export default defineConfig({
   server: {
     fs: { allow: [".", "../examples"] },
     proxy: {
-      "^/(api|orchestrate|runs|conversations|providers|health|tools|auth|register|login|logout|me|memory|keys|openapi.json|static/pdfjs)": {
-        target: SERVER,
-      },
+      "^/(api|orchestrate|runs|conversations|providers|health|tools|auth|register|login|logout|me|memory|keys|openapi.json|static/pdfjs)":
+        {
+          target: SERVER,
+        },
     },
   },
 });

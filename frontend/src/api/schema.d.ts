@@ -383,6 +383,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/memory": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Memories */
+        get: operations["list_memories"];
+        put?: never;
+        post?: never;
+        /** Delete All Memories */
+        delete: operations["delete_all_memories"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/memory/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Memory */
+        delete: operations["delete_memory"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/clear": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Clear */
+        post: operations["clear"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tools": {
         parameters: {
             query?: never;
@@ -417,6 +469,199 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/tools/custom": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Custom Tools */
+        get: operations["list_custom_tools"];
+        put?: never;
+        /**
+         * Register Custom Tool
+         * @description Tries the script in the sandbox. If it works, it replaces any of yours that has this name.
+         */
+        post: operations["register_custom_tool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tools/custom/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Custom Tool */
+        delete: operations["delete_custom_tool"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/auth": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Auth
+         * @description Whether this server asks for a sign-in, and lets people register.
+         */
+        get: operations["get_auth"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/register": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Register
+         * @description Makes an account, which is never an admin. It does not sign in.
+         */
+        post: operations["register"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Login
+         * @description Gives a bearer token, and sets the same as a cookie.
+         */
+        post: operations["login"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/logout": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Logout
+         * @description Ends this token, and no other.
+         */
+        post: operations["logout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Me */
+        get: operations["get_me"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/me/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Change Password
+         * @description Ends every token of the account, and gives a new one as /login does. API keys stay.
+         */
+        post: operations["change_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Keys */
+        get: operations["list_keys"];
+        put?: never;
+        /**
+         * Create Key
+         * @description Needs a token: a key that could make keys would outlive its own revoking.
+         */
+        post: operations["create_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/keys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke Key */
+        delete: operations["revoke_key"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/agents": {
         parameters: {
             query?: never;
@@ -426,7 +671,7 @@ export interface paths {
         };
         /**
          * List Agents
-         * @description The discovered agents. `problems` names those that failed to load.
+         * @description The discovered agents. `problems` names those that failed to load, for an admin.
          */
         get: operations["list_agents"];
         put?: never;
@@ -461,7 +706,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Health */
+        /**
+         * Health
+         * @description A caller who is not signed in gets the `status` alone.
+         */
         get: operations["health"];
         put?: never;
         post?: never;
@@ -646,6 +894,19 @@ export interface components {
             approval: components["schemas"]["Approval"];
             /** Call Id */
             call_id: string;
+        };
+        /** Auth */
+        Auth: {
+            /**
+             * Mode
+             * @enum {string}
+             */
+            mode: "none" | "accounts";
+            /**
+             * Signup
+             * @enum {string}
+             */
+            signup: "open" | "closed";
         };
         /** Body_upload */
         Body_upload: {
@@ -857,6 +1118,38 @@ export interface components {
              */
             citations: number[];
         };
+        /** Clear */
+        Clear: {
+            /**
+             * Memory
+             * @description Also forget everything that is remembered of you.
+             * @default false
+             */
+            memory: boolean;
+            /**
+             * Conversation Id
+             * @description Your current chat if unset.
+             */
+            conversation_id?: string | null;
+            /**
+             * Session Name
+             * @description A conversation that `/chat` named.
+             */
+            session_name?: string | null;
+        };
+        /** Cleared */
+        Cleared: {
+            /**
+             * Status
+             * @default success
+             * @constant
+             */
+            status: "success";
+            /** Conversation Id */
+            conversation_id: string;
+            /** Memory */
+            memory: boolean;
+        };
         /** Comparison */
         Comparison: {
             /**
@@ -994,6 +1287,62 @@ export interface components {
              */
             thorough_seconds: number | null;
         };
+        /** Credentials */
+        Credentials: {
+            /** Username */
+            username: string;
+            /** Password */
+            password: string;
+        };
+        /** CustomTool */
+        CustomTool: {
+            /** Tool Id */
+            tool_id: string;
+            /** Name */
+            name: string;
+            /** Code */
+            code: string;
+            /** Tools */
+            tools: components["schemas"]["Tool"][];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** CustomToolPage */
+        CustomToolPage: {
+            /** Tools */
+            tools: components["schemas"]["CustomTool"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+            sandbox: components["schemas"]["SandboxStatus"];
+        };
+        /** CustomToolRegistered */
+        CustomToolRegistered: {
+            /**
+             * Status
+             * @constant
+             */
+            status: "success";
+            /** Tool Id */
+            tool_id: string;
+            /** Tools */
+            tools: components["schemas"]["Tool"][];
+        };
+        /** CustomToolScript */
+        CustomToolScript: {
+            /**
+             * Name
+             * @description Up to 32 letters, digits, spaces, dots, hyphens or underscores.
+             */
+            name: string;
+            /**
+             * Code
+             * @description A Python MCP server, of at most 100,000 bytes.
+             */
+            code: string;
+        };
         /** Decision */
         Decision: {
             /**
@@ -1111,6 +1460,12 @@ export interface components {
             tool: string | null;
             /** Url */
             url: string | null;
+            /**
+             * By Model
+             * @description A model wrote it for a tool, so it proves nothing.
+             * @default false
+             */
+            by_model: boolean;
         };
         /** EvidenceFound */
         EvidenceFound: {
@@ -1171,6 +1526,82 @@ export interface components {
             /** Results */
             results: components["schemas"]["Hit"][];
         };
+        /** Key */
+        Key: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Prefix */
+            prefix: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Last Used At
+             * @description To the minute.
+             */
+            last_used_at: string | null;
+        };
+        /** KeyPage */
+        KeyPage: {
+            /** Keys */
+            keys: components["schemas"]["Key"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
+        /** KeyRequest */
+        KeyRequest: {
+            /** Name */
+            name: string;
+        };
+        /** Me */
+        Me: {
+            /**
+             * Username
+             * @description Null while accounts are off.
+             */
+            username: string | null;
+            /** Admin */
+            admin: boolean;
+            storage: components["schemas"]["Storage"];
+            /**
+             * Withheld
+             * @description Tool servers that need a grant from the admin.
+             */
+            withheld: string[];
+        };
+        /** Memory */
+        Memory: {
+            /** Id */
+            id: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "fact" | "turn";
+            /**
+             * Text
+             * @description Your own words: a fact that you stated, or a request that you made.
+             */
+            text: string;
+            /** Conversation Id */
+            conversation_id: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** MemoryPage */
+        MemoryPage: {
+            /** Memories */
+            memories: components["schemas"]["Memory"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
         /**
          * ModelCalled
          * @description Sent when a call to the model ends.
@@ -1223,12 +1654,43 @@ export interface components {
             /** Detail */
             detail: string;
         };
+        /** NewKey */
+        NewKey: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Prefix */
+            prefix: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Last Used At
+             * @description To the minute.
+             */
+            last_used_at: string | null;
+            /**
+             * Key
+             * @description Shown only this once.
+             */
+            key: string;
+        };
         /** PageText */
         PageText: {
             /** Page */
             page: number;
             /** Text */
             text: string;
+        };
+        /** PasswordChange */
+        PasswordChange: {
+            /** Current Password */
+            current_password: string;
+            /** New Password */
+            new_password: string;
         };
         /** Plan */
         Plan: {
@@ -1381,6 +1843,11 @@ export interface components {
             default: string;
             /** Providers */
             providers: components["schemas"]["ProviderInfo"][];
+        };
+        /** Registered */
+        Registered: {
+            /** Username */
+            username: string;
         };
         /** Rename */
         Rename: {
@@ -1562,6 +2029,13 @@ export interface components {
              */
             warnings: string[];
         };
+        /** SandboxStatus */
+        SandboxStatus: {
+            /** Available */
+            available: boolean;
+            /** Detail */
+            detail: string;
+        };
         /** Search */
         Search: {
             /** Query */
@@ -1624,6 +2098,14 @@ export interface components {
             skills: components["schemas"]["Skill"][];
             /** Warnings */
             warnings: string[];
+        };
+        /** Status */
+        Status: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "degraded";
         };
         /** StepFinished */
         StepFinished: {
@@ -1711,6 +2193,13 @@ export interface components {
             /** Task */
             task: string;
         };
+        /** Storage */
+        Storage: {
+            /** Used Bytes */
+            used_bytes: number;
+            /** Quota Bytes */
+            quota_bytes: number | null;
+        };
         /** Thought */
         Thought: {
             /**
@@ -1744,6 +2233,19 @@ export interface components {
             note: {
                 [key: string]: unknown;
             };
+        };
+        /** Token */
+        Token: {
+            /** Access Token */
+            access_token: string;
+            /**
+             * Token Type
+             * @default bearer
+             * @constant
+             */
+            token_type: "bearer";
+            /** Expires In */
+            expires_in: number;
         };
         /** Tool */
         Tool: {
@@ -1781,7 +2283,7 @@ export interface components {
              * Wiring
              * @enum {string}
              */
-            wiring: "direct" | "in-process" | "stdio" | "http" | "sse";
+            wiring: "direct" | "in-process" | "stdio" | "http" | "sse" | "sandbox";
         };
         /** ToolCall */
         ToolCall: {
@@ -1808,7 +2310,7 @@ export interface components {
              * Wiring
              * @description None when the call was refused before it was sent.
              */
-            wiring: ("direct" | "in-process" | "stdio" | "http" | "sse") | null;
+            wiring: ("direct" | "in-process" | "stdio" | "http" | "sse" | "sandbox") | null;
             /**
              * Data
              * @description The tool's structured result.
@@ -1882,7 +2384,7 @@ export interface components {
              * Wiring
              * @description None when the call was refused before it was sent.
              */
-            wiring: ("direct" | "in-process" | "stdio" | "http" | "sse") | null;
+            wiring: ("direct" | "in-process" | "stdio" | "http" | "sse" | "sandbox") | null;
             /**
              * Data
              * @description The tool's structured result.
@@ -2714,6 +3216,128 @@ export interface operations {
             };
         };
     };
+    list_memories: {
+        parameters: {
+            query?: {
+                kind?: ("fact" | "turn") | null;
+                limit?: number;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryPage"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_all_memories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    clear: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Clear"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cleared"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
     list_tools: {
         parameters: {
             query?: {
@@ -2764,6 +3388,378 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Skills"];
                 };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_custom_tools: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomToolPage"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    register_custom_tool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CustomToolScript"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CustomToolRegistered"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_custom_tool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_auth: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Auth"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    register: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Credentials"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Registered"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    login: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Credentials"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    logout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_me: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    change_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_keys: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyPage"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    create_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeyRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewKey"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    revoke_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error, as `application/problem+json`. */
             default: {
@@ -2849,7 +3845,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Health"];
+                    "application/json": components["schemas"]["Health"] | components["schemas"]["Status"];
                 };
             };
             /** @description An error, as `application/problem+json`. */

@@ -44,7 +44,14 @@ export function ConversationRow({ conversation: { id, title }, onOpen }: Props) 
         >
           <label className="field">
             Title
-            <input name="title" autoComplete="off" defaultValue={title} maxLength={200} pattern=".*\S.*" required />
+            <input
+              name="title"
+              autoComplete="off"
+              defaultValue={title}
+              maxLength={200}
+              pattern=".*\S.*"
+              required
+            />
           </label>
         </FormDialog>
       )}

@@ -23,7 +23,8 @@ const unsettled = ({ status }: Document) => status === "reading" || status === "
 export const documentsQuery = queryOptions({
   queryKey: ["documents"],
   queryFn: everyDocument,
-  refetchInterval: ({ state }) => !isSignedOut(state.error) && (state.error || state.data?.some(unsettled)) ? POLL_MS : false,
+  refetchInterval: ({ state }) =>
+    !isSignedOut(state.error) && (state.error || state.data?.some(unsettled)) ? POLL_MS : false,
 });
 
 export async function rememberDocument(queries: QueryClient, document: Document): Promise<void> {

@@ -14,7 +14,9 @@ export function Copyable({ name, text }: { name: string; text: string }) {
         </button>
       </div>
       {/* Browsers keep the clipboard from a page that came over plain http from another machine. */}
-      {copy.isError && <Notice tone="error">The browser refused to copy. Select the text and copy it.</Notice>}
+      {copy.isError && (
+        <Notice tone="error">The browser refused to copy. Select the text and copy it.</Notice>
+      )}
     </>
   );
 }

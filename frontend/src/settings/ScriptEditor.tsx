@@ -10,7 +10,8 @@ import { type Draft, faultyLine, nameFromFile, STARTER } from "./script";
 const LARGEST_FILE = 1024 ** 2;
 
 async function readScript(file: File): Promise<string> {
-  if (file.size > LARGEST_FILE) throw new Error(`${file.name} is ${size(file.size)}, too large for a script.`);
+  if (file.size > LARGEST_FILE)
+    throw new Error(`${file.name} is ${size(file.size)}, too large for a script.`);
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
     return text.replace(/\r\n?/g, "\n");

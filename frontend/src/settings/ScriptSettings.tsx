@@ -60,8 +60,9 @@ export function ScriptSettings() {
   return (
     <Section title="Your own tools">
       <p className="hint">
-        A Python MCP script adds tools that only you can use. Each call runs in a fresh sandbox with no network
-        and none of your files. It can import the standard library, <code>mcp</code> and <code>requests</code>.
+        A Python MCP script adds tools that only you can use. Each call runs in a fresh sandbox with no
+        network and none of your files. It can import the standard library, <code>mcp</code> and{" "}
+        <code>requests</code>.
       </p>
       {sandbox && !sandbox.available && (
         <Notice tone="warning" title="This server has no sandbox, so it runs no scripts">

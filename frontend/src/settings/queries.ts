@@ -27,5 +27,7 @@ export const scriptsQuery = paged(["scripts"], (query) =>
 );
 
 export function memoryQuery(kind: Memory["kind"]) {
-  return paged(["memory", kind], (query) => body(api.GET("/memory", { params: { query: { ...query, kind } } })));
+  return paged(["memory", kind], (query) =>
+    body(api.GET("/memory", { params: { query: { ...query, kind } } })),
+  );
 }

@@ -23,7 +23,10 @@ if __name__ == "__main__":
 
 /** "My Dice.py" becomes "my_dice". */
 export function nameFromFile(filename: string): string {
-  const words = filename.replace(/\.py$/i, "").toLowerCase().match(/[a-z0-9]+/g);
+  const words = filename
+    .replace(/\.py$/i, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
   return words?.join("_") ?? "";
 }
 

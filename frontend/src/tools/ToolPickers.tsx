@@ -33,7 +33,10 @@ export function ToolPickers({ choice, onChange }: { choice: ToolChoice; onChange
         options={[
           { value: "", label: "Automatic" },
           ...domainOptions("Your own tools", live.filter(isCustom)),
-          ...domainOptions("Tool servers", live.filter((server) => !isCustom(server))),
+          ...domainOptions(
+            "Tool servers",
+            live.filter((server) => !isCustom(server)),
+          ),
           ...domainOptions("Not in use", servers.filter(isDormant)),
         ]}
         onChange={(name) => {

@@ -15,7 +15,15 @@ const POLICIES = { allow: null, ask: "Asks first", deny: "Switched off" };
 
 type Describe = (server: ToolServer, name: string) => Tool | undefined;
 
-function ServerTools({ server, describe, choice }: { server: ToolServer; describe: Describe; choice: ToolChoice }) {
+function ServerTools({
+  server,
+  describe,
+  choice,
+}: {
+  server: ToolServer;
+  describe: Describe;
+  choice: ToolChoice;
+}) {
   const ids = toolIds(server);
   const ticked = ids.filter((id) => choice.ticked.includes(id));
   return (

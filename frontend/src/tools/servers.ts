@@ -19,5 +19,6 @@ const unsettled = (server: ToolServer) => server.state !== "ready" && !isDormant
 export const healthQuery = queryOptions({
   queryKey: ["health"],
   queryFn: () => body(api.GET("/health")),
-  refetchInterval: ({ state }) => (state.data?.tool_servers.some(unsettled) ? UNSETTLED_POLL_MS : IDLE_POLL_MS),
+  refetchInterval: ({ state }) =>
+    state.data?.tool_servers.some(unsettled) ? UNSETTLED_POLL_MS : IDLE_POLL_MS,
 });

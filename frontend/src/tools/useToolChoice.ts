@@ -20,7 +20,10 @@ export function useToolChoice() {
   // A remembered tool may have been removed since, and the server refuses a name it doesn't know.
   const ticked = storedTools ? all.filter((id) => storedTools.includes(id)) : all;
   // A server with no tools to tick is named itself, so that the run can say what is wrong with it.
-  const unlisted = domain && (isDormant(domain) || (domain.tools.length === 0 && domain.state !== "ready")) ? [domain.name] : [];
+  const unlisted =
+    domain && (isDormant(domain) || (domain.tools.length === 0 && domain.state !== "ready"))
+      ? [domain.name]
+      : [];
 
   function tick(ids: string[], on: boolean) {
     const others = (storedTools ?? all).filter((id) => !ids.includes(id));
