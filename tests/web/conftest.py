@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 import pytest
@@ -54,10 +55,10 @@ def mcp_config(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(chromium, model_server, mcp_config, tmp_path_factory):
+def environment(chromium, model_server, tmp_path_factory):
     # The picker asks every provider for its models, so none may point at a real one.
     with serve(lambda request: ollama_catalogue(request, {}) or Reply({}, 404)) as empty:
-        env = {
+        yield {
             **dict.fromkeys(("OLLAMA_HOST", "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"), empty.url),
             "ANTHROPIC_API_KEY": "",
             "FOOTNOTER_COMPATIBLE_BASE_URL": model_server.base_url,
@@ -65,12 +66,15 @@ def server(chromium, model_server, mcp_config, tmp_path_factory):
             "FOOTNOTER_EMBEDDING_MODEL": "none",
             "FOOTNOTER_RERANKER_MODEL": "none",
             "FOOTNOTER_MAX_RETRIES": "0",
-            "FOOTNOTER_MCP_CONFIG": str(mcp_config),
             "FOOTNOTER_TOOL_POLICIES": json.dumps(dict.fromkeys(ASKING_TOOLS, "ask")),
             **dict.fromkeys(("TRAVEL_MCP_URL", "PARTY_MCP_URL"), ""),
         }
-        with running_server(env) as server:
-            yield server
+
+
+@pytest.fixture(scope="session")
+def server(environment, mcp_config):
+    with running_server(environment | {"FOOTNOTER_MCP_CONFIG": str(mcp_config)}) as server:
+        yield server
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -84,9 +88,9 @@ async def browser(chromium):
         await browser.close()
 
 
-@pytest_asyncio.fixture(loop_scope="module")
-async def page(browser, server, script):
-    """The app, empty. Any script error, CSP violation or request to another origin fails the test."""
+@asynccontextmanager
+async def watched_page(browser, server):
+    """In a profile of its own. Any script error, CSP violation or request to another origin fails the test."""
     faults = []
     context = await browser.new_context(viewport=LAPTOP, permissions=["clipboard-read", "clipboard-write"])
     await context.add_init_script(REPORT_VIOLATIONS)
@@ -97,8 +101,23 @@ async def page(browser, server, script):
     await page.goto(server.url)
     yield page
     await context.close()
+    assert faults == []
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def new_browser(browser, script):
+    async with AsyncExitStack() as opened:
+        yield lambda server: opened.enter_async_context(watched_page(browser, server))
+    script.reset()
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def page(new_browser, server, script):
+    """The app without accounts, empty."""
+    page = await new_browser(server)
+    yield page
+    await page.close()
     script.reset()
     for path, key in (("/conversations", "conversations"), ("/api/documents", "documents")):
         for item in server.client.get(path).json()[key]:
             server.client.delete(f"{path}/{item['id']}")
-    assert faults == []

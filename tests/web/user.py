@@ -90,3 +90,23 @@ def cards(page):
 async def open_trace(page):
     await last_turn(page).get_by_role("button", name="How this was worked out").click()
     await expect(last_turn(page)).to_contain_text("Timeline")
+
+
+def link(scope, name):
+    return scope.get_by_role("link", name=name, exact=True)
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def section(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+async def open_settings(page, name):
+    if not await link(page, name).is_visible():
+        if page.viewport_size == PHONE:
+            await button(page, "Library").click()
+        await link(page, "Settings").click()
+    await link(page, name).click()

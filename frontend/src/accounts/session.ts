@@ -56,7 +56,7 @@ export type Session = Awaited<ReturnType<typeof readSession>>;
 /** Asked again whenever the tab comes back into view. */
 export const sessionQuery = queryOptions({ queryKey: ["session"], queryFn: readSession });
 
-function checkSession(queries: QueryClient): Promise<void> {
+export function checkSession(queries: QueryClient): Promise<void> {
   return queries.invalidateQueries({ queryKey: sessionQuery.queryKey });
 }
 

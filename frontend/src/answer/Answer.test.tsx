@@ -70,3 +70,14 @@ test("an export lists its sources and holds no live HTML or image", () => {
     "# Volts?\n\n230 V [1] !\\[x](/x.png) \\<b> `<i>` 1 < 2\n\n## Sources\n\n- [1] a\\_b.pdf, p. 2: “Rated \\*230\\* V”\n",
   );
 });
+
+test("an export gives a web source's address, and says what was remembered", () => {
+  const tool = { ...CITATION, document: null, quote: "Q" };
+  const citations = [
+    { ...tool, tool: "web_search", url: "https://example.com/plugs" },
+    { ...tool, n: 2, tool: "memory" },
+  ];
+  expect(toMarkdown("?", "A", citations)).toContain(
+    "- [1] example.com: “Q” <https://example.com/plugs>\n- [2] You said earlier: “Q”\n",
+  );
+});

@@ -3,10 +3,7 @@ import { CALCULATOR, citedCall, isToolResult, MEMORY } from "../tools/calls";
 import { ranges } from "../ui/format";
 import { webAddress } from "../ui/webAddress";
 
-/** What stands in for a quote that the server has erased. */
-export function erasedQuote({ tool }: Citation): string {
-  return tool === MEMORY ? "This has been forgotten." : "This document has been deleted.";
-}
+export const DELETED_QUOTE = "This document has been deleted.";
 
 function nameWithoutDocument(tool: string | null, url: string | null): string {
   if (tool === CALCULATOR) return "Calculator";

@@ -1,6 +1,6 @@
 import type { Citation } from "../api/types";
 import { webAddress } from "../ui/webAddress";
-import { erasedQuote, sourceName } from "./sources";
+import { DELETED_QUOTE, sourceName } from "./sources";
 
 function literal(text: string): string {
   return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>#|~&]/g, "\\$&");
@@ -18,7 +18,7 @@ function inert(answer: string): string {
 
 export function toMarkdown(query: string, answer: string, citations: Citation[]): string {
   const sources = citations.map((citation) => {
-    const quote = citation.quote ? `“${literal(citation.quote)}”` : erasedQuote(citation);
+    const quote = citation.quote ? `“${literal(citation.quote)}”` : DELETED_QUOTE;
     const address = webAddress(citation.url);
     return `- [${citation.n}] ${literal(sourceName(citation))}: ${quote}${address ? ` <${address}>` : ""}`;
   });

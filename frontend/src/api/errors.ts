@@ -14,6 +14,10 @@ export function unreachable(): ApiError {
   );
 }
 
+export function signedOut(): ApiError {
+  return new ApiError("not_signed_in", "Your session had ended.");
+}
+
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof ApiError && codes.includes(error.code);
 }
@@ -29,9 +33,8 @@ export function isSignedOut(error: unknown): boolean {
 /** A proxy in front of the server may answer with something other than a problem document. */
 export function refusal(status: number, body: unknown): ApiError {
   if (body && typeof body === "object" && "code" in body && "detail" in body) {
-    const code = String(body.code);
-    // The server's advice here is for scripts. The page shows its sign-in form.
-    return new ApiError(code, code === "not_signed_in" ? "Your session had ended." : String(body.detail));
+    // The server's advice on signing in is for scripts. The page shows its form.
+    return body.code === "not_signed_in" ? signedOut() : new ApiError(String(body.code), String(body.detail));
   }
   return new ApiError(
     "http_error",

@@ -1,7 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useRef } from "react";
 import { PasswordField } from "../accounts/PasswordField";
 import { useSession } from "../accounts/SessionProvider";
+import { checkSession } from "../accounts/session";
 import { api, body } from "../api/client";
 import { size } from "../ui/format";
 import { Notice } from "../ui/Notice";
@@ -28,6 +29,7 @@ function Storage({ used, quota }: { used: number; quota: number | null }) {
 }
 
 function PasswordForm({ username }: { username: string }) {
+  const queries = useQueryClient();
   const form = useRef<HTMLFormElement>(null);
   const change = useSubmit(
     async (fields) => {
@@ -36,6 +38,8 @@ function PasswordForm({ username }: { username: string }) {
         new_password: String(fields.get("new")),
       };
       await body(api.POST("/me/password", { body: passwords }));
+      // A request that crossed with this one had the old cookie, and was refused.
+      await checkSession(queries);
     },
     () => form.current?.reset(),
   );

@@ -16,8 +16,6 @@ const LABEL_LENGTH = 60;
 /** Without an id, everything. */
 async function forget(queries: QueryClient, id?: string): Promise<void> {
   await body(id ? api.DELETE("/memory/{id}", byId(id)) : api.DELETE("/memory"));
-  // Earlier answers may have quoted it.
-  for (const key of ["run", "conversation"]) queries.removeQueries({ queryKey: [key] });
   await queries.invalidateQueries({ queryKey: ["memory"] });
 }
 
@@ -30,13 +28,7 @@ function MemoryRow({ memory: { id, text, conversation_id, created_at } }: { memo
       <div>
         <p className="notes">{text}</p>
         <p className="hint">
-          {moment(created_at)}
-          {conversation_id && (
-            <>
-              {" · "}
-              <a href={conversationHref(conversation_id)}>Its conversation</a>
-            </>
-          )}
+          {moment(created_at)} · <a href={conversationHref(conversation_id)}>Its conversation</a>
         </p>
         {remove.error && (
           <p role="alert" className="error-text">
@@ -74,7 +66,7 @@ export function MemorySettings() {
         <Memories kind="fact" empty="No facts are remembered." />
       </Section>
       <Section title="Past turns">
-        <p className="hint">Recalled in another conversation when they bear on your question.</p>
+        <p className="hint">What you asked, for when you refer to it in another conversation.</p>
         <Memories kind="turn" empty="No turns are remembered." />
       </Section>
       <Section title="Start again">

@@ -13,7 +13,7 @@ import { scriptsQuery } from "./queries";
 import { RemoveButton } from "./RemoveButton";
 import { ScriptEditor } from "./ScriptEditor";
 import { Section } from "./Section";
-import type { Draft } from "./script";
+import { type Draft, plainName } from "./script";
 
 export function ScriptSettings() {
   const queries = useQueryClient();
@@ -24,7 +24,7 @@ export function ScriptSettings() {
   const [news, setNews] = useState("");
   const add = useRef<HTMLButtonElement>(null);
   const sandbox = scripts.data?.pages[0]?.sandbox;
-  const names = scripts.data?.pages.flatMap(({ tools }) => tools.map(({ name }) => name)) ?? [];
+  const names = scripts.data?.pages.flatMap(({ tools }) => tools.map(({ name }) => plainName(name))) ?? [];
   const refresh = () =>
     Promise.all(["scripts", "health", "tools"].map((key) => queries.invalidateQueries({ queryKey: [key] })));
 
@@ -97,7 +97,7 @@ export function ScriptSettings() {
       {draft && (
         <ScriptEditor
           draft={draft}
-          taken={!draft.replaces && names.includes(draft.name.trim())}
+          taken={!draft.replaces && names.includes(plainName(draft.name))}
           onChange={setDraft}
           onSave={save}
           onClose={close}

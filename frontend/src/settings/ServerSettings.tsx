@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { ServerList } from "../tools/ServerList";
-import { healthQuery, isCustom } from "../tools/servers";
+import { isCustom, serversQuery } from "../tools/servers";
 import { Notice } from "../ui/Notice";
 import { Section } from "./Section";
 
 export function ServerSettings() {
-  const { data, error, refetch } = useQuery(healthQuery);
+  const { data, error, refetch } = useQuery(serversQuery);
   return (
     <Section title="Tool servers">
       <p className="hint">Whoever runs this server switches these on and gives them their credentials.</p>
@@ -14,7 +14,7 @@ export function ServerSettings() {
           {error.message}
         </Notice>
       )}
-      {data && <ServerList servers={data.tool_servers.filter((server) => !isCustom(server))} />}
+      {data && <ServerList servers={data.filter((server) => !isCustom(server))} />}
     </Section>
   );
 }

@@ -1,38 +1,25 @@
+import dice from "../../../examples/dice.py?raw";
+
 /** `replaces` is the name of the saved script that is being edited. */
 export type Draft = { name: string; code: string; replaces?: string };
 
-export const STARTER: Draft = {
-  name: "dice",
-  code: `import random
+export const STARTER: Draft = { name: "dice", code: dice };
 
-from mcp.server.fastmcp import FastMCP
+const LONGEST_NAME = 32;
 
-mcp = FastMCP("dice")
-
-
-@mcp.tool()
-def roll_die(sides: int = 6) -> str:
-    """Roll a die with the given number of sides."""
-    return f"The {sides}-sided die shows {random.randint(1, sides)}."
-
-
-if __name__ == "__main__":
-    mcp.run()
-`,
-};
+/** The server takes names that differ only in case or punctuation for the same. */
+export function plainName(name: string): string {
+  return name.toLowerCase().match(/[a-z0-9]+/g)?.join("_") ?? "";
+}
 
 /** "My Dice.py" becomes "my_dice". */
 export function nameFromFile(filename: string): string {
-  const words = filename
-    .replace(/\.py$/i, "")
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
-  return words?.join("_") ?? "";
+  return plainName(filename.replace(/\.py$/i, "")).slice(0, LONGEST_NAME);
 }
 
-/** The line of the script that an error names, with where it starts. */
+/** The line of the script that an error names, with where it starts. Python's own words may name another first. */
 export function faultyLine(error: string, code: string) {
-  const number = Number(/\bline (\d+)/i.exec(error)?.[1]);
+  const number = Number([...error.matchAll(/(?:\(|at )line (\d+)/g)].at(-1)?.[1]);
   const lines = code.split("\n");
   const text = lines[number - 1];
   if (text === undefined) return null;

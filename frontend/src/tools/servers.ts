@@ -1,5 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, body } from "../api/client";
+import { signedOut } from "../api/errors";
 import type { ToolServer } from "../api/types";
 
 const UNSETTLED_POLL_MS = 3000;
@@ -16,9 +17,16 @@ export function isCustom({ wiring }: ToolServer): boolean {
 
 const unsettled = (server: ToolServer) => server.state !== "ready" && !isDormant(server);
 
-export const healthQuery = queryOptions({
+async function readServers(): Promise<ToolServer[]> {
+  const health = await body(api.GET("/health"));
+  // Anyone may ask for the health, but only those who are signed in get its details.
+  if (!("tool_servers" in health)) throw signedOut();
+  return health.tool_servers;
+}
+
+export const serversQuery = queryOptions({
   queryKey: ["health"],
-  queryFn: () => body(api.GET("/health")),
+  queryFn: readServers,
   refetchInterval: ({ state }) =>
-    state.data?.tool_servers.some(unsettled) ? UNSETTLED_POLL_MS : IDLE_POLL_MS,
+    state.data?.some(unsettled) ? UNSETTLED_POLL_MS : IDLE_POLL_MS,
 });

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ToolServer } from "../api/types";
 import { useStored } from "../ui/useStored";
-import { healthQuery, isDormant } from "./servers";
+import { isDormant, serversQuery } from "./servers";
 
 /** Two servers may have a tool of one name, so a request names both. */
 export function toolIds({ name, tools }: ToolServer): string[] {
@@ -9,12 +9,12 @@ export function toolIds({ name, tools }: ToolServer): string[] {
 }
 
 export function useToolChoice() {
-  const { data } = useQuery(healthQuery);
+  const { data } = useQuery(serversQuery);
   const [storedDomain, chooseDomain] = useStored<string | null>("domain", null);
   // Null is every tool, including those of servers that are added later.
   const [storedTools, storeTools] = useStored<string[] | null>("tools", null);
 
-  const servers = data?.tool_servers ?? [];
+  const servers = data ?? [];
   const domain = servers.find(({ name }) => name === storedDomain);
   const all = servers.filter((server) => !isDormant(server)).flatMap(toolIds);
   // A remembered tool may have been removed since, and the server refuses a name it doesn't know.

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { duration, estimate, pageList } from "./format";
+import { duration, estimate, pageList, size } from "./format";
 
 test("pages are listed as ranges, and counted when there are many ranges", () => {
   expect(pageList([7, 1, 2, 3])).toBe("pages 1–3, 7");
@@ -13,4 +13,8 @@ test("estimates are rough", () => {
 
 test("durations pick their unit", () => {
   expect([0.042, 3.21, 119.7].map(duration)).toEqual(["42 ms", "3.2 s", "2 min 0 s"]);
+});
+
+test("sizes pick their unit", () => {
+  expect([0, 1536, 2000 * 2 ** 20].map(size)).toEqual(["0 bytes", "1.5 KB", "2 GB"]);
 });
