@@ -87,7 +87,7 @@ async def list_providers(app: App, caller: SignedIn) -> Providers:
 
 @router.get("/health")
 async def health(app: App, caller: Visitor) -> Health | Status:
-    """A caller who is not signed in gets the `status` alone."""
+    """A caller who is not signed in gets the `status` alone. `tool_servers` ends with your own scripts."""
     model, found = await app.models.health(), app.tools.servers()
     healthy = model.reachable and all(server.state != "down" for server in found)
     if caller is None:
@@ -99,6 +99,8 @@ async def health(app: App, caller: Visitor) -> Health | Status:
         model.detail = "Ready." if model.present else _FOR_ADMINS
         for searching in (embedder, reranker):
             searching.name, searching.detail = None, searching.detail and _FOR_ADMINS
+    own = await app.custom_tools.added_to(app.tools.toolset(caller.owner), caller.owner)
+    found = [*found, *(server for server in own.servers() if server.wiring == "sandbox")]
     servers = [
         ToolServerHealth(**server.model_dump(exclude={"tools"}), tools=[tool.name for tool in server.tools])
         for server in found
