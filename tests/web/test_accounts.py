@@ -222,7 +222,9 @@ async def test_signing_in_and_changing_a_password_on_a_phone(new_browser, shared
     await expect(field(page, "Password")).to_have_attribute("autocomplete", "current-password")
     await enter(page, "nobody", "a guess")
     await expect(page.get_by_role("alert")).to_contain_text("The username or the password is wrong")
-    while shared_server.client.post("/login", json={"username": "nobody", "password": "?"}).status_code == 401:
+    while (
+        shared_server.client.post("/login", json={"username": "nobody", "password": "?"}).status_code == 401
+    ):
         pass
     await enter(page, "nobody", "a guess")
     await expect(page.get_by_role("alert")).to_contain_text(re.compile(r"Too many .* Try again in \d+ s"))
@@ -276,7 +278,9 @@ async def test_web_sources_are_links_and_an_email_is_read_before_it_goes(
     script.actions = [("send_email", script.arguments)]
     await pick(page, "Domain", "gmail")
     await use_screen(page, PHONE, "light")
-    turn = await ask(page, f"Email bob@footnoter.test with the subject Plugs saying: {body}", "needs_approval")
+    turn = await ask(
+        page, f"Email bob@footnoter.test with the subject Plugs saying: {body}", "needs_approval"
+    )
     shown = turn.locator(".approval .long dd")
     assert await shown.inner_text() == body
     assert (await shown.bounding_box())["width"] > 0.7 * PHONE["width"]

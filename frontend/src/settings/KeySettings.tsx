@@ -70,7 +70,14 @@ export function KeySettings() {
         <form className="inline" onSubmit={create.onSubmit}>
           <label className="field">
             Name of a new key
-            <input name="name" placeholder="Nightly report" autoComplete="off" maxLength={100} pattern=".*\S.*" required />
+            <input
+              name="name"
+              placeholder="Nightly report"
+              autoComplete="off"
+              maxLength={100}
+              pattern=".*\S.*"
+              required
+            />
           </label>
           <button type="submit" className="button primary" aria-disabled={create.isPending}>
             Create key

@@ -9,7 +9,12 @@ const LONGEST_NAME = 32;
 
 /** The server takes names that differ only in case or punctuation for the same. */
 export function plainName(name: string): string {
-  return name.toLowerCase().match(/[a-z0-9]+/g)?.join("_") ?? "";
+  return (
+    name
+      .toLowerCase()
+      .match(/[a-z0-9]+/g)
+      ?.join("_") ?? ""
+  );
 }
 
 /** "My Dice.py" becomes "my_dice". */

@@ -27,6 +27,5 @@ async function readServers(): Promise<ToolServer[]> {
 export const serversQuery = queryOptions({
   queryKey: ["health"],
   queryFn: readServers,
-  refetchInterval: ({ state }) =>
-    state.data?.some(unsettled) ? UNSETTLED_POLL_MS : IDLE_POLL_MS,
+  refetchInterval: ({ state }) => (state.data?.some(unsettled) ? UNSETTLED_POLL_MS : IDLE_POLL_MS),
 });
