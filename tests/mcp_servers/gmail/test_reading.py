@@ -84,7 +84,7 @@ async def test_reads_mail_of_every_shape(imap, inbox):
     broken, russian, large, plain, html = (await inbox("odd").ok("read_emails"))["emails"]
     assert (broken["author"], broken["title"], broken["excerpt"]) == ("André <a@example.com>", "café", "“Hi”")
     assert (russian["title"], russian["excerpt"]) == ("Привет", "Добрый день")
-    assert (large["excerpt"], large["is_cut"]) == ("é" * 600, True)
+    assert (large["excerpt"], large["is_cut"]) == ("é" * 500, True)
     assert large["attachment_names"] == ["Résumé (最終) " * 6 + ".pdf", "unnamed message/rfc822"]
     assert (plain["excerpt"], html["excerpt"]) == ("Plain", "Tea & cake at 4")
 

@@ -21,7 +21,9 @@ MAX_WORDS = 10
 MAX_FETCHED_BYTES = 200_000
 # For a whole page, so that fewer emails are each shown at more length.
 PAGE_CHARACTERS = 3_000
-_LEAST_CHARACTERS = 300
+_LEAST_CHARACTERS = 80
+# About what an email's sender, date and subject take of that.
+_HEADING_CHARACTERS = 100
 _HEADER_CHARACTERS = 200
 _MOST_ATTACHMENTS = 20
 _HEADERS = "BODY.PEEK[HEADER.FIELDS (FROM SUBJECT)]<0.16384>"
@@ -88,7 +90,7 @@ class _OpenInbox:
         if not uids:
             return []
         found = self._fetch(uids, f"FLAGS INTERNALDATE BODYSTRUCTURE {_HEADERS}")
-        room = max(_LEAST_CHARACTERS, PAGE_CHARACTERS // len(uids))
+        room = max(_LEAST_CHARACTERS, PAGE_CHARACTERS // len(uids) - _HEADING_CHARACTERS)
         # One that was deleted since the search is not there.
         return [self._email(uid, found[uid], room) for uid in uids if uid in found]
 

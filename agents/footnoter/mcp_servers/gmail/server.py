@@ -39,7 +39,7 @@ def build(account: Account, callers: Callers) -> MCPServer:
     async def send_email(
         to: Recipients,
         subject: Annotated[str, Field(description="A few words on what it is about")],
-        body: Annotated[str, Field(description="What to tell them, as a full sentence")],
+        body: Annotated[str, Field(min_length=1, description="What to tell them, as a full sentence")],
     ) -> Annotated[CallToolResult, Sent]:
         """Send an email."""
         try:
