@@ -2,6 +2,7 @@
 
 import re
 
+from footnoter.core.payloads import payload_span
 from footnoter.core.words import words
 
 # Quoted text is matched only so that nothing splits inside it.
@@ -40,7 +41,7 @@ _MOST_CLAUSES = 24
 
 def clauses(message: str) -> list[str]:
     """Splits eagerly, so "Bob and Alice" is two clauses. Callers join what belongs together."""
-    if re.search(r"(?:^|[\n:] ?)1[.)] ", message):
+    if re.search(r"(?:^|[\n:] ?)1[.)] ", message) and not payload_span(message):
         # The numbers of a list are no quantities.
         items = _LIST_NUMBER.split(message, maxsplit=_MOST_CLAUSES)
         return _capped([clause for item in items for clause in _split(item)])
@@ -49,7 +50,10 @@ def clauses(message: str) -> list[str]:
 
 def _split(message: str) -> list[str]:
     pieces, start = [], 0
-    for match in _BREAK.finditer(message):
+    first, last = payload_span(message) or (0, 0)
+    # Text that is handed over stays whole, and with the words that introduce it.
+    first = len(message[:first].rstrip(" \n?.,"))
+    for match in _BREAK.finditer(message[:first] + "_" * (last - first) + message[last:]):
         before, after = message[max(start, match.start() - 80) : match.start()], message[match.end() :][:80]
         joins_addresses = "@" in before.rpartition(" ")[2] and "@" in after.partition(" ")[0]
         if not match[1] and not joins_addresses:

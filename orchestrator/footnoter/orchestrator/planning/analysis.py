@@ -51,7 +51,7 @@ class Briefing:
 
     message: str
     history: Sequence[Turn]
-    # Every agent is described, so that the prompt's start stays cached; only the shortlist may be picked.
+    # Described at the prompt's start, which stays cached while they are the same. Only the shortlist may be picked.
     agents: Sequence[Agent]
     shortlist: Sequence[str]
     likely: Sequence[str]
@@ -59,6 +59,8 @@ class Briefing:
     candidates: Sequence[Document]
     # Whether the message sets the documents against outside knowledge.
     compares: bool = False
+    # Further agents to choose between, described with the message so as to leave the prompt's start alone.
+    contenders: Sequence[Agent] = ()
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ async def analyse(briefing: Briefing, model: ModelCaller) -> Analysis | None:
     prompt = Prompt(
         messages, max_tokens=min(800, writing_budget(model.profile)), schema=_schema(briefing, small)
     )
-    return read_analysis((await model.ask("plan", prompt)).text, [agent.name for agent in briefing.agents])
+    known = dict.fromkeys([*(agent.name for agent in briefing.agents), *briefing.shortlist])
+    return read_analysis((await model.ask("plan", prompt)).text, list(known))
 
 
 def _describe(briefing: Briefing, model: ModelCaller) -> str:
@@ -90,7 +93,9 @@ def _describe(briefing: Briefing, model: ModelCaller) -> str:
         return " ".join("; ".join(names).split())
 
     small = model.profile.small
-    lines = [f"Files: {listed(briefing.chosen)}"] if briefing.chosen else []
+    lines = [f"{agent.name}: {model.clip(agent.description, 40)}" for agent in briefing.contenders]
+    if briefing.chosen:
+        lines.append(f"Files: {listed(briefing.chosen)}")
     if briefing.candidates:
         lines.append(f"Other files: {listed(briefing.candidates)}")
     for turn in briefing.history:

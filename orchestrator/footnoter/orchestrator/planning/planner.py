@@ -21,7 +21,7 @@ from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
 from footnoter.orchestrator.planning.suggestion import Suggestion, suggest
 
 _TURNS_SHOWN = 3
-_SHORTLISTED_SPECIALISTS = 12
+_SHORTLISTED_SPECIALISTS = 24
 _DOCUMENTS_WHEN_UNSURE = 4
 _INDEXES_KEPT = 16
 
@@ -112,7 +112,9 @@ def _without_analysis(job: Job) -> Plan | None:
 
 def _briefing(job: Job, suggestion: Suggestion, small: bool) -> Briefing:
     likely = list(suggestion.tasks)
-    offered = {INTERNAL, EXTERNAL, *suggestion.ranked[:_SHORTLISTED_SPECIALISTS], *likely}
+    # Reading is a small model's main cost, so it is told of a specialist only when it has a tie to break.
+    offered = {INTERNAL, EXTERNAL, *(() if small else [*suggestion.ranked[:_SHORTLISTED_SPECIALISTS], *likely])}
+    tied = [*likely, *suggestion.rivals] if len(likely) == 1 and suggestion.rivals else []
     agents = [agent for agent in job.agents.values() if agent.name in offered]
     previous = (
         [suggestion.previous] if suggestion.previous and not suggestion.previous.result.tool_calls else []
@@ -127,6 +129,7 @@ def _briefing(job: Job, suggestion: Suggestion, small: bool) -> Briefing:
         chosen=[job.documents[id] for id in suggestion.documents.chosen if id in job.documents],
         candidates=[] if small else _candidates(job, suggestion.documents),
         compares=suggestion.documents.reaches_beyond and likely == [INTERNAL, EXTERNAL],
+        contenders=[job.agents[name] for name in dict.fromkeys(tied) if small and name not in offered],
     )
 
 
