@@ -1,0 +1,54 @@
+"""Values that can be told by their shape: formulas, addresses, repositories, languages."""
+
+import re
+
+from footnoter.core.payloads import without_payload
+
+EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+URL = re.compile(
+    r"https?://[^\s\"<>]*[^\s\"<>.,;:?!)]"
+    r"|(?<![\w@./-])(?:[\w-]+\.)+(?!(?:md|py|js)\b)(?:com|org|net|edu|gov|info|dev|app|[a-z]{2})\b(?:/[^\s,;?!]*[\w/])?"
+)
+_REPOSITORY = re.compile(
+    r"(?:https?://)?github\.com/[^\s,;?!]*\w|(?<![\w./:@-])[A-Za-z][\w-]+/[A-Za-z][\w.-]*\w(?![\w/])"
+)
+_NO_REPOSITORY = re.compile(r"(?i)and/or|either/or|yes/no|on/off|his/her|.*\.(?:txt|md|csv|json|log|py|ya?ml|toml)")
+_FUNCTION = r"(?:a?(?:sin|cos|tan)h?|log|ln|exp|sqrt|abs)"
+_FORMULA = re.compile(
+    rf"(?<![\w'’])(?:{_FUNCTION}(?![a-z])|pi\b|(?<![a-z])[a-z](?![a-z'’])|\d+(?:\.\d+)?|[-+*/^=<>()²³×÷√π]| )+"
+)
+_UNKNOWN = re.compile(r"(?<![a-z])[a-z](?![a-z])")
+# A lone letter that is raised, is a function's argument, or stands in an equation or beside a sign.
+_ALGEBRA = re.compile(
+    rf"(?<![a-z])[a-z] ?(?:\^|\*\*|[²³])|{_FUNCTION}\(\d*[a-z]\b|\^\(?-?\d*[a-z]\b"
+    r"|(?<![a-z])\d*[a-z]\b ?[-+*/] ?[\w(][^=]{0,60}=|\b\d+[a-z] ?= ?-?\d|\(\d*[xyz] ?[-+] ?\w\)|\b\d*[xyz] ?\+ ?\d"
+)
+CODE = re.compile(r"\b(?:print|len|sum|sorted|range)\(.*\)|^(?:import|def) .*", re.DOTALL)
+_LANGUAGES = (
+    "afrikaans albanian arabic armenian basque bengali bulgarian cantonese catalan chinese croatian czech danish "
+    "dutch english esperanto estonian farsi filipino finnish french georgian german greek gujarati hebrew hindi "
+    "hungarian icelandic indonesian irish italian japanese korean latin latvian lithuanian malay mandarin "
+    "norwegian persian polish portuguese punjabi romanian russian serbian slovak slovenian spanish swahili swedish "
+    "tagalog tamil telugu thai turkish ukrainian urdu vietnamese welsh yoruba zulu"
+)
+LANGUAGE = re.compile(
+    rf"(?i)\b(?:(into|to|in|from) )?((?:brazilian |simplified |traditional )?(?:{'|'.join(_LANGUAGES.split())}))\b"
+)
+PROGRAMMING_LANGUAGE = re.compile(
+    r"(?i:\b(?:python|javascript|typescript|java|rust|ruby|php|bash|sql|kotlin|swift|perl|haskell|golang)\b)"
+    r"|(?<=\bin )(?:C\+\+|C#|(?:Go|C|R)\b)"
+)
+
+
+def repositories_in(text: str) -> list[str]:
+    return [found for found in _REPOSITORY.findall(text) if not _NO_REPOSITORY.fullmatch(found)]
+
+
+def has_algebra(text: str) -> bool:
+    """A sum with an unknown in it, which a calculator can't do."""
+    return bool(_ALGEBRA.search(URL.sub(" ", without_payload(text))))
+
+
+def formulas_in(text: str) -> list[str]:
+    runs = [run.strip(" ") for run in _FORMULA.findall(text)]
+    return [run for run in runs if re.search(r"[-+*/^=<>(²³]", run) and _UNKNOWN.search(run)]
