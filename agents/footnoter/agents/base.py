@@ -99,5 +99,9 @@ class Agent(ABC):
         """The positions of the example groups that a clause can't mean, however alike they sound. Optional."""
         return set()
 
+    def takes_question(self, clause: str) -> bool:
+        """Whether, although it acts, a question like this one is the usual way to ask for it. Optional."""
+        return False
+
     @abstractmethod
     async def run(self, task: str, context: Context) -> Answer: ...

@@ -25,6 +25,13 @@ _ASKS_TO_KNOW = re.compile(
 _ASKS_WHAT_THERE_IS = re.compile(
     r"\d|\b(?:available|is there|options|do you have)\b|\bare there\b(?!\W*$)", re.I
 )
+_ASKS_FOR_AN_EXPLANATION = re.compile(
+    r"(?:(?:please|pls|can you|could you|just|hey|hi|ok|so) )*"
+    r"(?:why|explain|define|describe|who (?!(?:has |s )?(?:e ?mailed|sent))|(?:where|when) (?:was|were|did|do|does)\b"
+    r"|how (?:does|did|come|are|were|do (?!you (?:say|write|spell))|to (?!say)|can i (?!say))"
+    r"|wh?at(?: s|s| is| are| was) (?:an? |the (?:difference|history|point|origin|meaning) |\w+$)"
+    r"|what (?:makes|causes)|what does (?:\w+ ){1,3}(?:mean$|stand for|do$))"
+)
 _POLITE_ORDER = re.compile(
     r"\b(?:(?:how|what) about|possible (?:to|for)|any (?:chance|way)|you (?:mind|able|could|can)|why (?:not|don t))\b"
 )
@@ -78,6 +85,11 @@ def asks_to_know(clause: str) -> bool:
 def asks_for_advice(clause: str) -> bool:
     """A question that gives no figure to work with, and doesn't ask what is on offer."""
     return asks_to_know(clause) and orders_nothing(clause) and not _ASKS_WHAT_THERE_IS.search(clause)
+
+
+def asks_for_an_explanation(clause: str) -> bool:
+    """ "How do weather satellites work?" is about a tool's subject, but no look-up answers it."""
+    return bool(_ASKS_FOR_AN_EXPLANATION.match(" ".join(words(clause))))
 
 
 def orders_nothing(clause: str) -> bool:

@@ -1,13 +1,15 @@
 """The agent that stands for a tool server."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 from footnoter.agents.base import Agent, Answer, Context
-from footnoter.agents.intents import Intents
+from footnoter.agents.history import without_labels
+from footnoter.agents.intents import Intents, Unlearned
 from footnoter.agents.tooling.answer import calls_as_they_stand, write_answer
+from footnoter.agents.tooling.free_text import points_back
 from footnoter.agents.tooling.matching import Matcher, Wording, examples_of
 from footnoter.agents.tooling.react import react
 from footnoter.agents.tooling.rewoo import rewoo
@@ -15,11 +17,35 @@ from footnoter.agents.tooling.session import ToolSession
 from footnoter.agents.tooling.skill import follow_skill
 from footnoter.agents.tooling.steps import asked_steps
 from footnoter.agents.tooling.task import DEFAULT_MAX_STEPS, ToolTask
+from footnoter.agents.tooling.wording import Pattern
+from footnoter.core.clauses import clauses
 from footnoter.core.errors import FootnoterError
 from footnoter.core.results import ToolCall
-from footnoter.core.tools import ToolServer, Toolset
+from footnoter.core.tools import Skill, Tool, ToolServer, Toolset
 
 _STRATEGIES = {"skill": follow_skill, "react": react, "rewoo": rewoo}
+_MATCHERS_KEPT = 256
+
+
+@dataclass(frozen=True)
+class _Offer:
+    """Equal for the very same tools. It keeps them alive, so their ids can't be reused."""
+
+    key: tuple[tuple[str, int], ...]
+    tools: Mapping[str, Tool] = field(compare=False)
+    skills: Sequence[Skill] = field(compare=False)
+
+
+@lru_cache(maxsize=_MATCHERS_KEPT)
+def _build_matcher(offer: _Offer) -> Matcher:
+    return Matcher(offer.tools, offer.skills, Intents())
+
+
+def _matcher_for(tools: Mapping[str, Tool], servers: Sequence[ToolServer]) -> Matcher:
+    """Agents are made for each request, but a server's tools change only when it reconnects."""
+    skills = [skill for server in servers for skill in server.skills]
+    key = (*((name, id(tool)) for name, tool in tools.items()), *((s.name, id(s)) for s in skills))
+    return _build_matcher(_Offer(key, tools, skills))
 
 
 class ToolAgent(Agent):
@@ -37,12 +63,16 @@ class ToolAgent(Agent):
     @cached_property
     def _matcher(self) -> Matcher:
         tools = {tool.name: tool for server in self._servers for tool in server.tools}
-        return Matcher(tools, [skill for server in self._servers for skill in server.skills], Intents())
+        return _matcher_for(tools, self._servers)
 
     def example_groups(self) -> list[Sequence[str]]:
         tools = [tool for server in self._servers for tool in server.tools]
         own = [] if any(tool.examples for tool in tools) else super().example_groups()
-        return [*map(examples_of, tools), *own]
+        # A server that is down and lists no tools is the operator's, and has only these to be known by.
+        return [*map(examples_of, tools), *(map(Unlearned, own) if tools else own)]
+
+    def takes_question(self, clause: str) -> bool:
+        return self._matcher.takes_question(clause)
 
     def groups_ruled_out(self, clause: str) -> set[int]:
         names = self._matcher.ruled_out(clause)
@@ -50,7 +80,7 @@ class ToolAgent(Agent):
         return {position for position, tool in enumerate(tools) if tool.name in names}
 
     def claims(self, message: str) -> list[str]:
-        return self._matcher.read(message).plain_clauses
+        return self._matcher.claims(message, by_words_alone=not self._intents.ready)
 
     async def run(self, task: str, context: Context) -> Answer:
         servers = [await self._toolset.ready(server.name) for server in self._servers]
@@ -63,9 +93,7 @@ class ToolAgent(Agent):
         if not working and not context.resumed:
             raise FootnoterError("tool_server_unavailable", " ".join(down) or "No tool server is set up.")
         session = ToolSession(self._toolset, [tool for server in working for tool in server.tools], context)
-        matcher = Matcher(
-            session.tools, [skill for server in working for skill in server.skills], self._intents
-        )
+        matcher = _matcher_for(session.tools, working).using(self._intents)
         work = _prepare(
             task, context, session, working, await asyncio.to_thread(matcher.read, context.question)
         )
@@ -95,7 +123,14 @@ def _prepare(
         replied = True
         done_before[:0] = [call for call in turns.pop().result.tool_calls if not call.is_error]
     findings = [step.answer for step in context.earlier_steps if step.status == "answered"]
+    # The other agents' clauses are not this one's to act on, however like its tools they sound.
+    own = {name: kept for name, asked in wording.asks.items() if (kept := [c for c in asked if c in task])}
+    if own and not replied and all(clause in context.question for clause in clauses(task)):
+        wording = replace(wording, asks=own)
+    handed = findings or [turn.result.answer for turn in turns[-1:] if points_back(context.question)]
     return ToolTask(
+        read_documents=any(item.document_id for item in context.earlier_evidence),
+        handed=without_labels("".join(handed[-1:])),
         request=context.question,
         part="" if task == context.question else task,
         session=session,
@@ -118,4 +153,15 @@ def _choose_strategy(task: ToolTask, requested: str | None) -> str:
     if requested in _STRATEGIES:
         return requested
     steps = asked_steps(task)
-    return "skill" if steps and all(map(task.has_skill_for, steps)) else "react"
+    is_led = all(map(task.has_skill_for, steps)) or (task.small and _code_can_lead(task, steps))
+    return "skill" if steps and is_led else "react"
+
+
+def _code_can_lead(task: ToolTask, steps: Sequence[str]) -> bool:
+    """It can't write a sum, nor pick out of a file or a document what is to be saved."""
+    patterns = [Pattern(name, task.session.tools[name]) for name in steps]
+    if any(pattern.is_calculator or pattern.tool.policy == "deny" for pattern in patterns):
+        return False
+    only_files = all("path" in pattern.parameters for pattern in patterns)
+    saves_a_result = len(steps) == 1 and bool(task.handed) and not task.read_documents
+    return not only_files or (saves_a_result and not patterns[0].tool.read_only)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from footnoter.agents.tooling.dates import without_dates
-from footnoter.agents.tooling.literals import EMAIL, URL, repositories_in
+from footnoter.agents.tooling.literals import DICE_NOTATION, EMAIL, URL, repositories_in
 from footnoter.agents.tooling.wording import FILE_NAME, QUOTED, name_words
 from footnoter.core.arguments import parameters_of
 from footnoter.core.model import JsonObject
@@ -14,7 +14,6 @@ from footnoter.core.tools import Tool
 from footnoter.core.units import dimension_of, unit_named
 from footnoter.core.words import STOP_WORDS, stem, terms, words
 
-_DICE_NOTATION = re.compile(r"(?i)\b(\d*)d(\d+)\b")
 _NUMBER = re.compile(
     r"(?i)(?<![\w.])(?:[$€£¥] ?)?(?:(?<!\S)-)?(?:\d+(?:,\d{3})*(?:\.\d+)?|(?:two|three|four|five|six|seven|eight|nine"
     r"|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|one(?=[ -][a-z])|(?<=a )hundred"
@@ -61,7 +60,7 @@ def numbers_in(text: str) -> list[Said]:
         text = pattern.sub(" ", text)
     for repository in repositories_in(text):
         text = text.replace(repository, " ")
-    text = _DICE_NOTATION.sub(lambda m: (f"{m[1]} times, " if m[1] else "") + f"{m[2]} sides,", text)
+    text = DICE_NOTATION.sub(lambda m: (f"{m[1]} times, " if m[1] else "") + f"{m[2]} sides,", text)
     text = text.replace("#", " number ").replace(" twice", " 2 times")
     matches = list(_NUMBER.finditer(text))[:20]
     said = []

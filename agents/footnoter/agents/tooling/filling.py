@@ -58,6 +58,10 @@ class Material:
     rules: Sequence[str] = ()
     today: date = field(default_factory=date.today)
     facts: Sequence[Remembered] = ()
+    # The focus word for word, what the step before answered, and the person's reply to a question.
+    passage: str = ""
+    handed: str = ""
+    reply: str = ""
 
     def offered(self, parameter: str) -> list[Option]:
         return offered(parameter, self.calls) or offered(parameter, self.earlier_calls)

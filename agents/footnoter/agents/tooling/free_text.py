@@ -83,7 +83,9 @@ def subject_of(text: str, tool: Tool) -> str:
         return all(w in STOP_WORDS or stem(w) in own or w.isdigit() for w in words(part))
 
     tokens = text.strip().rstrip("?.! ").split()
-    while tokens and (said := terms(tokens[-1])) <= places and (said or tokens[-1].lower() in ("please", "me")):
+    while (
+        tokens and (said := terms(tokens[-1])) <= places and (said or tokens[-1].lower() in ("please", "me"))
+    ):
         tokens.pop()
         while tokens and tokens[-1].lower() in ("on", "in", "the", "from", "at", "for", "using"):
             tokens.pop()
@@ -101,7 +103,9 @@ def subject_of(text: str, tool: Tool) -> str:
 
 def _opens_a_subject(tokens: list[str], tool: Tool) -> bool:
     first = tokens[0].lower()
-    return first == "news" or (stem(first) in _KEPT_IN_A_SUBJECT and "sort" not in tool.parameters["properties"])
+    return first == "news" or (
+        stem(first) in _KEPT_IN_A_SUBJECT and "sort" not in tool.parameters["properties"]
+    )
 
 
 def headline(text: str) -> str:

@@ -6,6 +6,7 @@ from datetime import date
 from rapidfuzz import fuzz
 
 from footnoter.agents.tooling.dates import dates_in, without_dates
+from footnoter.agents.tooling.literals import EMAIL
 from footnoter.agents.tooling.wording import QUOTED, VERBS, name_words
 from footnoter.core.model import JsonObject
 from footnoter.core.quantities import CURRENCIES, figures_in
@@ -26,7 +27,6 @@ _LIMIT = re.compile(
 _ROLE_WORDS = {"origin": "from", "source": "from", "sender": "from", "destination": "to", "recipient": "to"}
 _COMPOSED = terms("content body message text query prompt subject summary description expression code title")
 _NAME = r"[A-Z][\w'’-]+(?: [A-Z][\w'’-]+)?\b"
-_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 
 
 def is_composed(parameter: str) -> bool:
@@ -79,7 +79,7 @@ def with_rest_of_list(names: list[str], text: str) -> list[str]:
 
 
 def emails_in(text: str) -> list[str]:
-    return list(dict.fromkeys(_EMAIL.findall(text)))
+    return list(dict.fromkeys(EMAIL.findall(text)))
 
 
 def numbers_for(

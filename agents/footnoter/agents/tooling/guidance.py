@@ -4,16 +4,16 @@ import re
 
 from footnoter.agents.tooling.filling import Slots, question_for, slots_of, verified
 from footnoter.agents.tooling.results import lookups, offered
+from footnoter.agents.tooling.stated import stated_slots
 from footnoter.agents.tooling.steps import asked_steps
 from footnoter.agents.tooling.task import ToolTask
-from footnoter.agents.tooling.wording import FILE_NAME, QUOTED, file_to_write
+from footnoter.agents.tooling.wording import ADDS, FILE_NAME, QUOTED, Pattern, file_to_write
 from footnoter.core.arguments import parameters_of, required_of
 from footnoter.core.model import JsonObject
 from footnoter.core.replies import object_schema
 
 _MOST_FAILURES = 3
 _SUM = r"^([0-9.+*/^%() -]|sqrt|log|sin|cos|tan|round|factorial){1,80}$"
-_ADDS = re.compile(r"(?i)\b(?:append|add(?! (?:\w+ )?up)|jot|note|log|end of|bottom of)\b(?!\.\w)")
 _WRITTEN_SUM = re.compile(r"(?:^|is |ate |pute )([\d(][\d.,() ]*(?:[-+*/^×÷x][\d.,() ]+)+)(?:$|[?=]|and|,)")
 
 
@@ -27,15 +27,35 @@ class Guide:
 
     def choices(self) -> JsonObject:
         """Argument schemas by tool. Empty when there is nothing left to do."""
-        return {name: self.schema(name) for name in self._names()}
+        return {name: _without(self.schema(name), self.stated(name)) for name in self._names()}
+
+    def stated(self, name: str) -> JsonObject:
+        """The values that code reads from the request. After a failure, the model has its turn at them."""
+        task, tool = self._task, self._session.tools[name]
+        if not task.small or task.has_skill_for(name) or name not in self._asked:
+            return {}
+        if any(call.is_error and self._session.name_of(call) == name for call in self._session.calls):
+            return {}
+        pattern = Pattern(name, tool)
+        if pattern.is_calculator or ("path" in pattern.parameters and not self._follows_a_look_up(name)):
+            return {}
+        return stated_slots(tool, task.material(name)).settled
+
+    def _follows_a_look_up(self, name: str) -> bool:
+        """Then what a file is to hold is that result, whole."""
+        calls = [call for call in self._session.calls[-1:] if not call.is_error]
+        writes = not self._session.tools[name].read_only
+        return writes and any(not {"path", "expression"} & set(call.arguments) for call in calls)
 
     def may_finish(self) -> bool:
         return not (self._task.small and self._asked)
 
     def checked(self, name: str, arguments: JsonObject) -> tuple[JsonObject, str]:
         """The arguments without invented values, and a question if that leaves one missing."""
-        if name not in self._session.tools or not self._is_grounded(name):
+        if name not in self._session.tools:
             return arguments, ""
+        if not self._is_grounded(name):
+            return arguments | self.stated(name), ""
         tool = self._session.tools[name]
         kept = verified(tool, self._slots(name), arguments, self._task.material(name))
         missing = [parameter for parameter in required_of(tool) if parameter not in kept]
@@ -77,7 +97,7 @@ class Guide:
         # Whether a file's text is kept is not left to a small model.
         if "path" in parameters and parameters.get("append", {}).get("type") == "boolean":
             del parameters["append"]
-            if _ADDS.search(QUOTED.sub(" ", self._task.material(name).focus)):
+            if ADDS.search(QUOTED.sub(" ", self._task.material(name).focus)):
                 return object_schema(parameters | {"append": {"const": True}}, [*required_of(tool), "append"])
         return object_schema(parameters, required_of(tool))
 
@@ -105,7 +125,13 @@ class Guide:
             # What is to be saved straight after a sum is its result.
             results = offered("result", self._session.calls[-1:])
             return {"enum": [str(results[0].value)]} if results else {}
-        if parameter == "expression":
+        if parameter == "expression" and Pattern(name, self._session.tools[name]).is_calculator:
             written = [] if calls else [text.strip() for text in _WRITTEN_SUM.findall(focus)]
             return {"enum": written} if len(written) == 1 and not self._session.calls else {"pattern": _SUM}
         return {}
+
+
+def _without(schema: JsonObject, settled: JsonObject) -> JsonObject:
+    """The model would have to write out a constant, token by token."""
+    properties = {name: own for name, own in schema["properties"].items() if name not in settled}
+    return object_schema(properties, [name for name in schema.get("required", ()) if name in properties])

@@ -134,11 +134,12 @@ def _slots(task: ToolTask, name: str, earlier: Sequence[Planned]) -> Slots:
 def _free_slots(task: ToolTask, name: str, earlier: Sequence[Planned]) -> Slots:
     """For a tool that takes what the model works out, rather than the person's own values."""
     tool, focus = task.session.tools[name], task.material(name).focus
-    slots = Slots()
-    for parameter, schema in Guide(task).schema(name)["properties"].items():
+    guide, slots = Guide(task), Slots()
+    stated = guide.stated(name)
+    for parameter, schema in guide.schema(name)["properties"].items():
         spelt_out = QUOTED.search(focus) or "enum" in schema
-        if "const" in schema:
-            slots.settled[parameter] = schema["const"]
+        if "const" in schema or parameter in stated:
+            slots.settled[parameter] = stated.get(parameter, schema.get("const"))
         elif earlier and grounding.is_composed(parameter) and not spelt_out:
             gives_one_value = "result" in returned_names(task.session.tools[earlier[-1].tool])
             slots.settled[parameter] = (
@@ -148,7 +149,7 @@ def _free_slots(task: ToolTask, name: str, earlier: Sequence[Planned]) -> Slots:
             )
         elif len(schema.get("enum", ())) == 1:
             slots.settled[parameter] = schema["enum"][0]
-        elif parameter in required_of(tool) or schema.get("type") == "string":
+        elif parameter in required_of(tool) or (schema.get("type") == "string" and not stated):
             slots.open[parameter] = schema
     return slots
 

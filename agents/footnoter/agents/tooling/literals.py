@@ -2,7 +2,9 @@
 
 import re
 
+from footnoter.core.arguments import required_of
 from footnoter.core.payloads import without_payload
+from footnoter.core.tools import Tool
 
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 URL = re.compile(
@@ -12,7 +14,10 @@ URL = re.compile(
 _REPOSITORY = re.compile(
     r"(?:https?://)?github\.com/[^\s,;?!]*\w|(?<![\w./:@-])[A-Za-z][\w-]+/[A-Za-z][\w.-]*\w(?![\w/])"
 )
-_NO_REPOSITORY = re.compile(r"(?i)and/or|either/or|yes/no|on/off|his/her|.*\.(?:txt|md|csv|json|log|py|ya?ml|toml)")
+_NO_REPOSITORY = re.compile(
+    r"(?i)and/or|either/or|yes/no|on/off|his/her|.*\.(?:txt|md|csv|json|log|py|ya?ml|toml)"
+)
+DICE_NOTATION = re.compile(r"(?i)\b(\d*)d(\d+)\b")
 _FUNCTION = r"(?:a?(?:sin|cos|tan)h?|log|ln|exp|sqrt|abs)"
 _FORMULA = re.compile(
     rf"(?<![\w'’])(?:{_FUNCTION}(?![a-z])|pi\b|(?<![a-z])[a-z](?![a-z'’])|\d+(?:\.\d+)?|[-+*/^=<>()²³×÷√π]| )+"
@@ -41,6 +46,8 @@ PROGRAMMING_LANGUAGE = re.compile(
 
 
 def repositories_in(text: str) -> list[str]:
+    if "/" not in text:
+        return []
     return [found for found in _REPOSITORY.findall(text) if not _NO_REPOSITORY.fullmatch(found)]
 
 
@@ -52,3 +59,33 @@ def has_algebra(text: str) -> bool:
 def formulas_in(text: str) -> list[str]:
     runs = [run.strip(" ") for run in _FORMULA.findall(text)]
     return [run for run in runs if re.search(r"[-+*/^=<>(²³]", run) and _UNKNOWN.search(run)]
+
+
+def gives_value(kind: str, clause: str) -> bool:
+    """Whether the clause holds a value of the kind that `kind_needed` names."""
+    asking = without_payload(clause)
+    if kind == "language":
+        return any(word for word, _ in LANGUAGE.findall(asking))
+    if kind == "code":
+        return bool(CODE.search(clause)) or "`" in clause
+    finders = {
+        "repository": repositories_in,
+        "url": URL.search,
+        "address": EMAIL.search,
+        "formula": has_algebra,
+    }
+    return bool(finders[kind](asking))
+
+
+def kind_needed(tool: Tool) -> str | None:
+    """The kind of value, known by its shape, without which the tool can do nothing."""
+    needed = {word for name in required_of(tool) for word in name.lower().split("_")}
+    if "solve" in tool.name.lower() or "equation" in needed:
+        return "formula"
+    if "body" in needed and needed & {"to", "recipient", "recipients"}:
+        return "address"
+    if "text" in needed and needed & {"language", "lang", "target", "to"}:
+        return "language"
+    if "code" in needed and re.search("exec|run", tool.name):
+        return "code"
+    return "repository" if needed & {"repository", "repo"} else "url" if "url" in needed else None

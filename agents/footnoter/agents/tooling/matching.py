@@ -1,15 +1,32 @@
 """Finds the tools that a request asks for, clause by clause, by its words and by its meaning."""
 
+import copy
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from footnoter.agents.intents import DOCUMENTS, GENERAL, QUESTION_MARGIN, REMARK, SMALL_TALK, Intents
+from footnoter.agents.intents import (
+    DOCUMENTS,
+    GENERAL,
+    QUESTION_MARGIN,
+    REMARK,
+    SMALL_TALK,
+    Intents,
+    Unlearned,
+)
 from footnoter.agents.tooling import wording as wd
+from footnoter.agents.tooling.described import pattern_for
 from footnoter.agents.tooling.refusals import sift
 from footnoter.agents.tooling.results import returned_names
 from footnoter.core.arguments import required_of
-from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing
+from footnoter.core.clauses import (
+    asks_for_advice,
+    asks_for_an_explanation,
+    asks_to_know,
+    clauses,
+    orders_nothing,
+    sets_the_scene,
+)
 from footnoter.core.tools import Skill, Tool
 from footnoter.core.words import stem, words
 
@@ -45,23 +62,51 @@ class Wording:
     acts_on_result: str | None = None
     # The clauses that name a tool outright.
     plain_clauses: list[str] = field(default_factory=list)
+    # Those that use a word of a look-up's, which must do when there are no embeddings.
+    hinting_clauses: list[str] = field(default_factory=list)
 
 
-def examples_of(tool: Tool) -> list[str]:
-    return [*tool.examples, f"{' '.join(wd.name_words(tool.name))}: {tool.description[:200]}"]
+def examples_of(tool: Tool) -> Sequence[str]:
+    phrases = [*tool.examples, f"{' '.join(wd.name_words(tool.name))}: {tool.description[:200]}"]
+    return phrases if tool.examples and not is_private(tool) else Unlearned(phrases)
+
+
+def is_private(tool: Tool) -> bool:
+    return False
 
 
 class Matcher:
     def __init__(self, tools: Mapping[str, Tool], skills: Sequence[Skill], intents: Intents) -> None:
-        self._patterns = [wd.Pattern(name, tool) for name, tool in tools.items()]
+        self._patterns = [pattern_for(name, tool) for name, tool in tools.items()]
         self._skills = skills
         self._speller = wd.Speller(tools, [keyword for skill in skills for keyword in skill.keywords])
         self._intents = intents
         # Prefixed, so that no tool's name can clash with a background class.
         self._examples = {f"/{name}": examples_of(tool) for name, tool in tools.items()}
 
+    def using(self, intents: Intents) -> "Matcher":
+        matcher = copy.copy(self)
+        matcher._intents = intents
+        return matcher
+
+    def takes_question(self, clause: str) -> bool:
+        return any(_takes_question(pattern, clause) for pattern in self._patterns)
+
     def read(self, request: str) -> Wording:
         """Blocks while it embeds the clauses."""
+        wording = self._read_clauses(request)
+        if not wording.asks and (pieces := clauses(request)):
+            acting = {p.name for p in self._patterns if p.acts}
+            wording.ruled_out = acting.intersection(*map(self.ruled_out, pieces))
+        return wording
+
+    def claims(self, request: str, by_words_alone: bool) -> list[str]:
+        if not self._skills and not any(map(self._named_in, clauses(request))):
+            return []
+        wording = self._read_clauses(request)
+        return wording.plain_clauses + wording.hinting_clauses * by_words_alone
+
+    def _read_clauses(self, request: str) -> Wording:
         sifted = sift(clauses(request), self._patterns, self._named_in)
         wording, wanted = Wording(refused=sifted.refused, impossible=sifted.impossible), sifted.wanted
         wording.plain_clauses += sifted.impossible
@@ -82,10 +127,13 @@ class Matcher:
             follows_on = [p for p in mentions if self._is_fed(p, wording) and asks_to_know(kept)]
             if advising := asks_for_advice(kept) and not follows_on:
                 # "When should I book flights?" names a tool but wants none.
-                skills, mentions = [], {p: s for p, s in mentions.items() if s >= wd.CERTAIN}
+                skills = []
+                mentions = {p: s for p, s in mentions.items() if s >= wd.CERTAIN or _takes_question(p, kept)}
             wording.skills += skills
             if skills or follows_on or any(strength >= wd.PLAIN for strength in mentions.values()):
                 wording.plain_clauses.append(clause)
+            elif any(p.tool.keywords and p.takes_questions for p in mentions) and not sets_the_scene(kept):
+                wording.hinting_clauses.append(clause)
             if _ON_A_RESULT.search(" ".join(spoken)) and not mentions and not skills:
                 wording.acts_on_result, latest = clause, []
             elif chosen := follows_on[:1] or self._choose(
@@ -105,13 +153,12 @@ class Matcher:
             for rival in self._patterns:
                 if rival.is_rival_of(pattern) and rival.tool.read_only and rival.name not in wording.refused:
                     wording.asks.setdefault(rival.name, spoken_of)
-        if not wording.asks and (pieces := clauses(request)):
-            acting = {p.name for p in self._patterns if p.acts}
-            wording.ruled_out = acting.intersection(*map(self.ruled_out, pieces))
         return wording
 
     def ruled_out(self, clause: str) -> set[str]:
         """The tools that the clause can't be asking for, however like their examples it sounds."""
+        if all(_may_serve(pattern, clause, {}) for pattern in self._patterns):
+            return set()
         spoken = self._speller.spoken(clause)
         mentions = self._mentions(clause, wd.topics(spoken), wd.verbs_in(spoken), [])
         return {p.name for p in self._patterns if not _may_serve(p, clause, mentions)}
@@ -128,7 +175,8 @@ class Matcher:
 
     def _source_of(self, clause: str, chosen: Sequence[wd.Pattern]) -> list[wd.Pattern]:
         """ "Copy a.txt to b.txt" must read before it writes."""
-        if len(set(wd.FILE_NAME.findall(wd.QUOTED.sub(" ", clause)))) < 2:
+        files = set(wd.working_files(wd.QUOTED.sub(" ", clause)))
+        if len(files) < 2:
             return []
         writers = [p for p in chosen if "path" in p.parameters and not p.tool.read_only]
         return [p for p in self._patterns if p.tool.read_only and any(map(p.is_rival_of, writers))][:1]
@@ -176,24 +224,40 @@ class Matcher:
             + [SMALL_TALK] * (not is_whole_question or asks_for_advice(clause))
             + [REMARK] * (not orders and least >= _LEAST_SCORE)
         )
-        bar = max([least, *(meaning.get(label, 0) for label in rivals)]) + QUESTION_MARGIN * asks_for_advice(
-            clause
-        )
+        bar = max([least, *(meaning.get(label, 0) for label in rivals)])
+        margin = QUESTION_MARGIN * asks_for_advice(clause)
         # Acting on likeness alone takes more: it must not sound more like a remark about the person's affairs.
-        unasked = max(bar, meaning.get(DOCUMENTS, 0)) + _STATEMENT_MARGIN * bool(_STATEMENT.match(clause))
-        bars = {p: bar if p.tool.read_only or p in mentions or orders else unasked for p in scores}
+        unasked = max(bar + margin, meaning.get(DOCUMENTS, 0)) + _STATEMENT_MARGIN * bool(
+            _STATEMENT.match(clause)
+        )
+        bars = {
+            p: bar + margin * (not _takes_question(p, clause))
+            if p.tool.read_only or p in mentions or orders
+            else unasked
+            for p in scores
+        }
         passing = sorted((p for p in scores if scores[p] > bars[p]), key=lambda p: -scores[p])
         chosen: list[wd.Pattern] = []
         for pattern in passing:
-            if (not chosen or mentions.get(pattern, 0) >= wd.PLAIN) and not any(
-                map(pattern.is_rival_of, chosen)
-            ):
+            is_named = mentions.get(pattern, 0) >= wd.PLAIN and self._goes_with(pattern, chosen)
+            if (not chosen or is_named) and not any(map(pattern.is_rival_of, chosen)):
                 # Between searching and booking, or reading and writing, a near tie goes to the harmless one.
                 close = [
                     p for p in passing if p.is_rival_of(pattern) and scores[pattern] - scores[p] < _NEAR_TIE
                 ]
                 chosen.append(next((p for p in close if p.tool.read_only and not orders), pattern))
-        return chosen
+        # "Count the words in essay.txt" reads before it counts.
+        return sorted(chosen, key=lambda p: ("path" in p.parameters) * (-1 if p.tool.read_only else 1))
+
+    def _goes_with(self, pattern: wd.Pattern, chosen: Sequence[wd.Pattern]) -> bool:
+        """A clause may name a flight and a hotel, but "review this pull request" is one call, not two."""
+        in_skills = {name for skill in self._skills for name in skill.sequence}
+        others = [p for p in [pattern, *chosen] if "path" not in p.parameters and p.needs != "address"]
+        return len(others) < 2 or all(p.name in in_skills for p in others)
+
+
+def _takes_question(pattern: wd.Pattern, clause: str) -> bool:
+    return pattern.takes_questions and not asks_for_an_explanation(clause)
 
 
 def _only_wonders(clause: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from footnoter.agents.tooling import wording as wd
 from footnoter.core.clauses import asks_to_know
+from footnoter.core.payloads import payload_span
 from footnoter.core.words import stem, words
 
 _UNDOING = r"cancel\w*|refund|undo"
@@ -42,7 +43,9 @@ def sift(
     wanted = sifted.wanted
     declining = False
     for clause in pieces:
-        unquoted = wd.QUOTED.sub(lambda match: " " * len(match[0]), clause)
+        start, end = payload_span(clause) or (0, 0)
+        asking = clause[:start] + " " * (end - start) + clause[end:]
+        unquoted = wd.QUOTED.sub(lambda match: " " * len(match[0]), asking)
         negation = _NEGATED.search(unquoted)
         undoing = negation and (negation["undo"] or negation["alter"])
         if undoing and any(stem(undoing.lower()) in p.whole for p in patterns):

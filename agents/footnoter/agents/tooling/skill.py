@@ -3,8 +3,10 @@
 import re
 
 from footnoter.agents.tooling.filling import fill, question_for, slots_of
+from footnoter.agents.tooling.literals import kind_needed
 from footnoter.agents.tooling.react import react
 from footnoter.agents.tooling.results import lookups
+from footnoter.agents.tooling.stated import stated_slots
 from footnoter.agents.tooling.steps import asked_steps, closest_skill, in_order, with_return_leg
 from footnoter.agents.tooling.task import Ending, ToolTask
 from footnoter.core.arguments import required_of
@@ -40,12 +42,15 @@ async def follow_skill(task: ToolTask) -> Ending:
                 break
             tool = session.tools[name]
             material = task.material(name, skill.rules if skill else ())
-            arguments, missing = await fill(tool, session.tools, material, task.model)
+            slots = stated_slots(tool, material) if task.small and not task.has_skill_for(name) else None
+            arguments, missing = await fill(tool, session.tools, material, task.model, slots)
             if missing and await _can_skip(task, name, steps[position + 1 :]):
                 continue
             if missing:
                 return Ending(question=question_for(tool, missing))
             call = await session.call(name, arguments, key)
+        if call.is_error and task.small and not task.has_skill_for(name):
+            return await react(task) if _may_be_mended(task, name, call) else Ending()
         if call.is_error and call.wiring and name in session.tools:
             call = await _try_other_values(task, name, call, f"{key}b")
         if call.is_error:
@@ -55,6 +60,16 @@ async def follow_skill(task: ToolTask) -> Ending:
             )
             return await react(task) if recoverable and call.wiring else Ending()
     return Ending()
+
+
+def _may_be_mended(task: ToolTask, name: str, failed: ToolCall) -> bool:
+    """Code may have misread the request. A service that is down or refuses would only be asked again."""
+    tool = task.session.tools.get(name)
+    if tool is None or task.session.halted or tool.policy != "allow":
+        return False
+    return (
+        not (failed.wiring and tool.keywords) or "path" in failed.arguments or kind_needed(tool) == "formula"
+    )
 
 
 async def _try_other_values(task: ToolTask, name: str, failed: ToolCall, key: str) -> ToolCall:

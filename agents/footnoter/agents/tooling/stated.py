@@ -31,7 +31,9 @@ _SENDER = re.compile(
     r"\b(?:from|by) (?!today|yesterday|last\b|this\b)(?:the |my )?([\w.@+-]*\w(?: [A-Z]\w+)*)"
     r"|\b(?i:did|has) (?!any|some)(?:the |my )?(\w+(?: [A-Z]\w+)*) (?:e-?mail|mail|writ|wrot|repl|sen[dt]|answer|g[eo]t)"
 )
-_ABOUT = re.compile(r"(?i)\b(?:about|regarding|mentioning|containing) (?:the |my |our )?(.+?)(?= from |[?.!]*\s*$)")
+_ABOUT = re.compile(
+    r"(?i)\b(?:about|regarding|mentioning|containing) (?:the |my |our )?(.+?)(?= from |[?.!]*\s*$)"
+)
 _ANY_FILE = re.compile(r"(?<![\w@:/.-])(?:[\w.-]+/)*[\w-]+\.[a-z]{1,5}\b(?!/)|\bLICENSE\b")
 
 
@@ -82,7 +84,9 @@ class _Reader:
         if len(wanting) == len(spare) == 1:
             slots.settled[wanting[0]] = spare[0]
         elif len(spare) >= len(wanting):
-            slots.open |= {name: self._parameters[name] | {"enum": list(dict.fromkeys(spare))} for name in wanting}
+            slots.open |= {
+                name: self._parameters[name] | {"enum": list(dict.fromkeys(spare))} for name in wanting
+            }
 
     def _may_be_given(self, schema: JsonObject) -> bool:
         """A small model fills whatever it is shown, so it sees an optional text only if words are left over."""
@@ -126,7 +130,9 @@ class _Reader:
         said = words(QUOTED.sub(" ", without_payload(self._material.request)))
         for position, word in enumerate(said):
             if stem(word) in named:
-                return not {"no", "not", "without", "t", "exclude", "skip"} & set(said[max(0, position - 3) : position])
+                return not {"no", "not", "without", "t", "exclude", "skip"} & set(
+                    said[max(0, position - 3) : position]
+                )
         return None
 
     def _by_shape(self, name: str) -> str | None:
@@ -149,7 +155,9 @@ class _Reader:
         if parts & {"when", "date", "timestamp"}:
             year = re.findall(r"\b(?:19|20)\d\d\b", literals.URL.sub(" ", asking)) * ("date" not in parts)
             return next(iter([*dates_in(asking, self._material.today), *year]), None)
-        if parts & {"language", "lang"} or (parts <= {"source", "target", "to"} and "text" in self._parameters):
+        if parts & {"language", "lang"} or (
+            parts <= {"source", "target", "to"} and "text" in self._parameters
+        ):
             return self._language(name)
         if name == "sender":
             sender = _SENDER.search(asking)
@@ -180,8 +188,12 @@ class _Reader:
         source = re.search(r"\d ?(?:degrees? )?([^\W\d][\w/]*|°\w)", self._asking)
         if is_source:
             return source[1] if source and source[1] not in STOP_WORDS else None
-        targets = re.findall(r"(?i)\b(?:how many|into|to|in|as) (?:degrees )?(?=([^\W\d][\w/]*|°\w))", self._asking)
-        return next((t for t in reversed(targets) if t not in STOP_WORDS and not (source and t == source[1])), None)
+        targets = re.findall(
+            r"(?i)\b(?:how many|into|to|in|as) (?:degrees )?(?=([^\W\d][\w/]*|°\w))", self._asking
+        )
+        return next(
+            (t for t in reversed(targets) if t not in STOP_WORDS and not (source and t == source[1])), None
+        )
 
     def _free_text(self, name: str) -> str | None:
         kind = stem((name_words(name) or [""])[-1])

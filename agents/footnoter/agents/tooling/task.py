@@ -14,6 +14,7 @@ from footnoter.core.arguments import compact, parameters_of, signature
 from footnoter.core.memory import Remembered
 from footnoter.core.results import ToolCall, Turn
 from footnoter.core.tools import Skill
+from footnoter.core.words import terms
 
 DEFAULT_MAX_STEPS = 10
 
@@ -41,6 +42,9 @@ class ToolTask:
     max_steps: int = DEFAULT_MAX_STEPS
     # What earlier steps found in the person's documents.
     notes: str = ""
+    read_documents: bool = False
+    # The answer of the step before, or of the turn that the request points back at: the "it" of "email it".
+    handed: str = ""
     earlier_calls: Sequence[ToolCall] = ()
     last_turn: Turn | None = None
     # When the request was cut short by a question: the person's reply, and what was done before it.
@@ -86,7 +90,20 @@ class ToolTask:
             self.earlier_calls,
             rules,
             facts=self.facts,
+            passage=self._passage(name),
+            handed=self.handed,
+            reply=self.reply,
         )
+
+    def _passage(self, name: str) -> str:
+        """The tool's clauses as they were written, with the "and" or the comma that splitting dropped."""
+        passage, position = "", 0
+        for clause in self.wording.asks.get(name, ()):
+            start = max(position, self.request.find(clause, position))
+            gap = self.request[position:start]
+            passage += (gap if not terms(gap) else ", ") * bool(passage) + clause
+            position = start + len(clause)
+        return passage.removesuffix(f"\n{self.reply}") if self.reply else passage
 
     def tool_list(self) -> str:
         lines = []

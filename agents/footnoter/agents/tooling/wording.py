@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from footnoter.agents.tooling import literals
 from footnoter.agents.tooling.dates import without_dates
 from footnoter.core.arguments import parameters_of
-from footnoter.core.clauses import asks_to_know
+from footnoter.core.clauses import asks_for_advice, asks_for_an_explanation, asks_to_know
+from footnoter.core.payloads import without_payload
 from footnoter.core.tools import Tool
 from footnoter.core.words import STOP_WORDS, stem, terms, words
 
@@ -49,7 +52,24 @@ _FIGURE = re.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|dozen|hundred|thousand"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|million|pi|halve|triple)\b"
 )
+ADDS = re.compile(r"(?i)\b(?:append|add(?! (?:\w+ )?up)|jot|note|log|end of|bottom of)\b(?!\.\w)")
 _LOOKS_UP = LOOKING | {"get", "fetch"}
+_WRITES_TO_SOMEONE = terms("email mail message write send forward")
+# A tool takes questions when this share of its examples are worded as requests for advice.
+_SHARE_OF_QUESTIONS = 0.12
+_WORDS_KEPT = 512
+
+
+def working_files(clause: str) -> list[str]:
+    """The files that it names, unless they are a repository's or stand in text that it hands over."""
+    asking = without_payload(clause)
+    found = FILE_NAME.findall(asking)
+    return INTO_A_FILE.findall(asking) if found and literals.repositories_in(asking) else found
+
+
+def ordered_in(clause: str) -> set[str]:
+    """The stems of the words that stand where an order's verb would."""
+    return set(map(stem, _ORDER.findall(clause.lower())))
 
 
 def file_to_write(clause: str) -> str | None:
@@ -82,6 +102,18 @@ class Pattern:
         # A third party's tool that doesn't say it is read-only may still only answer questions.
         self.acts = not tool.read_only and (self.verb in ACTING or bool(tool.examples))
         self._looked_up = set(parts[1:]) if parts[0] in _LOOKS_UP and not tool.examples else set()
+        self.needs = literals.kind_needed(tool)
+        self.is_calculator = stem("expression") in self.parameters and self.needs != "formula"
+        # The "read" of `read_emails` and the "quality" of `get_air_quality` name no tool by themselves.
+        self._head_names_it = (
+            {self.head} in self.phrases or not tool.keywords or (self.verb and len(parts) == 2)
+        )
+        # "Will it rain in Oslo?" is how one asks for the weather, where "when should I fly?" asks for no flight.
+        self.takes_questions = (
+            tool.read_only
+            and not (self.is_calculator or "path" in self.parameters or self.verb in LOOKING)
+            and sum(map(asks_for_advice, tool.examples)) > _SHARE_OF_QUESTIONS * len(tool.examples)
+        )
 
     def answers(self, said: set[str]) -> bool:
         """As `get_weather` does a question about the weather. A tool with examples is told by those instead."""
@@ -89,23 +121,50 @@ class Pattern:
 
     def lacks_its_subject(self, clause: str) -> bool:
         """Unless it is named, a file tool needs a file to be spoken of, and a calculator a figure."""
+        if self.needs and asks_to_know(clause) and not literals.gives_value(self.needs, clause):
+            return self.needs != "formula" or not _FIGURE.search(clause)
         return "path" in self.parameters or (
-            stem("expression") in self.parameters and not _FIGURE.search(without_dates(clause))
+            self.is_calculator and not _FIGURE.search(without_dates(without_payload(clause)))
         )
 
     def strength(self, clause: str, said: set[str], verbs: set[str]) -> float:
+        by_words = self._by_words(without_payload(clause), said, verbs)
+        if not self.needs:
+            return by_words
+        if not literals.gives_value(self.needs, clause):
+            return (
+                0
+                if asks_to_know(clause) or (self.needs == "formula" and ARITHMETIC.search(clause))
+                else by_words
+            )
+        if self.needs == "formula":
+            return CERTAIN + 0.5
+        if asks_for_an_explanation(clause) and self.needs != "repository":
+            return 0
+        if self.needs == "address":
+            writes = said & _WRITES_TO_SOMEONE or '""' in without_payload(clause)
+            return (
+                PLAIN if writes and not said & terms("remind invite invitation from") else min(by_words, NOUN)
+            )
+        hands_over = self.needs == "code" or (
+            self.needs == "language" and QUOTED.search(without_payload(clause))
+        )
+        return CERTAIN + by_words / 10 if by_words or hands_over else NOUN
+
+    def _by_words(self, clause: str, said: set[str], verbs: set[str]) -> float:
         longest = max((len(phrase) for phrase in self.phrases if phrase <= said | verbs), default=0)
-        mentioned = self.head in said or longest > 0
-        if stem("expression") in self.parameters and ARITHMETIC.search(clause):
-            return CERTAIN
+        has_head = bool(self._head_names_it) and self.head in said
+        mentioned = has_head or longest > 0
+        if self.is_calculator and ARITHMETIC.search(clause):
+            return 0 if literals.has_algebra(clause) or literals.CODE.search(clause) else CERTAIN
         if self.answers(said) and asks_to_know(clause):
             return CERTAIN
         if "path" in self.parameters:
-            if FILE_NAME.search(clause):
+            if working_files(clause):
                 # A file is written only when the words say so, since a wrong guess would destroy it.
                 mentioned = mentioned or (not self.tool.read_only and bool(INTO_A_FILE.search(clause)))
                 return CERTAIN + 0.5 * mentioned if mentioned or self.tool.read_only else 0
-            mentioned = mentioned and "file" in said
+            mentioned = mentioned and "file" in said and not literals.repositories_in(clause)
         looks, acts = bool(verbs & LOOKING), bool(verbs & ACTING)
         wrong_verb = (self.verb in LOOKING and acts and not looks) or (
             self.verb in ACTING and looks and not acts and not self.tool.read_only
@@ -113,12 +172,10 @@ class Pattern:
         if not mentioned or wrong_verb:
             return 0
         # "Invite Bob" gives an order, where "that invitation" only names a thing.
-        as_an_order = not self.verb and any(
-            stem(word) == self.head for word in _ORDER.findall(clause.lower())
-        )
+        as_an_order = not self.verb and has_head and self.head in ordered_in(clause)
         # Nor does "check my invitation" ask for one to be sent.
         only_looks = self.acts and looks and not acts
-        plain = longest > 1 or (verbs and not only_looks and (self.verb or self.head in said)) or as_an_order
+        plain = longest > 1 or (verbs and not only_looks and (self.verb or has_head)) or as_an_order
         return (PLAIN if plain else NOUN) + 0.1 * longest + 0.15 * (self.verb in LOOKING and not acts)
 
     def is_rival_of(self, other: "Pattern") -> bool:
@@ -141,12 +198,14 @@ class Speller:
             {word for text in [*phrases, *extra_phrases] for word in words(text) if len(word) > 3}
         )
         self._stems = set(map(stem, self._vocabulary)) | VERBS
+        self._mended = lru_cache(maxsize=_WORDS_KEPT)(self._mend)
 
     def spoken(self, clause: str) -> list[str]:
         """The clause's words, without what it quotes or calls a file."""
-        return [self._mended(word) for word in words(FILE_NAME.sub(" file ", QUOTED.sub(" ", clause)))]
+        asking = QUOTED.sub(" ", without_payload(clause))
+        return [self._mended(word) for word in words(FILE_NAME.sub(" file ", asking))]
 
-    def _mended(self, word: str) -> str:
+    def _mend(self, word: str) -> str:
         if len(word) < 3 or word in STOP_WORDS or stem(word) in self._stems or not word.isalpha():
             return word
         for known, _, _ in process.extract(

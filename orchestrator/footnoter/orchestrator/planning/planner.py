@@ -113,7 +113,11 @@ def _without_analysis(job: Job) -> Plan | None:
 def _briefing(job: Job, suggestion: Suggestion, small: bool) -> Briefing:
     likely = list(suggestion.tasks)
     # Reading is a small model's main cost, so it is told of a specialist only when it has a tie to break.
-    offered = {INTERNAL, EXTERNAL, *(() if small else [*suggestion.ranked[:_SHORTLISTED_SPECIALISTS], *likely])}
+    offered = {
+        INTERNAL,
+        EXTERNAL,
+        *(() if small else [*suggestion.ranked[:_SHORTLISTED_SPECIALISTS], *likely]),
+    }
     tied = [*likely, *suggestion.rivals] if len(likely) == 1 and suggestion.rivals else []
     agents = [agent for agent in job.agents.values() if agent.name in offered]
     previous = (

@@ -14,8 +14,9 @@ from footnoter.agents.intents import (
     SMALL_TALK,
     Intents,
     Scores,
+    Unlearned,
 )
-from footnoter.agents.tooling.wording import ARITHMETIC, FILE_NAME, INTO_A_FILE, VERBS
+from footnoter.agents.tooling.wording import ARITHMETIC, FILE_NAME, INTO_A_FILE, VERBS, working_files
 from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing, sets_the_scene
 from footnoter.core.words import stem, terms, words
 from footnoter.orchestrator.planning import cues
@@ -70,6 +71,12 @@ class _Reading:
             f"{agent.name}/{position}": group
             for agent in self._specialists
             for position, group in enumerate(agent.example_groups())
+        }
+        # Those that the classifier has not learned, and so gives to whichever class is nearest.
+        self._unlearned = {
+            label.rpartition("/")[0]
+            for label, group in self._examples.items()
+            if isinstance(group, Unlearned)
         }
         self._clauses = clauses(message)
         self._ruled_out = {
@@ -148,9 +155,9 @@ class _Reading:
 
     def _with_working_file(self, part: Part) -> list[Part]:
         """ "Remind the people in guests.txt" also needs the agent that reads the file, and needs it first."""
-        if not part.specialist or not FILE_NAME.search(part.text):
+        files = " ".join(working_files(part.text))
+        if not part.specialist or not files:
             return [part]
-        files = " ".join(FILE_NAME.findall(part.text))
         keepers = [agent.name for agent in self._specialists if agent.claims(files)]
         if not keepers or part.specialist in keepers:
             return [part]
@@ -159,17 +166,20 @@ class _Reading:
 
     def _decide(self, text: str, meaning: Scores, claimants: set[str]) -> Part:
         scores = {EXTERNAL: max(_LEAST_SCORE, *(meaning[label] for label in BACKGROUND))}
+        is_advice = asks_for_advice(text)
         for agent in self._specialists:
             named = _is_named(agent, text)
             scores[agent.name] = meaning[agent.name] + _CLAIM_BONUS * (agent.name in claimants) + named
-            scores[agent.name] -= QUESTION_MARGIN * (
-                agent.acts and agent.name not in claimants and asks_for_advice(text)
-            )
+            if is_advice and agent.acts and agent.name not in claimants:
+                is_usual = agent.takes_question(text) and agent.name not in self._unlearned
+                scores[agent.name] -= QUESTION_MARGIN * (not is_usual)
         # A keyword may be shared, as "night" is by hotels and parties. A clear likeness to another outweighs it.
         is_literal = FILE_NAME.search(text) or ARITHMETIC.search(text)
         for name in claimants:
             is_for_documents = meaning[DOCUMENTS] > max(_LIKELY, 1.5 * meaning[name]) and not is_literal
-            if is_for_documents or any(
+            if name in self._unlearned:
+                scores[name] += _CLAIM_BONUS
+            elif is_for_documents or any(
                 meaning[other] > max(SURE, 2 * meaning[name]) for other in self._claims
             ):
                 scores[name] -= _CLAIM_BONUS
@@ -189,7 +199,8 @@ class _Reading:
         for agent in self._specialists:
             own = sorted(score for label, score in scores.items() if label.startswith(f"{agent.name}/"))
             # Two of an agent's tools may share the credit, as searching and booking do.
-            meaning[agent.name] = own[-1] + max([0, *own[-2:-1]]) / 2 if own else _shared_words(text, agent)
+            shared = max([0, *own[-2:-1]]) / 2 * (agent.name not in self._unlearned)
+            meaning[agent.name] = own[-1] + shared if own else _shared_words(text, agent)
         return meaning
 
     def _is_small_talk(self) -> bool:

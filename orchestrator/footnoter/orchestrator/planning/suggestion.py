@@ -7,6 +7,7 @@ from footnoter.agents.intents import Intents
 from footnoter.agents.tooling.wording import FILE_NAME, INTO_A_FILE, QUOTED
 from footnoter.core.clauses import asks_to_know, clauses
 from footnoter.core.documents import Document
+from footnoter.core.payloads import without_payload
 from footnoter.core.results import Turn
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
@@ -41,7 +42,7 @@ async def suggest(job: Job, intents: Intents, names: NameIndex) -> Suggestion:
     previous = earlier[-1] if earlier and cues.looks_like_follow_up(message) else None
     routing = await route(message, list(job.agents.values()), intents)
     leaning = max((part.leaning for part in routing.parts), default=0)
-    about = cues.without_working_files(message)
+    about = _about(message)
     documents = await gather_document_hints(about, job.ticked, previous, names, job.library, leaning)
     documents.chosen = {d.id: planned(d, "named in the question") for d in uploads} | documents.chosen
     suggestion = Suggestion(documents, previous, routing.ranked)
@@ -56,15 +57,18 @@ async def suggest(job: Job, intents: Intents, names: NameIndex) -> Suggestion:
     for part in routing.parts or ([Part(message)] if documents.wanted and not job.ticked else []):
         own = documents
         if len(routing.parts) > 1:
-            own = await gather_document_hints(
-                cues.without_working_files(part.text), [], None, names, job.library, part.leaning
-            )
+            own = await gather_document_hints(_about(part.text), [], None, names, job.library, part.leaning)
         _assign(part, own, suggestion, job, names)
     # Documents come first, since the other agents may need what they say.
     order = sorted(suggestion.tasks, key=lambda name: name != INTERNAL)
     suggestion.tasks = {name: suggestion.tasks[name] for name in order if name in job.agents}
     suggestion.rivals = [name for name in suggestion.rivals if name in job.agents and name not in order]
     return suggestion
+
+
+def _about(text: str) -> str:
+    """The words that may speak of the library: not a working file's name, nor text that is handed over."""
+    return cues.without_working_files(without_payload(text))
 
 
 def _with_uploads_as_documents(job: Job) -> tuple[str, list[Document]]:
@@ -87,7 +91,7 @@ def _with_uploads_as_documents(job: Job) -> tuple[str, list[Document]]:
 
 def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, names: NameIndex) -> None:
     """`own` is what this part alone says about documents."""
-    about = cues.without_working_files(part.text)
+    about = _about(part.text)
     points = cues.points_at_documents(about) or any(match.certain for match in names.match(about))
     has_documents = own.wanted or bool(job.ticked)
     after_documents = INTERNAL in suggestion.tasks
