@@ -14,8 +14,8 @@ def add_model_arguments(parser):
     parser.add_argument("--verbose", action="store_true", help="print each failure")
 
 
-def settings_for(arguments, data_dir):
-    return Settings(data_dir=data_dir, provider=arguments.provider, model=arguments.model)
+def settings_for(arguments, data_dir, **others):
+    return Settings(data_dir=data_dir, provider=arguments.provider, model=arguments.model, **others)
 
 
 def load_cases(name):

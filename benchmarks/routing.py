@@ -6,11 +6,14 @@ import io
 import statistics
 import tempfile
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.all_servers import check_all_on, register_scripts, stand_ins
 from benchmarks.harness import add_model_arguments, load_cases, settings_for
 from footnoter.agents.caller import ModelCaller
+from footnoter.agents.intents import Intents
 from footnoter.core.errors import FootnoterError
 from footnoter.core.results import Request
 from footnoter.orchestrator.planning.analysis import Briefing, analyse
@@ -68,14 +71,20 @@ async def main(arguments):
     if arguments.methods == ["fallback"]:
         # No call would reach the model, so it need not be loaded.
         arguments.provider, arguments.model = "extractive", None
-    with tempfile.TemporaryDirectory() as folder:
-        settings = settings_for(arguments, folder)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        stand_ins() if arguments.all_servers else nullcontext({}) as others,
+    ):
+        settings = settings_for(arguments, folder, **others)
         async with open_services(settings) as app:
             files = {name: (EXAMPLES / name).read_bytes() for name in ("Italy-111.pdf", "japan-111.pdf")}
             for name, content in (files | {"conference.pdf": make_pdf(CONFERENCE)}).items():
                 await app.library.add(LOCAL_OWNER, name, io.BytesIO(content), wait="ready")
             await app.tools.settled(300)
-            intents = await wait_for_intents(settings)
+            if arguments.all_servers:
+                check_all_on(app.tools)
+                await register_scripts(app.custom_tools)
+            intents = Intents() if arguments.keywords_only else await wait_for_intents(settings)
             planner = Planner(intents)
             admission = Admission(
                 None, app.library, app.models, app.discovery.agents, app.tool_access, intents
@@ -99,7 +108,7 @@ async def measure(method, cases, planner, job_for, arguments):
         started = time.perf_counter()
         agents = await METHODS[method](planner, job)
         seconds.append(time.perf_counter() - started)
-        passed = set(agents) == set(case["agents"])
+        passed = {agent.removeprefix("custom_") for agent in agents} == set(case["agents"])
         right.setdefault(case["kind"], []).append(passed)
         if arguments.verbose and not passed:
             print(f"  {case['message']!r}: {agents}, expected {case['agents']}", flush=True)
@@ -118,5 +127,9 @@ if __name__ == "__main__":
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--cases", nargs="+", default=CASES)
     parser.add_argument("--only", nargs="+", help="case ids or kinds")
+    parser.add_argument(
+        "--all-servers", action="store_true", help="with the standard servers and custom tools"
+    )
+    parser.add_argument("--keywords-only", action="store_true", help="route as if there were no embeddings")
     add_model_arguments(parser)
     asyncio.run(main(parser.parse_args()))

@@ -12,13 +12,16 @@ from contextlib import asynccontextmanager, closing, nullcontext
 from pathlib import Path
 from statistics import mean, median
 
+from benchmarks.all_servers import check_all_on, register_scripts, stand_ins
 from benchmarks.harness import RememberingModel, add_model_arguments, load_cases, settings_for
 from benchmarks.plain_react import plain_react
 from footnoter.agents.caller import ModelCaller
+from footnoter.agents.tooling.agent import ToolAgent
 from footnoter.agents.tooling.task import DEFAULT_MAX_STEPS
 from footnoter.core import events as ev
 from footnoter.core.documents import NoDocuments
 from footnoter.core.results import Request
+from footnoter.custom_tools.service import CustomTools
 from footnoter.mcp_servers.callers import Callers
 from footnoter.mcp_servers.party import server as party
 from footnoter.mcp_servers.travel import server as travel
@@ -26,9 +29,10 @@ from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.runs.replay import result_so_far
-from footnoter.runs.tool_access import agents_of
+from footnoter.runs.tool_access import ToolAccess
 from footnoter.store.bookings import SqlBookingStore
-from footnoter.tool_servers import local_workspace, workspace_over_stdio
+from footnoter.store.database import LOCAL_OWNER
+from footnoter.tool_servers import build_sandbox, build_tools, local_workspace, workspace_over_stdio
 from footnoter.tools.config import ServerConfig
 from footnoter.tools.hub import ToolHub
 from footnoter.wiring import build_models, open_database, wait_for_intents
@@ -103,6 +107,39 @@ async def hub_for(wiring, settings, folder):
             await hub.aclose()
 
 
+@asynccontextmanager
+async def toolsets(wiring, settings, folder, all_servers):
+    """Gives a function that makes the tools of someone who has booked nothing yet."""
+    if not all_servers:
+        async with hub_for(wiring, settings, folder) as hub:
+            yield lambda: ToolAccess(hub).toolset(uuid.uuid4().hex)
+        return
+    with closing(open_database(settings)) as database:
+        sandbox = build_sandbox(settings)
+        hub, _ = build_tools(settings, database, local_workspace(lambda _: folder), sandbox=sandbox)
+        hub.start()
+        try:
+            await hub.settled(120)
+            check_all_on(hub)
+            await register_scripts(custom := CustomTools(database, sandbox, {}, ()))
+            yield lambda: custom.added_to(hub.toolset(uuid.uuid4().hex), LOCAL_OWNER)
+        finally:
+            await hub.aclose()
+
+
+def fits(call, wanted):
+    """`values` must each be some argument. `mentions` must stand in one, and `omits` in none."""
+    given = list(call.arguments.values())
+    text = " ".join(map(str, given)).casefold()
+    return (
+        call.name == wanted["tool"]
+        and all(same(call.arguments.get(name), value) for name, value in wanted.get("arguments", {}).items())
+        and all(any(same(own, value) for own in given) for value in wanted.get("values", ()))
+        and all(part.casefold() in text for part in wanted.get("mentions", ()))
+        and not any(part.casefold() in text for part in wanted.get("omits", ()))
+    )
+
+
 def same(actual, expected):
     if isinstance(expected, list):
         return isinstance(actual, list) and len(actual) == len(expected) and all(map(same, actual, expected))
@@ -121,13 +158,7 @@ def progress(calls, expected, read_only):
         if call.is_error:
             continue
         wanted = expected[made] if made < len(expected) else None
-        if (
-            wanted
-            and call.name == wanted["tool"]
-            and all(
-                same(call.arguments.get(name), value) for name, value in wanted.get("arguments", {}).items()
-            )
-        ):
+        if wanted and fits(call, wanted):
             made += 1
         elif not (call.name in read_only and any(call.name == step["tool"] for step in expected)):
             return None
@@ -137,18 +168,21 @@ def progress(calls, expected, read_only):
 async def attempt(case, strategy, toolset, model, intents):
     events = []
     caller = ModelCaller(model, events.append)
-    server = await toolset.ready(case["server"])
-    read_only = {tool.name for tool in server.tools if tool.read_only}
+    # A task that names no server goes to one agent with every tool, as in `footnoter run`.
+    servers = [await toolset.ready(case["server"])] if "server" in case else toolset.servers()
+    tools = [tool for server in servers for tool in server.tools]
+    read_only = {tool.name for tool in tools if tool.read_only}
 
     def calls():
         return result_so_far(events).tool_calls
 
     async def call(name, arguments):
-        output = await toolset.call(next(tool for tool in server.tools if tool.name == name), arguments)
+        tool = next(tool for tool in tools if tool.name == name)
+        output = await toolset.call(tool, arguments)
         fields = {
             "result": output.text,
             "is_error": output.is_error,
-            "server": server.name,
+            "server": tool.server,
             "milliseconds": 0,
         }
         events.append(ev.ToolReturned(name=name, arguments=arguments, **fields))
@@ -163,12 +197,11 @@ async def attempt(case, strategy, toolset, model, intents):
         )
 
     if strategy == "plain":
-        answer = await plain_react(case["task"], server.tools, call, caller, DEFAULT_MAX_STEPS, hopeless)
+        answer = await plain_react(case["task"], tools, call, caller, DEFAULT_MAX_STEPS, hopeless)
     else:
-        request, pinned = Request(query=case["task"], strategy=strategy), f"{server.name}_agent"
-        job = Job(
-            request, agents_of(toolset, intents), caller, NoDocuments(), {}, [], [], events.append, pinned
-        )
+        request = Request(query=case["task"], strategy=strategy)
+        agent = ToolAgent(case.get("server", "tool"), toolset, servers, intents)
+        job = Job(request, {agent.name: agent}, caller, NoDocuments(), {}, [], [], events.append, agent.name)
         answer = (await orchestrate(job, Planner(intents))).answer
     made_all = progress(calls(), case["expected"], read_only) == len(case["expected"])
     says = all(text.casefold() in answer.casefold() for text in case.get("answer_contains", ()))
@@ -184,7 +217,7 @@ async def measure(label, cases, strategy, make_toolset, model, intents, folder, 
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
         started = time.perf_counter() + model.seconds_saved
-        passed, result, answer = await attempt(case, strategy, make_toolset(), model, intents)
+        passed, result, answer = await attempt(case, strategy, await make_toolset(), model, intents)
         seconds.append(time.perf_counter() + model.seconds_saved - started)
         passes.setdefault(case["kind"], []).append(passed)
         steps.append(len(result.tool_calls))
@@ -219,18 +252,24 @@ async def measure_hop(settings, folder):
 async def main(arguments, replies):
     cases = [case for name in arguments.cases for case in load_cases(name)]
     cases = [case for case in cases if not arguments.only or {case["id"], case["kind"]} & set(arguments.only)]
-    with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as work:
-        settings, folder = settings_for(arguments, data), Path(work)
+    if arguments.unpinned:
+        cases = [{key: value for key, value in case.items() if key != "server"} for case in cases]
+    with (
+        tempfile.TemporaryDirectory() as data,
+        tempfile.TemporaryDirectory() as work,
+        stand_ins(with_inbox=True) if arguments.all_servers else nullcontext({}) as others,
+    ):
+        settings, folder = settings_for(arguments, data, **others), Path(work)
         if arguments.hop:
             return await measure_hop(settings, folder)
         intents = await wait_for_intents(settings)
         models = build_models(settings)
         model = RememberingModel(await (await models.choose()).load(lambda *_: None), replies)
         for wiring in arguments.wirings:
-            async with hub_for(wiring, settings, folder) as hub:
+            async with toolsets(wiring, settings, folder, arguments.all_servers) as fresh:
 
-                def make_toolset(hub=hub):
-                    toolset = hub.toolset(uuid.uuid4().hex)
+                async def make_toolset(fresh=fresh):
+                    toolset = await fresh()
                     return Vague(toolset) if arguments.vague else toolset
 
                 for strategy in arguments.strategies:
@@ -247,6 +286,12 @@ if __name__ == "__main__":
     parser.add_argument("--wirings", nargs="+", choices=WIRINGS, default=WIRINGS[:1])
     parser.add_argument("--cases", nargs="+", default=["tools"])
     parser.add_argument("--only", nargs="+", help="case ids or kinds")
+    parser.add_argument(
+        "--all-servers", action="store_true", help="with the standard servers and custom tools"
+    )
+    parser.add_argument(
+        "--unpinned", action="store_true", help="give every task to one agent with all the tools"
+    )
     parser.add_argument("--vague", action="store_true", help="blur every tool's description")
     parser.add_argument("--hop", action="store_true", help="time one call over each wiring, with no model")
     add_model_arguments(parser)

@@ -8,7 +8,8 @@ import re
 _FENCED = re.compile(r"```(?:[\w+-]*\n)?(.+?)(?:```|\Z)|`([^`\n]+)`", re.DOTALL)
 _WORKS_ON_TEXT = (
     r"translat\w+|(?:run|execute|count|reverse|encode|decode|encrypt|hash|proofread)(?= (?:th|it\b|my |words))"
-    r"|(?:this|these|following)(?: \w+)? (?:in)?to|(?:this|the following)(?: (?:text|code|script|snippet|sentence))?(?=:)"
+    r"|(?:this|these|following)(?: \w+)? (?:in)?to"
+    r"|(?:this|the following)(?: (?:text|code|script|snippet|sentence))?(?=:)"
     r"|(?:python|code|snippet|text|sentence|words in|body|run|execute)(?=:)"
 )
 _AFTER_A_COLON = re.compile(

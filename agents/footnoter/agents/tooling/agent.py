@@ -29,9 +29,9 @@ _MATCHERS_KEPT = 256
 
 @dataclass(frozen=True)
 class _Offer:
-    """Equal for the very same tools. It keeps them alive, so their ids can't be reused."""
+    """Equal for tools from the very same listing. It keeps them alive, so their ids can't be reused."""
 
-    key: tuple[tuple[str, int], ...]
+    key: tuple[object, ...]
     tools: Mapping[str, Tool] = field(compare=False)
     skills: Sequence[Skill] = field(compare=False)
 
@@ -44,7 +44,9 @@ def _build_matcher(offer: _Offer) -> Matcher:
 def _matcher_for(tools: Mapping[str, Tool], servers: Sequence[ToolServer]) -> Matcher:
     """Agents are made for each request, but a server's tools change only when it reconnects."""
     skills = [skill for server in servers for skill in server.skills]
-    key = (*((name, id(tool)) for name, tool in tools.items()), *((s.name, id(s)) for s in skills))
+    # A copy of a tool that only has another policy shares its schema.
+    listed = [(name, id(tool.parameters), tool.description, tool.read_only) for name, tool in tools.items()]
+    key = (*listed, *map(id, skills))
     return _build_matcher(_Offer(key, tools, skills))
 
 

@@ -68,11 +68,7 @@ class Wording:
 
 def examples_of(tool: Tool) -> Sequence[str]:
     phrases = [*tool.examples, f"{' '.join(wd.name_words(tool.name))}: {tool.description[:200]}"]
-    return phrases if tool.examples and not is_private(tool) else Unlearned(phrases)
-
-
-def is_private(tool: Tool) -> bool:
-    return False
+    return phrases if tool.examples and tool.wiring != "sandbox" else Unlearned(phrases)
 
 
 class Matcher:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from footnoter.agents.tooling import free_text, grounding, literals
-from footnoter.agents.tooling.dates import dates_in
+from footnoter.agents.tooling.dates import dates_in, without_dates
 from footnoter.agents.tooling.figures import numbers_in, place_numbers
 from footnoter.agents.tooling.filling import Material, Slots
 from footnoter.agents.tooling.results import offered
@@ -29,10 +29,22 @@ _SAID_FOR = {
 }
 _SENDER = re.compile(
     r"\b(?:from|by) (?!today|yesterday|last\b|this\b)(?:the |my )?([\w.@+-]*\w(?: [A-Z]\w+)*)"
-    r"|\b(?i:did|has) (?!any|some)(?:the |my )?(\w+(?: [A-Z]\w+)*) (?:e-?mail|mail|writ|wrot|repl|sen[dt]|answer|g[eo]t)"
+    r"|\b(?i:did|has) (?!any|some)(?:the |my )?(\w+(?: [A-Z]\w+)*) "
+    r"(?:e-?mail|mail|writ|wrot|repl|sen[dt]|answer|g[eo]t)"
 )
 _ABOUT = re.compile(
     r"(?i)\b(?:about|regarding|mentioning|containing) (?:the |my |our )?(.+?)(?= from |[?.!]*\s*$)"
+)
+_OPERATION = re.compile(
+    r"(?is)\b(?:(?:second|third|partial|prime) )?"
+    r"(?:solve|simplify|factor\w*|expand|differentiate|(?:anti)?derivative|integra\w+|limit|roots)\b.*"
+)
+_DAY = re.compile(
+    r"(?i)\b(?:(?:the )?day after tomorrow|tomorrow|(?:next |in )?\d\d?[ -]days?"
+    r"|(?:next |this )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend|week))\b"
+)
+_PLACE = re.compile(
+    r"\b(?:in|for|at) ([A-ZÀ-Þ][\w'’-]*(?:(?:,| de| do| am| upon)? (?!I\b)[A-ZÀ-Þ][\w'’-]*)*)"
 )
 _ANY_FILE = re.compile(r"(?<![\w@:/.-])(?:[\w.-]+/)*[\w-]+\.[a-z]{1,5}\b(?!/)|\bLICENSE\b")
 
@@ -165,7 +177,15 @@ class _Reader:
         if parts & {"from", "to", "source", "target"} and parts & {"unit", "currency"}:
             return self._unit(is_source=bool(parts & {"from", "source"}))
         if set(map(stem, parts)) & _FORMULA:
-            return "; ".join(literals.formulas_in(self._text))
+            # A `problem` is put in words. Other names take the formula alone.
+            worded = _OPERATION.search(self._text) if name == "problem" else None
+            return worded[0].rstrip("?. ") if worded else "; ".join(literals.formulas_in(self._text))
+        if name == "day":
+            day = _DAY.search(asking)
+            return next(iter(dates_in(asking, self._material.today)), day and day[0])
+        if name in ("location", "city", "place") and name in self._required:
+            places = _PLACE.findall(_DAY.sub(" ", without_dates(asking)))
+            return places[0] if len(places) == 1 else None
         return None
 
     def _path(self) -> str | None:

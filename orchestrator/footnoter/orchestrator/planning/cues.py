@@ -20,7 +20,8 @@ _FILE_NOUN = (
     r"|invoices?|datasheets?|uploads?|attachments?|notes|lease|handbook|slides|spreadsheet|10 ?[kq])"
 )
 _POINTS_AT_DOCUMENTS = re.compile(
-    rf"\b(?:my|our|the|this|these|that|those|uploaded|attached|both|which) (?:\w+ ){{0,3}}(?<!latest )(?<!recent )(?<!newest ){_FILE_NOUN}\b"
+    rf"\b(?:my|our|the|this|these|that|those|uploaded|attached|both|which) (?:\w+ ){{0,3}}"
+    rf"(?<!latest )(?<!recent )(?<!newest ){_FILE_NOUN}\b"
     r"|\bi (?:just )?(?:uploaded|attached)\b|\b(?:per|according to) (?:my|our) \w"
     r"|\b(?:does|do) (?:my|our) (?:\w+ ){1,3}(?:say|mention|state|cover|allow)\b"
     r"|\b(?:the|my|our) \w+ (?:mentions|describes|specifies)\b|\b(?:mentioned|described|specified) in (?:the|my|our) \w"

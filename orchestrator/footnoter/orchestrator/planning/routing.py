@@ -223,7 +223,7 @@ class _Reading:
 def _is_named(agent: Agent, text: str) -> bool:
     """As in "ask the weather agent" or "use the travel tools"."""
     said = terms(text)
-    name = terms(agent.name) - {"agent"}
+    name = terms(agent.name) - {"agent", "custom"}
     return bool(name) and name <= said and (not agent.acts or bool(said & {"agent", "tool", "server"}))
 
 
