@@ -30,7 +30,8 @@ _ASKS_FOR_AN_EXPLANATION = re.compile(
     r"(?:why|explain|define|describe|who (?!(?:has |s )?(?:e ?mailed|sent))|(?:where|when) (?:was|were|did|do|does)\b"
     r"|how (?:does|did|come|are|were|do (?!you (?:say|write|spell))|to (?!say)|can i (?!say))"
     r"|wh?at(?: s|s| is| are| was) (?:an? |the (?:difference|history|point|origin|meaning) |\w+$)"
-    r"|what (?:makes|causes)|what does (?:\w+ ){1,3}(?:mean$|stand for|do$))"
+    r"|what (?:makes|causes)|what does (?:\w+ ){1,3}(?:mean$|stand for|do$)"
+    r"|.*\b(?:usually|typically|in general)\b)"
 )
 _POLITE_ORDER = re.compile(
     r"\b(?:(?:how|what) about|possible (?:to|for)|any (?:chance|way)|you (?:mind|able|could|can)|why (?:not|don t))\b"

@@ -144,7 +144,9 @@ class Pattern:
         if self.needs == "address":
             writes = said & _WRITES_TO_SOMEONE or '""' in without_payload(clause)
             return (
-                PLAIN if writes and not said & terms("remind invite invitation from") else min(by_words, NOUN)
+                PLAIN
+                if writes and not said & terms("remind nudge invite invitation from")
+                else min(by_words, NOUN)
             )
         hands_over = self.needs == "code" or (
             self.needs == "language" and QUOTED.search(without_payload(clause))

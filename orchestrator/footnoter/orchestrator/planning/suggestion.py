@@ -92,6 +92,12 @@ def _with_uploads_as_documents(job: Job) -> tuple[str, list[Document]]:
 def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, names: NameIndex) -> None:
     """`own` is what this part alone says about documents."""
     about = _about(part.text)
+    # "Will it rain where the invitation says?" is a question, but not one that the invitation answers.
+    looks_up = bool(
+        part.specialist and part.score >= 2 * SURE and job.agents[part.specialist].takes_question(part.text)
+    )
+    if looks_up:
+        about = about.partition(" about ")[0]
     points = cues.points_at_documents(about) or any(match.certain for match in names.match(about))
     has_documents = own.wanted or bool(job.ticked)
     after_documents = INTERNAL in suggestion.tasks
@@ -109,9 +115,11 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
     is_chance = (
         own.rests_on_words and not (points or job.ticked) and job.model and cues.has_a_figure(part.text)
     )
-    stays = is_aside or (has_documents and not is_chance and _is_for_documents(part, points, job))
+    stays = is_aside or (
+        has_documents and not (is_chance or (looks_up and job.model)) and _is_for_documents(part, points, job)
+    )
     if part.specialist and not (stays and job.agents[part.specialist].acts):
-        if job.documents and (points or _draws_on_documents(part, own)):
+        if job.documents and (points or (not looks_up and _draws_on_documents(part, own))):
             described = {document.id: document for document in own.described}
             suggestion.documents.chosen = suggestion.documents.chosen or own.chosen or described
             suggestion.give(INTERNAL, _DETAILS_TASK.format(part.text))
