@@ -4,7 +4,6 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -76,20 +75,17 @@ def build_tools(
     """
     owners = AccountsConfig(settings.data_dir, settings.auth, quota_mb=settings.quota_mb)
     provisions = Provisions(settings, sandbox or build_sandbox(settings), grants or AllGranted())
+    listed, problems = _listed(settings)
+    # Grants and policies for "gmail" are then about that other server, not about the operator's mailbox.
+    post = None if any(config.name == "gmail" for config in listed) else party_post(provisions)
     configs = [
         _domain("travel", settings.travel_mcp_url, settings, database),
-        _domain("party", settings.party_mcp_url, settings, database, party_post(provisions)),
+        _domain("party", settings.party_mcp_url, settings, database, post),
         workspace or local_workspace(owners.workspace, room=Quotas(owners, database).room),
         *_standard(provisions, stdio_environment),
     ]
-    problems: list[str] = []
-    if settings.mcp_config:
-        try:
-            listed, problems = read_mcp_config(settings.mcp_config, os.environ)
-        except FootnoterError as error:
-            listed, problems = [], [error.detail]
-        # An entry called "travel" replaces the bundled server of that name.
-        configs = list({config.name: config for config in [*configs, *listed]}.values())
+    # An entry called "travel" replaces the bundled server of that name.
+    configs = list({config.name: config for config in [*configs, *listed]}.values())
     return ToolHub(configs, settings.tool_policies), problems
 
 
@@ -103,11 +99,7 @@ def build_sandbox(settings: Settings) -> Sandboxes:
 
 def restricted_servers(settings: Settings) -> frozenset[str]:
     """Those that are the admins' until granted. A listed server can't tell users apart, so it is one by default."""
-    listed: list[ServerConfig] = []
-    if settings.mcp_config:
-        # `build_tools` reports a bad file.
-        with suppress(FootnoterError):
-            listed, _ = read_mcp_config(settings.mcp_config, os.environ)
+    listed, _ = _listed(settings)
     shared = dict.fromkeys(_OPERATORS_OWN, False) | {config.name: config.shared for config in listed}
     return frozenset(name for name in shared if not shared[name])
 
@@ -132,6 +124,13 @@ def workspace_over_stdio(folder: Path, protected: Sequence[Path] = ()) -> Server
     return ServerConfig(
         "workspace", command=sys.executable, args=[*command, "--folder", str(folder)], trusted=True
     )
+
+
+def _listed(settings: Settings) -> tuple[list[ServerConfig], list[str]]:
+    try:
+        return read_mcp_config(settings.mcp_config, os.environ) if settings.mcp_config else ([], [])
+    except FootnoterError as error:
+        return [], [error.detail]
 
 
 def _standard(provisions: Provisions, stdio_environment: Mapping[str, str] | None) -> Iterator[ServerConfig]:

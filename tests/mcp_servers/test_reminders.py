@@ -93,6 +93,7 @@ async def test_a_small_model_loses_neither_an_address_nor_a_guest(outbox, hub, t
     model = ToolModel(small=True, values={"guest_names": ["Sandy", "Bo"], "location": "Cozy Club"})
     (approval,) = (await act(hub, task, model, domain="party")).result.approvals
     assert sorted(approval.arguments["guest_emails"]) == ["Sandy", "bo@work.test"]
+    assert "did not type" not in approval.description
 
 
 def test_no_email_leaves_before_it_is_approved_nor_twice(outbox, llm, open_app):
@@ -105,14 +106,16 @@ def test_no_email_leaves_before_it_is_approved_nor_twice(outbox, llm, open_app):
     ok(api.decide(paused("party", "send_reminders", **reminder), "deny"))
     waiting = paused("party", "send_reminders", **reminder)
     assert outbox.logins == 0
-    llm.will_say("Done.")
-    assert not ok(api.decide(waiting, "approve"))["warnings"]
+    llm.will_say(_calling("order_cake", '{"flavor": "lemon"}'), "Done.")
+    (warning,) = ok(api.decide(waiting, "approve"))["warnings"]
+    assert warning == "The results of order_cake are simulated. The others are real."
     (message,), (approval,) = outbox.messages, waiting["approvals"]
     assert f"“{message['Subject']}” and the text “{message.get_content().strip()}”" in approval["description"]
 
     outbox.after_data = None
     waiting = paused("gmail", "send_email", to=["cy@work.test"], subject="Hi", body="At 3pm.")
     assert len(outbox.envelopes) == 1
+    assert "Check cy@work.test, which you did not type." in waiting["approvals"][0]["description"]
     (call,) = ok(api.decide(waiting, "approve"))["tool_calls"]
     assert (call["outcome_unknown"], len(outbox.envelopes)) == (True, 2)
 

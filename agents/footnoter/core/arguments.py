@@ -1,7 +1,6 @@
 """Checks and describes a tool's arguments."""
 
 import json
-import re
 from typing import Any
 
 from footnoter.core.model import JsonObject
@@ -57,7 +56,3 @@ def signature(tool: Tool, name: str | None = None) -> str:
 
 def compact(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def filled_notice(tool: Tool, arguments: JsonObject) -> str:
-    return re.sub(r"\{(\w+)\}", lambda slot: str(arguments.get(slot[1], slot[0])), tool.notice)

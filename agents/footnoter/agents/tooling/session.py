@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from footnoter.agents.base import Context
+from footnoter.agents.tooling.notices import approval_text
 from footnoter.core import events as ev
-from footnoter.core.arguments import argument_faults, filled_notice, signature
+from footnoter.core.arguments import argument_faults, signature
 from footnoter.core.model import JsonObject
 from footnoter.core.results import Approval, ToolCall
 from footnoter.core.run_model import lending
@@ -87,7 +88,7 @@ class ToolSession:
             return self._refuse(id, tool.name, tool.server, arguments, why)
         if tool.policy == "ask":
             described = tool.model_dump(include={"server", "description", "parameters"})
-            described["description"] = filled_notice(tool, arguments) or tool.description
+            described["description"] = approval_text(tool, arguments, self._context)
             approval = Approval(id=str(uuid.uuid4()), tool=tool.name, arguments=arguments, **described)
             self._context.emit(ev.ApprovalNeeded(approval=approval, call_id=id))
             raise AwaitingApproval

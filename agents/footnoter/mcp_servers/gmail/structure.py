@@ -30,8 +30,8 @@ def fetched(lines: Sequence[Any]) -> list[dict[str, Any]]:
         text, literal = (line[0].rpartition(b"{")[0], line[1]) if isinstance(line, tuple) else (line, None)
         for bracket, quoted, atom in _TOKEN.findall(text):
             if bracket == b"(":
-                stack[-1].append(opened := [])
-                stack.append(opened)
+                stack[-1].append([])
+                stack.append(stack[-1][-1])
             elif bracket:
                 del stack[max(1, len(stack) - 1) :]
             else:
