@@ -95,6 +95,18 @@ def test_a_forgotten_fact_leaves_its_turn_the_summary_and_the_index(database):
     assert recalled(database, "What did I ask you about Rome?") == []
 
 
+def test_a_question_is_answered_from_memory_only_by_a_fact_that_settles_it(database):
+    say(database, "I fly from Lisbon", "Remember that the board meets on Tuesdays")
+    purposes = {
+        "When does the board meet?": "asking",
+        "Going by what I told you, where do I fly from?": "asking",
+        "When is my flight?": "perhaps_asking",
+        "Who flies from Lisbon?": "other",
+        "Where do I eat in Rome?": "other",
+    }
+    assert {q: Recaller(database, None).recall("me", q, "now").purpose for q in purposes} == purposes
+
+
 def test_a_fact_can_be_forgotten_by_asking(database):
     say(database, "I fly from Lisbon", "I'm vegan", "Forget that I fly from Lisbon", "Who wrote Emma?")
     assert recalled(database, "What do you know about me?") == ["I'm vegan"]

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from footnoter.core.words import terms
 from footnoter.memory.credentials import holds_a_credential
 from footnoter.memory.forgetting import forget
-from footnoter.memory.questions import question_in, to_forget
+from footnoter.memory.questions import questions_in, to_forget
 from footnoter.memory.statements import read_message
 from footnoter.memory.subjects import Fact
 from footnoter.memory.topics import indexed_text, telling_words
@@ -36,8 +36,9 @@ def keep(db: Connection, owner: str, conversation_id: str, run_id: str, message:
         store.link(db, owner, run_id, [row.id for row in named])
         forget(db, owner, named)
         return
-    asks_memory = all((question := question_in(clause)) and question.sure for clause in reading.requests)
-    if not asks_memory and terms(message) and not holds_a_credential(message):
+    questions = questions_in(reading.requests)
+    asks_memory = bool(questions) and all(question.sure for question in questions)
+    if reading.requests and not asks_memory and terms(message) and not holds_a_credential(message):
         text = shortened(message, MOST_TURN_CHARACTERS)
         store.add(db, owner, " ".join(telling_words(text)), kind="turn", text=text, **origin)
         _trim(db, owner, "turn", MOST_TURNS)

@@ -1,9 +1,11 @@
 """Recognises a message that asks what is remembered, or asks to forget."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from footnoter.core.memory import HOME, ORIGIN
 from footnoter.core.words import stem, words
 from footnoter.memory.topics import OTHERS, TOPICS, keys_of, telling_words, topics_of
 from footnoter.orchestrator.planning.cues import points_at_documents
@@ -35,7 +37,7 @@ _OPENS_A_QUESTION = re.compile(
 _WANTS_ADVICE = re.compile(
     r"\b(?:should|can|could|shall|must|may|would|will|might) (?:t )?(?:i|we|my|our)\b|\b(?:need|have to|why"
     r"|if|best way)\b"
-    r"|\bhow (?:to|(?:do|does) (?:i|we) (?!like|take|prefer|commute|usually))"
+    r"|\bhow (?:to|(?:do|does) (?:i|we) (?!like|take|prefer|commute|usually|get to work))"
 )
 _LOOKS_UP = re.compile(
     r"(?:whats?|who|when|where|which|how old)(?: s| is| are| was)? (?:the \w+ of )?(?:my|our)(?: \w+){1,4}"
@@ -43,7 +45,7 @@ _LOOKS_UP = re.compile(
     r"|where does my \w+ (?:live|work)"
 )
 _NOT_A_LOOKUP = re.compile(
-    r"\b(?:rights?|options?|chances?|obligations?|alternatives?|next|ip|as|when i|if|best (?!friend)\w+|\d+|\w+ing$"
+    r"\b(?:rights?|options?|chances?|obligations?|alternatives?|next|ip|as|when i|if|best (?!friend)\w+|\d+|an?|\w+ing$"
     r"|(?:do (?:i|we)) (?:\w+ly )?(?:get|find|buy|go|put|start|say|pack|apply|make|cook|call|contact|pay"
     r"|file|send|do \w+|see|sign))\b"
 )
@@ -53,6 +55,17 @@ _REFERS_TO_THE_PAST = re.compile(
 )
 _FORGET = re.compile(
     r"(?:(?:can|could) you )?(?:please )?(?:forget|stop remembering) (?=.*\b(?:i|my|our|we|me|everything)\b)(.+)"
+)
+_ASIDE = re.compile(
+    r"(?:based on|from|according to|going by) (?:what i|(?:your )?memory|our (?:\w+ )?(?:chat|conversation)).*"
+    r"|(?:answer|reply) (?:in|with|briefly).*|(?:in )?one word|be brief|(?:do|if) you (?:remember|know"
+    r"|recall)|remind me"
+    r"|i forg[eo]t|quick question|tell me"
+)
+# The kind of thing wanted, which the fact need not name: "which database" is answered by "we use Postgres".
+_KIND = re.compile(r"(?:what|which) (?!s |is |are )((?:\w+ ){1,3}?)(?:do|does|am|did) ")
+_TIME = re.compile(
+    r"\d|days?\b|\b(?:morning|evening|night|week|month|year|spring|summer|autumn|winter)|(?:in|on) [A-Z]"
 )
 # From and to, in days before now.
 _PERIODS = {
@@ -64,7 +77,7 @@ _PERIODS = {
 }
 _IDLE = keys_of(
     "usually normally typically generally currently always now exactly kind type sort say said tell told mention "
-    "remember recall remind special anything something really actually thing"
+    "remember recall remind special anything something really actually thing go"
 )
 _ABOUT_THE_PAST = keys_of(
     "ask talk discuss chat speak spoke question conversation last week month time day today yesterday earlier "
@@ -72,7 +85,7 @@ _ABOUT_THE_PAST = keys_of(
 )
 _IDIOMS = (
     (r"\b(?:am i|i am|i m|i come)(?: originally)? from\b", "i hometown"),
-    (r"\bi do(?: for (?:a living|work))?$", "i job"),
+    (r"\bi do for (?:a living|work)$", "i job"),
     (r"\bgo by\b", "name"),
 )
 
@@ -89,6 +102,8 @@ class Question:
     wants_answer: bool = False
     wants_first: bool = False
     days: tuple[float, float] | None = None
+    # False for "When does the board meet?", which only a fact in the same words answers.
+    personal: bool = True
 
     @property
     def keys(self) -> set[str]:
@@ -100,6 +115,10 @@ class Question:
             keys_of(" ".join(re.findall(rf"\b(?:my|our) (?:\w+ )?({OTHERS})s?\b", " ".join(words(text)))))
             for text in (fact, self.text)
         )
+        if words(self.text)[0] == "when" and (subject in (ORIGIN, HOME) or not _TIME.search(fact)):
+            return False
+        if subject == ORIGIN and not re.search(r"where|from|out of|airport|city|origin|fly", self.text, re.I):
+            return False
         if self.keys == {"name"}:
             return subject == "name" or subject.endswith(("last name", "surnam"))
         if theirs and words(fact)[0] in ("my", "our") and not theirs & self.keys:
@@ -109,9 +128,20 @@ class Question:
             return bool(kin & self.keys)
         return asked <= keys_of(fact) | _other_words(fact, subject)
 
-    def is_answered_by(self, fact: str, subject: str) -> bool:
+    def is_answered_by(self, fact: str, subject: str, is_close: bool = False) -> bool:
+        """`is_close` says that the two are near in meaning."""
+        if not self.personal:
+            return words(fact)[0] not in ("i", "we", "my") and self.keys <= keys_of(fact)
+        kind = _KIND.match(" ".join(words(self.text))) if is_close else None
+        needed = self.keys - keys_of(f"address number {kind[1] if kind else ''}") or self.keys
         known = keys_of(fact) | _other_words(fact, subject)
-        return bool(self.keys) and self.keys <= known and self.may_concern(fact, subject)
+        return bool(needed) and needed <= known and self.may_concern(fact, subject)
+
+
+def questions_in(clauses: Sequence[str]) -> list[Question]:
+    """Empty unless the message does nothing else."""
+    asked = [question_in(clause) for clause in clauses if not _ASIDE.fullmatch(" ".join(words(clause)))]
+    return list(filter(None, asked)) if all(asked) else []
 
 
 def question_in(clause: str) -> Question | None:
@@ -137,9 +167,19 @@ def question_in(clause: str) -> Question | None:
     is_personal = re.search(r"\b(?:i|my|our|we|call me)\b", text) and (
         is_asked or re.fullmatch(r"my \w+", text)
     )
-    if not is_personal or _WANTS_ADVICE.search(text) or points_at_documents(text):
+    if not (is_personal or is_asked) or _WANTS_ADVICE.search(text) or points_at_documents(text):
         return None
+    if not is_personal:
+        about = _about(text, _IDLE)
+        is_pointed = len(about) > 1 or " the " in text
+        return (
+            Question("fact", clause, about, sure=False, looks_up=False, personal=False)
+            if about and is_pointed
+            else None
+        )
     looks_up = bool(_LOOKS_UP.fullmatch(text)) and not _NOT_A_LOOKUP.search(text)
+    # "Where do I eat in Rome?" wants advice.
+    looks_up = looks_up and not re.search(r" [A-Z][a-z]", clause)
     for idiom, meaning in _IDIOMS:
         text = re.sub(idiom, meaning, text)
     if not (about := _about(text, _IDLE)):
@@ -150,6 +190,7 @@ def question_in(clause: str) -> Question | None:
     is_core = is_core and not keys <= keys_of(
         "company firm title role date location requirement restriction flight base"
     )
+    is_core = is_core and (said[0] != "when" or bool(keys & keys_of("birthday born")))
     sure = is_core or "favourite" in about or bool(opening and opening["sure"]) or "you remember" in text
     return Question("fact", clause, about, sure, looks_up)
 

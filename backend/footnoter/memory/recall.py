@@ -11,7 +11,7 @@ from footnoter.core.memory import NOTHING, Purpose, Recollection, Remembered
 from footnoter.core.model import Embedder
 from footnoter.core.results import Result
 from footnoter.memory.index import Hit, ranked
-from footnoter.memory.questions import Question, question_in, refers_to_the_past, to_forget
+from footnoter.memory.questions import Question, questions_in, refers_to_the_past, to_forget
 from footnoter.memory.statements import read_message
 from footnoter.memory.summary import opening_of_answer
 from footnoter.memory.topics import STYLE, keys_of, telling_words, topics_of
@@ -34,6 +34,7 @@ _DAY_SECONDS = 86_400
 _ANSWERS = 0.55
 _ANSWERS_DESPITE_ITS_NAME = 0.75
 _RELATED = 0.45
+_CLOSE = 0.4
 _CHANCE_WORD = 0.25
 _SPEAKS_OF_ONESELF = re.compile(r"\b(?:i|me|my|we|us|our)\b", re.IGNORECASE)
 _COMMON = keys_of(
@@ -64,8 +65,9 @@ class Recaller:
                 if store.is_withheld(db, run_id):
                     return Recollection(purpose="forgotten")
             return Recollection(purpose="forgetting") if unwanted.sure else NOTHING
-        questions = [question for clause in reading.requests if (question := question_in(clause))]
-        if len(questions) == len(reading.requests) and (found := self._answer(owner, questions, run_id)):
+        if (questions := questions_in(reading.requests)) and (
+            found := self._answer(owner, questions, run_id)
+        ):
             return found
         return self._context(owner, message, run_id)
 
@@ -119,8 +121,14 @@ class Recaller:
         return Recollection(_remembered(facts[:_FACTS_LISTED]), turns, purpose=purpose, left_out=left_out)
 
     def _facts_answering(self, owner: str, known: Sequence[AnyRow], question: Question) -> list[AnyRow]:
+        if not question.personal:
+            return [row for row in known if question.is_answered_by(row.text, row.subject)]
         hits = self._search(owner, known, question.text, question.about)
-        rows = [hit.row for hit in hits if question.is_answered_by(hit.row.text, hit.row.subject)]
+        rows = [
+            hit.row
+            for hit in hits
+            if question.is_answered_by(hit.row.text, hit.row.subject, hit.cosine >= _CLOSE)
+        ]
         if not rows and (question.looks_up or question.sure):
             rows = [hit.row for hit in hits[:1] if _answers_in_other_words(hit, question)]
         # Where two disagree and code could not tell, the newer leads.

@@ -39,9 +39,7 @@ _TAIL = re.compile(
     r"(?:,? (?:by the way|btw|fyi|please|just so you know|for future reference))?[\s.!?,]*$", re.I
 )
 _OFTEN = r"(?:usually|always|normally|mostly|generally|typically|often|never|rarely)"
-_ADVERBS = (
-    rf"(?:(?:{_OFTEN}|now|only|also|still|just|currently|actually|recently|really|not|no longer|don'?t|do not) )*"
-)
+_ADVERBS = rf"(?:(?:{_OFTEN}|now|only|also|still|just|currently|actually|recently|really|not|no longer|don'?t|do not) )*"
 _CONDITIONS = (
     rf"{DIETS}|allergic|\w+[- ](?:intolerant|free|handed)|intolerant|co?eliac|diabetic|asthmatic|dyslexic|autistic"
     r"|colou?r[- ]?blind|deaf|blind|disabled|pregnant|married|single|divorced|engaged|retired|self-employed|teetotal"
@@ -72,7 +70,7 @@ _WHAT_I_AM = (
     rf"(?!(?:ok|okay|sorry|fine|done|back)\b){_CAPITALISED}(?: {_CAPITALISED}){{0,2}}(?:$|,| from )",
 )
 _WAYS_TO_STATE = (
-    rf"(?:i'?m|i am|am|we're|we are) {_ADVERBS}(?:{'|'.join(_WHAT_I_AM)})",
+    rf"(?:i'?m|i am|am|we're|we are|i(?:'ve| have) been) {_ADVERBS}(?:{'|'.join(_WHAT_I_AM)})",
     rf"as an? (?:{_CONDITIONS})$",
     rf"(?:i|we) {_ADVERBS}(?:(?:{_HABITS}) {_POINTER}\w|(?:smoke|drink|drive)$)",
     rf"(?:i|we) {_OFTEN} (?!(?:get|got|forget|wonder|thought|said|knew|want|have to|\w+ed)\b)\w+ {_POINTER}\w",
@@ -85,6 +83,21 @@ _WAYS_TO_STATE = (
     r"[\w'.-]+(?: \w+)?$",
     r"(?!(?:what|who|where|when|which|how|this|that|it|here|there|why)\b)(?:[\w'-]+ ){1,3}is my "
     rf"(?:favou?rite|home|name|birthday|{OTHERS})\b",
+)
+# Any other verb in the present, before a bare noun: "I knit scarves", "I sing in a choir".
+_OTHER_HABIT = re.compile(
+    r"(?:i|we) (?!(?:need|want|require|think|have|had|get|got|see|saw|understand|know|mean|meant|guess|wonder|hope|feel"
+    r"|believe|agree|forg[eo]t|would|will|can|cannot|could|should|must|might|may|am|are|was|were|do|did|dont|cant|just"
+    r"|wanna|lost|found|went|sent|made|took|left|choose|pick|accept|approve|confirm|expect|keep|give|say|arrive|leave"
+    rf"|like|love|hate|prefer|also|still|now|always|often|never|not|\w+ed|\w+ly)\b)[a-z]{{3,}} {_POINTER}"
+    r"(?!(?:an?|the|to|some|so|up|for|\d+)\b)\w+(?: \w+){0,3}$",
+    re.IGNORECASE,
+)
+# Worth keeping, and also the way that people open a request.
+_PROJECT = re.compile(
+    r"(?:i'?m|i am|we're|we are) (?:currently )?(?:planning|working on|writing(?! up| to)|building|renovating|moving to|saving for"
+    rf"|getting married) {_POINTER}\w|(?:i|we) (?:just )?(?:bought|adopted) an? \w",
+    re.IGNORECASE,
 )
 _STATES = re.compile("|".join(_WAYS_TO_STATE), re.IGNORECASE)
 _OF_MINE = re.compile(
@@ -146,6 +159,9 @@ def read_message(message: str) -> Reading:
             reading.facts.append(fact_from(text))
         else:
             reading.requests.append(text)
+            is_own = clause.asserted and not clause.is_question and len(text) <= MOST_FACT_CHARACTERS
+            if is_own and _PROJECT.match(plain(text)) and not holds_a_credential(text):
+                reading.facts.append(fact_from(text))
     return reading
 
 
@@ -164,7 +180,7 @@ def _is_a_fact(text: str) -> bool:
         return False
     if mine := _OF_MINE.match(text):
         return not (_PASSING_THING.search(mine["what"]) or _PASSING_STATE.match(mine["rest"]))
-    if not _STATES.match(text):
+    if not (_STATES.match(text) or _OTHER_HABIT.match(text)):
         return False
     if re.search(rf"\b(?:{_OFTEN}|every|born|moved|since)\b", text, re.IGNORECASE):
         return True

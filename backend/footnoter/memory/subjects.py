@@ -13,7 +13,7 @@ _ADVERBS = (
     r"|recently|typically|really|not|never|no longer|don't|do not|prefer to|like to|tend to) )*"
 )
 _I = rf"(?:(?:i|we)(?:'ve| have)? )?{_ADVERBS}"
-_I_AM = rf"(?:i'?m|i am|am|we're|we are|as) {_ADVERBS}"
+_I_AM = rf"(?:i'?m|i am|am|we're|we are|as|i(?:'ve| have) been) {_ADVERBS}"
 _IS = rf"(?: is| are|'s|:) {_ADVERBS}"
 _JOBS = (
     r"\w+(?:ist|ician)|engineer|developer|programmer|teacher|nurse|doctor|lawyer|analyst|manager|designer|student"

@@ -170,4 +170,5 @@ def count_runs(db: Connection, conversation_id: str) -> int:
 
 
 def owner_of_conversation(db: Connection, id: str) -> str | None:
-    return db.scalar(sa.select(conversations.c.owner).filter_by(id=id))
+    owner: str | None = db.scalar(sa.select(conversations.c.owner).filter_by(id=id))
+    return owner

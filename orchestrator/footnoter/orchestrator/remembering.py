@@ -30,7 +30,9 @@ async def plan_with_memory(job: Job, planner: Planner) -> Planning:
     if _is_for_memory(job):
         return direct
     planning = await planner.plan(job)
-    if job.memory.purpose == "perhaps_asking" and not (job.pinned or _conversation_may_tell(job)):
+    if job.memory.purpose == "perhaps_asking" and not (
+        job.pinned or _conversation_may_tell(job) or _follows_up(job)
+    ):
         # General knowledge could only make up "my shoe size".
         useless = {EXTERNAL} if planning.plan.documents else {EXTERNAL, INTERNAL}
         if {step.agent for step in planning.plan.steps} <= useless:
@@ -86,8 +88,20 @@ def _is_for_memory(job: Job) -> bool:
         amends = last and last.tool_calls and re.search(r"\bbudget\b|\bwe are \d", job.request.query, re.I)
         return not (amends or (last and last.status == "needs_input"))
     if memory.purpose == "asking":
+        tools = terms(" ".join(call.name for call in last.tool_calls)) if last else set()
+        if tools & terms(job.request.query) and not re.search(
+            r"\b(?:you|ask|prefer)", job.request.query, re.I
+        ):
+            # "What's my hotel?" after a booking.
+            return False
         return bool(memory.facts or memory.turns) or not (job.ticked or _conversation_may_tell(job))
     return memory.purpose in _SET_REPLIES
+
+
+def _follows_up(job: Job) -> bool:
+    """As "What's my reference?" does, after an answer that gave one."""
+    answers = [turn.result.answer for turn in job.history if turn.result.steps]
+    return bool(terms(job.request.query) & terms(" ".join(answers)))
 
 
 def _conversation_may_tell(job: Job) -> bool:
