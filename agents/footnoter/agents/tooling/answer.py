@@ -100,7 +100,9 @@ def _worth_showing(task: ToolTask) -> list[ToolCall]:
             is_lookup = (
                 name in tools and tools[name].read_only and (name not in task.wording.asks or is_raw_text)
             )
-            superseded = is_lookup and any(not other.is_error for other in later)
+            # What a script printed can't be judged without the script.
+            is_script = isinstance(call.data, dict) and call.data.get("kind") == "code"
+            superseded = is_lookup and not is_script and any(not other.is_error for other in later)
         if not superseded:
             shown.append(call)
     return shown

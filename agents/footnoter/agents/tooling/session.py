@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from footnoter.agents.base import Context
 from footnoter.agents.tooling.notices import approval_text
+from footnoter.agents.tooling.scripts import with_script_just_written
 from footnoter.core import events as ev
 from footnoter.core.arguments import argument_faults, signature
 from footnoter.core.model import JsonObject
@@ -84,6 +85,7 @@ class ToolSession:
         if tool is None:
             fix = f"There is no tool {name!r}. Use one of: {', '.join(list(self.tools)[:30])}."
             return self._refuse(id, name, "", arguments, fix)
+        arguments = with_script_just_written(tool, arguments, self.calls, self._context.question)
         if why := self._objection(tool, arguments):
             return self._refuse(id, tool.name, tool.server, arguments, why)
         if tool.policy == "ask":

@@ -80,7 +80,7 @@ async def _summary(github: GitHub, place: Place) -> Shown:
 
 async def _files(github: GitHub, place: Place) -> Shown:
     # People ask for "the readme", and GitHub knows which file that is.
-    route = place.route("readme") if place.file.lower() == "readme" else place.file_route
+    route = place.route("readme") if place.file.lower() in ("readme", "readme.md") else place.file_route
     wanted = f"{code_span(place.file) if place.file else 'files'} in {place.repository}"
     wanted += f" at {code_span(place.branch)}" if place.branch else ""
     found = (await github.get(route, wanted, ref=place.branch or None)).shaped(api.Contents).root

@@ -77,7 +77,7 @@ async def review(github: GitHub, place: Place, model: RunModel) -> tuple[str, Re
         left_out=read.left_out,
         files_not_fetched=max(0, (pull.changed_files or 0) - len(changed)),
     )
-    text = _report(pull, result, cut_short)
+    text = _report(pull, result, cut_short, model.profile.small)
     result.sources = cited(pull.html_url, place.repository, text.partition("\n")[0])
     result.model_written = [_remark_line(remark) for remark in result.remarks]
     return text, result
@@ -127,13 +127,14 @@ def _repeats(remark: Remark, earlier: Remark, model: RunModel) -> bool:
     return remark.problem == earlier.problem and (same_line or model.profile.small)
 
 
-def _report(pull: Issue, result: Review, cut_short: bool) -> str:
+def _report(pull: Issue, result: Review, cut_short: bool, small: bool) -> str:
     name = f"{link(f'#{pull.number} {pull.title}', pull.html_url)} in {inline(result.repository)}"
     blocks = [
         f"Review of {name}. The model read {counted(len(result.files_read), 'file')}. Nothing was posted."
     ]
     if result.remarks:
-        blocks.append("The remarks are the model's opinion. Only their files and lines were checked.")
+        doubt = ", and a model this small is often wrong" * small
+        blocks.append(f"The remarks are the model's opinion{doubt}. Only their files and lines were checked.")
         blocks.append("\n".join(f"- {_remark_line(remark)}" for remark in result.remarks))
     elif result.files_read:
         blocks.append("No remark is left to show, which does not prove the change correct.")

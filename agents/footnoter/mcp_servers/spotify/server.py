@@ -19,7 +19,7 @@ from footnoter.mcp_servers.spotify.api import MOST_TRACKS, Spotify, Track
 _QUERY_SYNTAX = re.compile(r'[:"*()\x00-\x1f]|(?<!\w)[+-]+')
 # Words of the request, which would match titles such as "Happy Song".
 _FILLER = re.compile(
-    r"\b(?:i'?m|i am|i feel|feeling|some|something|songs?|tracks?|tunes|music|playlist|mood)\b"
+    r"\b(?:i'?m|i am|i feel|feeling|some|something|^an?|songs?|tracks?|tunes|music|playlist|mood)\b"
 )
 
 
