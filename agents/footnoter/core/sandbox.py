@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from footnoter.core.errors import FootnoterError
-
 
 @dataclass(frozen=True)
 class Execution:
@@ -19,10 +17,3 @@ class Sandbox(Protocol):
     async def run_python(self, code: str) -> Execution:
         """Each call gets a fresh sandbox. Without one, raises a FootnoterError that says what to install."""
         ...
-
-
-class NoSandbox:
-    """For a process that only lists tools."""
-
-    async def run_python(self, code: str) -> Execution:
-        raise FootnoterError("sandbox_unavailable", "This process has no sandbox, so it runs no code.")

@@ -83,22 +83,25 @@ class _FirstProcess:
 
     def __init__(self, report: int) -> None:
         self._report = report
-
-    def _pid(self) -> int:
-        return int(json.loads(os.pread(self._report, 4096, 0))["child-pid"])
+        self._process: psutil.Process | None = None
+        self._root: int | None = None
 
     def root(self) -> Path:
-        return Path(f"/proc/{self._pid()}/root")
+        """Opened before any code runs, so that the code can't put it out of reach."""
+        if self._root is None:
+            self._process = psutil.Process(json.loads(os.pread(self._report, 4096, 0))["child-pid"])
+            self._root = os.open(f"/proc/{self._process.pid}/root", os.O_RDONLY)
+        return Path(f"/proc/self/fd/{self._root}")
 
     def end(self, bubblewrap: subprocess.Popen[bytes]) -> None:
-        with suppress(ValueError, psutil.NoSuchProcess):
-            first = psutil.Process(self._pid())
-            # While bubblewrap lives, the id is certainly its child's. Afterwards --die-with-parent applies.
-            if bubblewrap.poll() is None:
-                first.kill()
-            deadline = time.monotonic() + _DYING_SECONDS
-            while first.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
-                time.sleep(0.002)
+        if self._root is not None:
+            os.close(self._root)
+        if self._process:
+            with suppress(psutil.NoSuchProcess):
+                self._process.kill()
+                deadline = time.monotonic() + _DYING_SECONDS
+                while self._process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                    time.sleep(0.002)
         bubblewrap.kill()
 
 

@@ -74,11 +74,13 @@ def execute(engine: Engine, limits: Limits, job: Job, stop: threading.Event) -> 
         pipes = _Pipes(started.process)
         with pipes.selector:
             _await_ready(pipes, stop)
+            # A sandbox that can't be watched fails here, before it is given any code.
+            started.exceeded()
             pipes.send(json.dumps({"code": job.code, "filename": job.filename}) + "\n" + job.input)
             limit = _watch(started, pipes, limits, stop)
     code = started.process.returncode
-    killed = {128 + signal.SIGXCPU: "cpu", 128 + signal.SIGKILL: started.killed_for}
-    limit = limit or (_LIMIT_BY_EXIT_CODE | killed).get(code)  # type: ignore[assignment]
+    killed: dict[int, Limit | None] = {128 + signal.SIGXCPU: "cpu", 128 + signal.SIGKILL: started.killed_for}
+    limit = limit or _LIMIT_BY_EXIT_CODE.get(code) or killed.get(code)
     output = pipes.output[: limits.output_bytes]
     errors = pipes.errors[: limits.output_bytes - len(output)]
     return Execution(_text(output), _text(errors), code, limits.describe(limit) if limit else None)

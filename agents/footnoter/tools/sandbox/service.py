@@ -9,6 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError
 
+import psutil
+
 from footnoter.core.errors import FootnoterError, TryLater
 from footnoter.core.sandbox import Execution
 from footnoter.core.schema import Schema
@@ -19,7 +21,7 @@ MOST_WAITING = 32
 _PROBE = Job("import importlib.util as u; print(all(map(u.find_spec, ['mcp', 'requests'])))")
 # So that installing one takes effect without a restart.
 _PROBE_AGAIN_SECONDS = 30
-_FAULTS = (Unusable, OSError, subprocess.SubprocessError, PackageNotFoundError)
+_FAULTS = (Unusable, OSError, subprocess.SubprocessError, psutil.Error, PackageNotFoundError)
 
 
 class SandboxStatus(Schema):

@@ -1,6 +1,7 @@
 """The sandbox's first program: gives up what it must, says that it is ready, and runs the code it is sent."""
 
 import errno
+import gc
 import json
 import linecache
 import os
@@ -41,7 +42,6 @@ def confine(terms: dict[str, Any]) -> None:
     resource.setrlimit(resource.RLIMIT_CPU, (terms["cpu"], terms["cpu"] + 1))
     # For a container that outlives Footnoter.
     signal.alarm(terms["alarm"])
-    os.nice(10)
     threading.stack_size(_THREAD_STACK_BYTES)
 
 
@@ -68,6 +68,8 @@ def main() -> None:
     confine(terms)
     sys.path += terms.get("path", [])
     site.setquit()
+    # Loading the MCP SDK makes many objects and little garbage.
+    gc.set_threshold(100_000)
     # Lets the program that follows use the two functions above.
     sys.modules["launch"] = sys.modules["__main__"]
     os.write(1, READY)

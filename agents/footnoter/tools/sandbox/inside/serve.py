@@ -49,7 +49,7 @@ def explain(error: BaseException) -> str:
     numbers = {link.errno for link in chain if isinstance(link, OSError)}
     if isinstance(error, ImportError):
         text += ". The sandbox offers the standard library, mcp and requests."
-    elif errno.ENETUNREACH in numbers or any(isinstance(link, socket.gaierror) for link in chain):
+    elif numbers & {errno.ENETUNREACH, errno.ECONNREFUSED, socket.EAI_AGAIN, socket.EAI_NONAME}:
         text += ". The sandbox has no network."
     elif errno.EROFS in numbers:
         text += ". Only /tmp can be written to."

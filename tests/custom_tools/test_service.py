@@ -1,0 +1,135 @@
+import json
+from contextlib import closing
+
+import pytest
+
+from footnoter.core.errors import FootnoterError
+from footnoter.core.sandbox import Execution
+from footnoter.custom_tools.service import MAX_SCRIPTS, MAX_TOOLS, CustomTools
+from footnoter.runs.tool_access import ToolAccess, agents_of
+from footnoter.store.database import Database
+from footnoter.tools.config import ServerConfig
+from footnoter.tools.hub import ToolHub
+from footnoter.tools.sandbox.limits import Limits
+from footnoter.tools.sandbox.service import SandboxStatus
+
+
+class Echo:
+    """A sandbox in which a script is the JSON of its own listing, and a call returns the script."""
+
+    limits = Limits()
+
+    async def status(self):
+        return SandboxStatus(available=True, detail="")
+
+    async def run(self, job):
+        request = json.loads(job.input)
+        called = json.dumps({"result": {"content": [{"type": "text", "text": request["script"]}]}})
+        return Execution(called if "tool" in request else request["script"], "", 0)
+
+
+def script(*names, **fields):
+    return json.dumps({"tools": [{"name": name, **fields} for name in names]})
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(Database(tmp_path / "db")) as database:
+        database.migrate()
+        yield database
+
+
+@pytest.fixture
+def custom(database):
+    return CustomTools(database, Echo(), {}, {"weather", "custom_shop"})
+
+
+async def test_each_owner_has_their_own_scripts(custom):
+    access = ToolAccess(ToolHub([]), custom=custom)
+    await custom.register("ann", "dice", script("roll"))
+    assert (await access.toolset("bob")).servers() == [] == (await custom.page("bob", 10, None)).tools
+    with pytest.raises(FootnoterError, match="no script"):
+        await custom.delete("bob", "dice")
+
+    await custom.register("bob", "dice", script("throw"))
+    toolset = await access.toolset("ann")
+    (tool,) = toolset.servers()[0].tools
+    assert (await toolset.call(tool, {})).text == script("roll")
+    await custom.delete("ann", "custom_dice")
+    assert "deleted" in (await toolset.call(tool, {})).text
+
+
+@pytest.mark.parametrize(
+    ("state", "pinned"), [("off", "custom_weather_agent"), ("unavailable", "weather_agent")]
+)
+async def test_a_script_with_a_bundled_servers_name_lives_beside_it(custom, state, pinned):
+    hub = ToolHub([ServerConfig("weather", command="unused", dormant=state)])
+    hub.start()
+    access = ToolAccess(hub, custom=custom)
+    await custom.register("ann", "weather", script("get_weather"))
+    await custom.register("ann", "Dice Roller", script("roll"))
+    agents = agents_of(await access.toolset("ann"))
+    assert access.pinned("weather", agents) == pinned
+    assert access.pinned("custom_weather", agents) == "custom_weather_agent"
+    for name in ("Dice Roller", "custom_dice_roller", "roll"):
+        assert [server.name for server in (await access.toolset("ann", [name])).servers()] == [
+            "custom_dice_roller"
+        ]
+    await hub.aclose()
+
+
+@pytest.mark.parametrize(
+    ("policies", "expected"),
+    [
+        ({"weather": "deny"}, "allow"),
+        ({"custom": "ask", "get_weather": "allow", "weather.get_weather": "allow"}, "ask"),
+        ({"get_weather": "deny"}, "deny"),
+        ({"custom": "deny", "custom_weather.get_weather": "allow"}, "allow"),
+    ],
+)
+async def test_a_script_cannot_borrow_a_policy(database, policies, expected):
+    custom = CustomTools(database, Echo(), policies, {"weather"})
+    assert (await custom.register("ann", "weather", script("get_weather"))).tools[0].policy == expected
+
+
+async def test_a_scripts_regular_expressions_are_never_run_outside_the_sandbox(custom):
+    text = {"type": "string", "pattern": "(a+)+$"}
+    schema = {
+        "properties": {"pattern": text, "all": {"anyOf": [{"items": text}]}},
+        "patternProperties": {"(a+)+$": {}},
+    }
+    (tool,) = (await custom.register("ann", "grep", script("find", inputSchema=schema))).tools
+    assert "a+" not in json.dumps(tool.parameters) and "pattern" in tool.parameters["properties"]
+
+
+async def test_what_is_refused_says_why_and_leaves_the_older_version(custom):
+    await custom.register("ann", "dice", script("roll"))
+    for name, code, said in [
+        ("", script("a"), "A name has"),
+        ("../x", script("a"), "A name has"),
+        ("x" * 33, script("a"), "A name has"),
+        ("shop", script("a"), "already called custom_shop"),
+        ("dice", "é" * 50_001, "100,000 bytes"),
+        ("dice", "\0", "not plain text"),
+        ("dice", "\ud800", "not plain text"),
+        ("dice", script(), "no tools"),
+        ("dice", script("a", "a"), "name of its own"),
+        ("dice", script(*map(str, range(MAX_TOOLS + 1))), f"limit is {MAX_TOOLS}"),
+    ]:
+        with pytest.raises(FootnoterError, match=said):
+            await custom.register("ann", name, code)
+    assert [tool.code for tool in (await custom.page("ann", 10, None)).tools] == [script("roll")]
+
+
+async def test_scripts_are_limited_replaced_and_paged(custom):
+    for number in range(MAX_SCRIPTS):
+        await custom.register("ann", f"{number:02}", script("old"))
+    with pytest.raises(FootnoterError, match="Delete one first"):
+        await custom.register("ann", "extra", script("a"))
+    await custom.register("ann", "00", script("new"))
+    first = await custom.page("ann", MAX_SCRIPTS - 1, None)
+    last = await custom.page("ann", MAX_SCRIPTS - 1, first.next_cursor)
+    assert first.tools[0].tools[0].name == "new"
+    assert ([tool.name for tool in last.tools], last.next_cursor) == (["19"], None)
+    with pytest.raises(FootnoterError, match="next_cursor"):
+        await custom.page("ann", 1, "\0")
