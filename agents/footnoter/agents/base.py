@@ -13,6 +13,7 @@ from footnoter.core.events import Emit, Event
 from footnoter.core.memory import NOTHING, Recollection
 from footnoter.core.model import Message, Prompt
 from footnoter.core.results import Coverage, Evidence, Request, StepResult, Turn
+from footnoter.core.tools import Toolset
 
 __all__ = ["Agent", "Answer", "Context", "Evidence", "FootnoterError", "Message", "Prompt"]
 
@@ -69,6 +70,7 @@ class Answer:
     warnings: Sequence[str] = ()
     # True when code wrote the text from its evidence, so that what cites nothing claims nothing.
     by_code: bool = False
+    from_web: bool = False
 
 
 class Agent(ABC):
@@ -82,10 +84,16 @@ class Agent(ABC):
     sees_findings: bool = False
     # Whether it does things, rather than answering questions. A question then needs plainer wording to reach it.
     acts: bool = False
+    # If so, it can answer a general question without a model, by quoting.
+    searches_the_web: bool = False
 
     @property
     def id(self) -> str:
         return str(uuid.uuid5(_ID_NAMESPACE, self.name))
+
+    def with_tools(self, toolset: Toolset) -> "Agent":
+        """The agent for one request, given the tools that the request may use. Optional."""
+        return self
 
     def example_groups(self) -> list[Sequence[str]]:
         """The phrases that routing learns from, grouped by what they ask for."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from footnoter.core.model import Message
 from footnoter.core.sentences import statement_spans
 
-_TASK = re.compile(r"What does .{2,40} require of .{3,80}\?")
+_TASK = re.compile(r"What does .{2,40} require of (.{3,80})\?")
 MOST_TOKENS_IF_SMALL = 120
 MOST_TOKENS = 600
 
@@ -41,6 +41,10 @@ def task_for(authority: str, product: str) -> str:
 
 def asks_for_requirements(task: str) -> bool:
     return bool(_TASK.fullmatch(task))
+
+
+def product_in(task: str) -> str | None:
+    return match[1] if (match := _TASK.fullmatch(task)) else None
 
 
 def read_requirements(text: str) -> list[Requirement]:

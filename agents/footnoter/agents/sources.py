@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 from footnoter.core.results import Evidence
 
 _OWN_TAGS = re.compile(r"<(?=/?\s*sources?\b)", re.IGNORECASE)
 _MARKUP = re.compile(r"[\\`*_\[\]<>#]")
+_CODE = re.compile(r"(?ms)(^```\w*\n.*?^```$|(?<![\\`])`[^`\n]+`(?!`))")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
+# Where a backslash keeps any other link, a link's definition or a tag from forming.
+_STILL_ACTIVE = re.compile(r"(?<=\])(?=[(:])|(?<!\\)\\*(?=<[a-zA-Z])")
 
 
 def render_sources(evidence: Sequence[Evidence], numbered: bool) -> str:
@@ -14,7 +19,7 @@ def render_sources(evidence: Sequence[Evidence], numbered: bool) -> str:
     blocks = []
     previous = previous_context = None
     for item in evidence:
-        origin = item.document or item.tool or item.url
+        origin = item.document or (item.url and urlsplit(item.url).hostname) or item.tool
         if numbered:
             place = item.location or (item.page and f"page {item.page}")
             label = f"[{item.n}] {origin}" + (f", {place}" if place else "")
@@ -31,3 +36,12 @@ def render_sources(evidence: Sequence[Evidence], numbered: bool) -> str:
 def as_markdown(text: str) -> str:
     """On one line, and with nothing that Markdown would act on."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def without_links(text: str) -> str:
+    """A web page may talk a model into writing a link or an image. Only the footnotes may lead anywhere."""
+    pieces = _CODE.split(text)
+    for position in range(0, len(pieces), 2):
+        plain = _LINK.sub(lambda link: f"[{link[1]}]" if link[1].isdigit() else link[1], pieces[position])
+        pieces[position] = _STILL_ACTIVE.sub(r"\\", plain)
+    return "".join(pieces)

@@ -84,6 +84,7 @@ class StepResult(Schema):
     seconds: float
     error: Problem | None = None
     by_code: bool = Field(default=False, description="Whether code, not the model, wrote the answer.")
+    from_web: bool = Field(default=False, description="Whether `external_agent` answered from a web search.")
 
 
 class Evidence(Schema):

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import ssl
 import time
 from collections.abc import Mapping
@@ -15,15 +14,13 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from footnoter.core.errors import FootnoterError
-from footnoter.mcp_servers.bundled import literal
+from footnoter.mcp_servers.quoting import inline
 
 TIMEOUT_SECONDS = 20
 MAX_REPLY_MEGABYTES = 10
 # A service that asks for a longer pause is reported, since a person is waiting.
 _LONGEST_PAUSE_SECONDS = 3
 _MOST_REASON_CHARACTERS = 200
-# Unprintable, but part of the spelling in Persian and Indic scripts.
-_JOINERS = "\u200c\u200d"
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -113,16 +110,8 @@ class WebService:
         for value in self.headers.values():
             reason = reason.replace(value.rpartition(" ")[2] or "***", "***")
         advice = self.if_refused if status in (401, 403) else "Try again later." if status >= 500 else ""
-        said = f": {shown(reason, _MOST_REASON_CHARACTERS).rstrip('.')}" if reason else ""
+        said = f": {inline(reason, _MOST_REASON_CHARACTERS).rstrip('.')}" if reason else ""
         return f"{self.name} answered {status}{said}. {advice}".strip()
-
-
-def shown(text: str, most: int = 200) -> str:
-    """A service's text on one line, cut to length, with nothing that Markdown would act on."""
-    line = " ".join("".join(c if c.isprintable() or c in _JOINERS else " " for c in text[: 4 * most]).split())
-    if len(line) > most:
-        line = (line[:most].rpartition(" ")[0] or line[:most]) + "…"
-    return re.sub(r"^[#+=-]", r"\\\g<0>", literal(line))
 
 
 @cache

@@ -64,7 +64,8 @@ class Admission:
     async def admit(self, owner: str, request: Request, resuming: str | None = None) -> Admitted:
         """`resuming` is the id of the run, if it has started before."""
         choice = await self.models.choose(request.provider or None, request.model or None)
-        tool_agents = agents_of(await self.tools.toolset(owner, request.tools), self.intents)
+        toolset = await self.tools.toolset(owner, request.tools)
+        tool_agents = agents_of(toolset, self.intents)
         library = self.library.view(owner)
         documents = await library.documents()
         names = dict.fromkeys(request.selected_documents or ())
@@ -76,7 +77,7 @@ class Admission:
             request=request,
             choice=choice,
             agents={
-                **self.agents,
+                **{name: agent.with_tools(toolset) for name, agent in self.agents.items()},
                 **{name: agent for name, agent in tool_agents.items() if name not in self.agents},
             },
             pinned=self.tools.pinned(request.domain, tool_agents),

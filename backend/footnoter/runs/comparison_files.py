@@ -37,14 +37,16 @@ def as_csv(result: Result) -> str:
 def as_markdown(result: Result) -> str:
     comparison = _comparison_of(result)
     cited = {n for row in comparison.rows for n in (*row.stated_citations, *row.required_citations)}
-    sources = [
-        f"- [{c.n}] {escaped(c.document or '')}, {escaped(c.location or f'page {c.page}')}: “{escaped(c.quote)}”"
-        for c in result.citations
-        if c.n in cited
-    ]
+    sources = [f"- [{c.n}] {_place(c)}: “{escaped(c.quote)}”" for c in result.citations if c.n in cited]
     title = f"# {escaped(comparison.subject)} against {escaped(comparison.rules or 'general knowledge')}"
     parts = [title, TableText(comparison, result.warnings).text]
     return "\n\n".join([*parts, "## Sources", "\n".join(sources)] if sources else parts) + "\n"
+
+
+def _place(citation: Citation) -> str:
+    if citation.url:
+        return f"<{citation.url}>"
+    return f"{escaped(citation.document or '')}, {escaped(citation.location or f'page {citation.page}')}"
 
 
 def _comparison_of(result: Result) -> Comparison:
@@ -60,8 +62,10 @@ def _comparison_of(result: Result) -> Comparison:
 
 def _source_cells(citations: Sequence[Citation]) -> list[str]:
     return [
-        " and ".join(dict.fromkeys(citation.document or "" for citation in citations)),
-        " and ".join(dict.fromkeys(citation.location or str(citation.page) for citation in citations)),
+        " and ".join(dict.fromkeys(citation.document or citation.url or "" for citation in citations)),
+        " and ".join(
+            dict.fromkeys(citation.location or str(citation.page) for citation in citations if citation.page)
+        ),
         " … ".join(citation.quote for citation in citations),
     ]
 

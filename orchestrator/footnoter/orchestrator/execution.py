@@ -90,6 +90,7 @@ async def run_step(
         seconds=round(time.perf_counter() - started, 3),
         error=error,
         by_code=answer.by_code,
+        from_web=answer.from_web,
     )
     job.emit(StepFinished(step=result, coverage=list(answer.coverage), warnings=list(answer.warnings)))
     return result

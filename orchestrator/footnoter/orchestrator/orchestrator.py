@@ -113,6 +113,8 @@ class _Pass:
 
     async def _answer(self) -> Outcome:
         results = list(self._finished)
+        # What it adds to a web search's results is its own knowledge, as it would be without them.
+        self._restart(general_knowledge=[step.agent for step in self._plan.steps] == [EXTERNAL])
         write = self._write if len(self._plan.steps) == 1 else lambda _: None
         for step in self._plan.steps[len(results) :]:
             resumed, self._unfinished = self._unfinished, ()

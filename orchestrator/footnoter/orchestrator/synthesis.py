@@ -21,6 +21,8 @@ _SMALL_MODEL_INSTRUCTIONS = (
 
 
 def heading(step: StepResult) -> str:
+    if step.from_web:
+        return "From the web"
     known = {INTERNAL: "From your documents", EXTERNAL: "From general knowledge"}
     return known.get(step.agent) or f"From the {step.agent.removesuffix('_agent').replace('_', ' ')} agent"
 

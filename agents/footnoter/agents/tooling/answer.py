@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from footnoter.agents.base import Answer, Context
 from footnoter.agents.budget import finished_text, reading_budget, writing_budget
-from footnoter.agents.sources import render_sources
+from footnoter.agents.sources import render_sources, without_links
 from footnoter.agents.tooling.evidence import evidence_of
 from footnoter.agents.tooling.session import DECLINED
 from footnoter.agents.tooling.task import Ending, ToolTask
@@ -52,8 +52,10 @@ async def write_answer(task: ToolTask, ending: Ending, context: Context) -> Answ
         if call.is_error and not (call.outcome_unknown or call.result == DECLINED)
     ]
     refine = bool(context.request.refine)
+    # Retold, a translation or a review could no longer be told from what a tool found.
+    stands = any(attribution_of(call.data).model_written for call in shown)
     if not refine and (
-        task.session.halted or ending.out_of_steps or (task.small and not _needs_reading(task))
+        stands or task.session.halted or ending.out_of_steps or (task.small and not _needs_reading(task))
     ):
         return Answer(_verbatim(shown, context), warnings=warnings, by_code=True)
 
@@ -68,6 +70,8 @@ async def write_answer(task: ToolTask, ending: Ending, context: Context) -> Answ
     )
     if refine:
         text = await _ask(task, _REFINE, f"{sources}\n\nAnswer: {text}", context, "refine") or text
+    if any(item.url for item in evidence):
+        text = without_links(text)
     if _is_simulated(calls) and "simulat" not in text.lower():
         warnings.append(_simulation_warning(calls))
     return Answer(text, warnings=warnings) if text else Answer(_verbatim(shown, context), by_code=True)
@@ -96,7 +100,7 @@ def _worth_showing(task: ToolTask) -> list[ToolCall]:
         if call.is_error:
             superseded = any(other.name == call.name for other in later) or (not call.wiring and bool(later))
         else:
-            is_raw_text = "\n" in call.result.strip() and not task.has_skill_for(name)
+            is_raw_text = "\n" in call.result.strip() and not _is_presented(task, call)
             is_lookup = (
                 name in tools and tools[name].read_only and (name not in task.wording.asks or is_raw_text)
             )
@@ -111,20 +115,26 @@ def _worth_showing(task: ToolTask) -> list[ToolCall]:
 def _needs_reading(task: ToolTask) -> bool:
     """A file's text is not an answer. A booking's confirmation is, and a small model would only garble it."""
     last = task.session.calls[-1]
-    name = task.session.name_of(last)
-    tool = task.session.tools.get(name)
-    attribution = attribution_of(last.data)
-    covered = task.has_skill_for(name) or attribution.sources or attribution.model_written
+    tool = task.session.tools.get(task.session.name_of(last))
+    covered = _is_presented(task, last)
     return bool(
         tool and tool.read_only and not covered and not last.is_error and len(last.result) > _SHORT_RESULT
     )
 
 
 def _simulation_warning(calls: Sequence[ToolCall]) -> str:
-    if any(isinstance(call.data, dict) and call.data.get("simulated") is False for call in calls):
+    results = [call.data for call in calls if isinstance(call.data, dict)]
+    if any(data.get("simulated") is False or attribution_of(data).sources for data in results):
         simulated = dict.fromkeys(call.name for call in calls if _is_simulated([call]))
         return f"The results of {', '.join(simulated)} are simulated. The others are real."
     return "These results are simulated. Nothing real was booked or sent."
+
+
+def _is_presented(task: ToolTask, call: ToolCall) -> bool:
+    """Whether the tool wrote its result for a person to read."""
+    attribution = attribution_of(call.data)
+    is_attributed = attribution.sources or attribution.model_written
+    return bool(is_attributed or task.has_skill_for(task.session.name_of(call)))
 
 
 def _is_simulated(calls: Sequence[ToolCall]) -> bool:

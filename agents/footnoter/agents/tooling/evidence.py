@@ -6,22 +6,27 @@ from footnoter.core.attribution import attribution_of
 from footnoter.core.results import Evidence, ToolCall
 
 _BULLET = re.compile(r"^\s*(?:[-*]|\d+\.)\s+")
-_ESCAPED = re.compile(r"\\([^\w\s]|_)")
+# As the claim check reads an answer, so that a copied sentence matches its evidence.
+_MARKUP = re.compile(r"\\(.)|\*\*|`")
+
+
+def pages_of(call: ToolCall) -> list[Evidence]:
+    """One piece for each web page that the result takes text from."""
+    return [
+        Evidence(text=text, context=_plain(source.title), tool=call.name, url=source.url)
+        for source in attribution_of(None if call.is_error else call.data).sources
+        if (text := _plain(source.text))
+    ]
 
 
 def evidence_of(call: ToolCall) -> list[Evidence]:
-    """One piece for each page that it cites, one for each passage that a model wrote, and one for the rest."""
+    """Its web pages, each passage that a model wrote, and the rest."""
     attribution = attribution_of(None if call.is_error else call.data)
     if not (attribution.sources or attribution.model_written):
         # The arguments stay out: the model wrote them, so they prove nothing.
         return [Evidence(text=call.result, tool=call.name)]
-    pieces = [
-        *(
-            Evidence(text=_plain(source.text), context=_plain(source.title), tool=call.name, url=source.url)
-            for source in attribution.sources
-        ),
-        *(Evidence(text=_plain(text), tool=call.name, by_model=True) for text in attribution.model_written),
-    ]
+    pieces = pages_of(call)
+    pieces += [Evidence(text=_plain(t), tool=call.name, by_model=True) for t in attribution.model_written]
     rest = _plain(call.result)
     for piece in sorted(pieces, key=lambda piece: -len(piece.text)):
         rest = rest.replace(piece.text, "", 1)
@@ -37,4 +42,4 @@ def evidence_of(call: ToolCall) -> list[Evidence]:
 
 
 def _plain(markdown: str) -> str:
-    return _ESCAPED.sub(r"\1", markdown).strip()
+    return _MARKUP.sub(lambda match: match[1] or "", markdown).strip()

@@ -24,6 +24,8 @@ def days_meant(wording: str, covered: Sequence[date]) -> list[date]:
 
 def _asked(said: str, covered: Sequence[date]) -> Sequence[date]:
     today, words = covered[0], set(said.split())
+    if words & {"last", "past", "ago", "yesterday"}:
+        return []
     if ahead := re.fullmatch(r"in (\d\d?) days?", said):
         return [today + timedelta(int(ahead[1]))]
     if span := re.search(r"\b(\d\d?)[ -]days?\b", said):

@@ -10,10 +10,11 @@ from pydantic import Field
 from footnoter.core.attribution import Attributed, WebSource
 from footnoter.mcp_servers.bundled import BundledServer, reply
 from footnoter.mcp_servers.callers import Callers
+from footnoter.mcp_servers.quoting import inline
 from footnoter.mcp_servers.simulation import Name
 from footnoter.mcp_servers.weather.days import days_meant
 from footnoter.mcp_servers.weather.open_meteo import Days, Now, OpenMeteo
-from footnoter.mcp_servers.web import ServiceError, shown
+from footnoter.mcp_servers.web import ServiceError
 
 T = TypeVar("T")
 
@@ -74,7 +75,7 @@ def build(meteo: OpenMeteo, callers: Callers) -> BundledServer:
         forecast = await meteo.forecast(place)
         if not (covered := forecast.daily.time):
             raise ServiceError("Open-Meteo has no forecast for that place.")
-        days, name = days_meant(day, covered), shown(place.full_name)
+        days, name = days_meant(day, covered), inline(place.full_name)
         lines = [_now(name, forecast.current)] if covered[0] in days else []
         lines += [_day(name, forecast.daily, each) for each in days]
         return _report("weather", name, lines)
@@ -87,7 +88,7 @@ def build(meteo: OpenMeteo, callers: Callers) -> BundledServer:
     async def get_air_quality(location: Location) -> Annotated[CallToolResult, Report]:
         """Get the air quality now."""
         place = await meteo.locate(location)
-        air, name = await meteo.air(place), shown(place.full_name)
+        air, name = await meteo.air(place), inline(place.full_name)
         line = _sentence(
             f"Air quality now in {name}",
             air.us_aqi is not None and f"US AQI {air.us_aqi:g} ({_band(_US_AQI, air.us_aqi)})",

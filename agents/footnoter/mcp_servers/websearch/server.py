@@ -11,10 +11,11 @@ from footnoter.core.attribution import Attributed, WebSource, web_address
 from footnoter.core.errors import FootnoterError
 from footnoter.mcp_servers.bundled import BundledServer, reply
 from footnoter.mcp_servers.callers import Callers
-from footnoter.mcp_servers.web import shown
+from footnoter.mcp_servers.quoting import inline
 from footnoter.mcp_servers.websearch.engines import Engine, Hit
 
 MAX_QUERY_CHARACTERS = 400
+_TITLE_CHARACTERS = 150
 _SNIPPET_CHARACTERS = 500
 
 
@@ -40,9 +41,9 @@ def build(engine: Engine, callers: Callers) -> BundledServer:
             raise FootnoterError("empty_query", "Say what to search for.")
         sources = _sources(await engine.search(query, max_results))[:max_results]
         if not sources:
-            return reply(f"{engine.name} found nothing for “{shown(query)}”.", Findings())
+            return reply(f"{engine.name} found nothing for “{inline(query)}”.", Findings())
         found = "\n".join(f"- {source.title} <{source.url}>\n  {source.text}".rstrip() for source in sources)
-        return reply(f"Web results for “{shown(query)}”:\n\n{found}", Findings(sources=sources))
+        return reply(f"Web results for “{inline(query)}”:\n\n{found}", Findings(sources=sources))
 
     return server
 
@@ -51,6 +52,8 @@ def _sources(hits: Sequence[Hit]) -> list[WebSource]:
     sources: dict[str, WebSource] = {}
     for hit in hits:
         if (url := web_address(hit.url or "")) and url not in sources:
-            title = shown(hit.title or "") or shown(urlsplit(url).netloc)
-            sources[url] = WebSource(url=url, title=title, text=shown(hit.content or "", _SNIPPET_CHARACTERS))
+            title = inline(hit.title or "", _TITLE_CHARACTERS) or inline(urlsplit(url).netloc)
+            sources[url] = WebSource(
+                url=url, title=title, text=inline(hit.content or "", _SNIPPET_CHARACTERS)
+            )
     return list(sources.values())

@@ -26,8 +26,9 @@ _WRITTEN_BY_MODEL = "*† Written by the model, not verified.*"
 _ALL_GENERAL = "*General knowledge from the model, not verified.*"
 
 
-# A finding must rest on evidence, and mixed text may. General knowledge comes from an agent that saw none, so
-# any likeness to the documents is chance. A quotation is evidence that code copied, with code's own remarks.
+# A finding must rest on evidence, and mixed text may. General knowledge comes from an agent that saw at most
+# web pages, so any likeness to the documents is chance.
+# A quotation is evidence that code copied, with code's own remarks.
 Kind = Literal["finding", "mixed", "general knowledge", "quotation"]
 
 
@@ -135,8 +136,9 @@ class CheckedText:
             self.text += body[position:]
 
     def _add_sentence(self, sentence: str) -> None:
-        sources = () if self._kind == "general knowledge" else self._sources
-        parts = label_sentence(sentence, sources, self._kind == "mixed" or not sources)
+        is_general = self._kind == "general knowledge"
+        sources = [source for source in self._sources if source.evidence.url or not is_general]
+        parts = label_sentence(sentence, sources, is_general or self._kind == "mixed" or not sources)
         if self._kind == "quotation" and not all(part.quotes or part.by_tool for part in parts):
             parts = [Labelled(without_marks(sentence), None)]
         for index, part in enumerate(parts):

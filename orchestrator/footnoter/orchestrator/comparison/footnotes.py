@@ -40,7 +40,7 @@ class Footnotes:
 
     def citations(self) -> list[Citation]:
         return [
-            Citation(n=n, quote=item.text, **item.model_dump(exclude={"n", "text", "context"}))
+            Citation(n=n, quote=item.text, **item.model_dump(exclude={"n", "text", "context", "by_model"}))
             for n, item in enumerate(self.evidence(), 1)
         ]
 

@@ -9,6 +9,7 @@ from footnoter.core.errors import FootnoterError
 from footnoter.core.events import StepFinished, StepStarted
 from footnoter.core.results import Citation, Comparison, Plan, StepResult
 from footnoter.orchestrator.claims.ledger import Ledger
+from footnoter.orchestrator.claims.support import Source, find_support
 from footnoter.orchestrator.comparison.check import Check
 from footnoter.orchestrator.comparison.table import tally
 from footnoter.orchestrator.execution import run_step
@@ -53,8 +54,19 @@ async def compare(job: Job, plan: Plan, ledger: Ledger, finished: Sequence[StepR
     for step in asking[len(results) - 1 :]:
         results.append(await run_step(job, plan, step, results, ledger, lambda _: None))
     comparison = comparison or await check.against_recall("\n".join(result.answer for result in results[1:]))
+    citations = check.footnotes.citations()
+    _cite_the_web(comparison, [source for source in ledger.sources if source.evidence.url], citations)
     ledger.add(check.footnotes.evidence())
-    return Compared(comparison, check.footnotes.citations(), check.notes)
+    return Compared(comparison, citations, check.notes)
+
+
+def _cite_the_web(comparison: Comparison, pages: Sequence[Source], citations: list[Citation]) -> None:
+    """A search result is no rule book, so a row that one bears out is still to verify."""
+    for row in comparison.rows if pages else ():
+        for quote in find_support(f"{row.requirement}: {row.required}", pages):
+            page, n = quote.source.evidence, len(citations) + 1
+            citations.append(Citation(n=n, quote=quote.text, start=quote.start, tool=page.tool, url=page.url))
+            row.required_citations = [*row.required_citations, n]
 
 
 def _documents(job: Job, plan: Plan, role: str) -> list[Document]:

@@ -44,16 +44,16 @@ class TableText:
         self.text += f"\n\n| Requirement | {escaped(comparison.subject)} | Required | Verdict | Why |\n"
         self.text += "| --- | --- | --- | --- | --- |"
         for row in comparison.rows:
-            self._add_row(row)
+            self._add_row(row, "document" if comparison.rules else "tool")
         self.text += "".join(f"\n\n{escaped(note)}" for note in notes)
         if any(claim.source == "model" for claim in self.claims):
             self.text += f"\n\n*{LEGEND}*"
 
-    def _add_row(self, row: ComparisonRow) -> None:
+    def _add_row(self, row: ComparisonRow, rules_from: ClaimSource) -> None:
         self.text += f"\n| {escaped(row.requirement)} | "
         self._add_value(row.stated or "—", row.stated_citations, "document" if row.stated else None)
         self.text += " | "
-        source: ClaimSource = "document" if row.required_citations else "model"
+        source: ClaimSource = rules_from if row.required_citations else "model"
         self._add_value(row.required, row.required_citations, None if row.required == UNKNOWN else source)
         verdict = VERDICT_NAMES[row.verdict]
         self.text += (
@@ -99,7 +99,8 @@ def _lead_with_rules(comparison: Comparison, has_notes: bool) -> str:
 def _lead_without_rules(comparison: Comparison) -> str:
     text = "**No rules document was found, so every row is still to verify.**"
     if differing := [row for row in comparison.rows if row.reason.startswith(SEEMS_TO_DIFFER)]:
-        text += f" Going by the model's general knowledge, look first at: {_names(differing)}."
+        web = "a web search and " * any(row.required_citations for row in comparison.rows)
+        text += f" Going by {web}the model's general knowledge, look first at: {_names(differing)}."
     return f"{text} Upload the rules and ask again, to have both sides quoted and checked."
 
 

@@ -124,10 +124,10 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
             suggestion.documents.chosen = suggestion.documents.chosen or own.chosen or described
             suggestion.give(INTERNAL, _DETAILS_TASK.format(part.text))
         suggestion.give(part.specialist, part.text)
-    elif has_documents or is_aside or (suggestion.documents.wanted and refers_back) or job.model is None:
+    elif has_documents or is_aside or (suggestion.documents.wanted and refers_back) or not _knows_more(job):
         suggestion.documents.chosen = suggestion.documents.chosen or own.chosen
         suggestion.give(INTERNAL, part.text)
-        if (own.reaches_beyond or suggestion.documents.reaches_beyond) and job.model:
+        if (own.reaches_beyond or suggestion.documents.reaches_beyond) and _knows_more(job):
             suggestion.give(EXTERNAL, part.text)
         return
     elif acting and part.leaning > 0:
@@ -141,6 +141,11 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
         suggestion.give(EXTERNAL, part.text)
     if part.rival:
         suggestion.rivals.append(part.rival)
+
+
+def _knows_more(job: Job) -> bool:
+    """Whether there is anything to answer from but the documents."""
+    return job.model is not None or (EXTERNAL in job.agents and job.agents[EXTERNAL].searches_the_web)
 
 
 def _draws_on_documents(part: Part, own: DocumentHints) -> bool:
