@@ -72,12 +72,13 @@ def test_doctor_fails_on_a_broken_set_up_and_names_the_fix(monkeypatch, data_dir
     monkeypatch.setenv("FOOTNOTER_PROVIDER", "openai")
     monkeypatch.setenv("FOOTNOTER_OCR", "false")
     monkeypatch.setenv("COLUMNS", "400")
+    monkeypatch.setenv("PATH", str(data_dir))
     data_dir.mkdir()
     (data_dir / "footnoter.db").write_bytes(b"not a database" * 100)
     done = footnoter("doctor")
     problems = "\n".join(line for line in done.stdout.splitlines() if line.strip().startswith("problem"))
     assert done.returncode == 1 and "OPENAI_API_KEY" in problems and "footnoter.db" in problems
-    assert "FOOTNOTER_OCR=true" in done.stdout
+    assert "FOOTNOTER_OCR=true" in done.stdout and "apt install bubblewrap" in problems
 
 
 def test_doctor_names_a_dead_tool_server_and_its_fix(monkeypatch, dead_url):

@@ -5,7 +5,6 @@ import pytest
 
 from footnoter.core.grants import AllGranted
 from footnoter.core.mail import Post
-from footnoter.core.sandbox import NoSandbox
 from footnoter.mcp_servers.callers import Callers
 from footnoter.mcp_servers.gmail.sending import SmtpMailer
 from footnoter.mcp_servers.party.server import build
@@ -77,9 +76,9 @@ async def test_without_a_grant_they_are_simulated(caller, party, outbox):
     ],
 )
 def test_they_are_real_only_where_send_email_could_send_them(outbox, monkeypatch, name, value):
-    assert party_post(Provisions(load_settings(), NoSandbox(), AllGranted()))
+    assert party_post(Provisions(load_settings(), None, AllGranted()))
     monkeypatch.setenv(f"FOOTNOTER_{name}", value)
-    assert party_post(Provisions(load_settings(), NoSandbox(), AllGranted())) is None
+    assert party_post(Provisions(load_settings(), None, AllGranted())) is None
 
 
 @pytest.mark.parametrize(

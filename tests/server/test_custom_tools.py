@@ -1,6 +1,6 @@
 import json
 
-from tests.support.app import ok, problem
+from tests.support.app import footnoter, ok, problem
 from tests.support.model import plan_reply
 from tests.support.sandbox import DICE, need_sandbox
 from tests.support.tooling import native_call
@@ -26,6 +26,9 @@ def test_a_script_is_usable_at_once_and_until_it_is_deleted(open_app, llm):
     llm.will_say(plan_reply("custom_dice_agent"), native_call("roll_dice", sides=20), "Rolled.")
     (call,) = api.ask("roll a 20 sided die")["tool_calls"]
     assert (call["wiring"], call["is_error"]) == ("sandbox", False) and "20-sided" in call["result"]
+
+    llm.will_say(native_call("roll_dice", sides=8), "Rolled.")
+    assert "8-sided" in footnoter("run", "roll an 8 sided die", "--json").stdout
 
     broken = register(api, "dice", "import random\ndef roll(:\n")
     assert problem(broken) == (422, "invalid_script")

@@ -40,6 +40,11 @@ for _ in range({count}):
         time.sleep(20)
         os._exit(0)
 """
+THREADS = """
+import threading, time
+for _ in range(70):
+    threading.Thread(target=time.sleep, args=[5]).start()
+"""
 
 
 async def value_of(expression, sandbox=None):
@@ -71,6 +76,12 @@ async def test_none_of_the_apps_files_packages_or_environment_is_visible(tmp_pat
     assert await value_of(first)
     assert await value_of("[n for n in range(128) if attempt(lambda: os.fstat(n)) == 'done']") == [0, 1, 2]
     assert await value_of("sorted(filter(str.isdigit, os.listdir('/proc')))") == ["1", "2"]
+
+
+async def test_packages_come_with_their_bytecode():
+    code = "import sys; sys.addaudithook(lambda event, a: event == 'compile' and print(a[1]))\n"
+    done = await need_sandbox().run_python(code + "import idna, typing_extensions")
+    assert done.exit_code == 0 and "/packages" not in done.output
 
 
 async def test_private_files_are_hidden_even_inside_a_folder_that_it_needs(tmp_path, monkeypatch):
@@ -120,7 +131,7 @@ async def test_memory_that_could_not_be_counted_is_refused():
         ({}, "bytearray(300 * 2**20)", "memory limit of 256 MB"),
         ({}, CHILDREN.format(count=3, work="held = b'x' * 100 * 2**20") + "os.wait()", "memory limit of 256 MB"),
         ({}, CHILDREN.format(count=70, work="pass"), "64 processes"),
-        ({}, "import threading as t, time\nfor _ in range(70): t.Thread(target=time.sleep, args=[5]).start()", "64 processes"),
+        ({}, THREADS, "64 processes"),
         ({}, "open('/tmp/x', 'wb').write(bytes(20 * 2**20))", "16 MB"),
         ({}, "print('x' * 2_000_000)", "output limit of 1,000,000 bytes"),
         ({"seconds": 0.3}, "import os, time; os.close(1); os.close(2); time.sleep(20)", "time limit of 0.3 s"),

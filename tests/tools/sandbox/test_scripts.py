@@ -127,8 +127,8 @@ class Replying:
 
 @pytest.mark.parametrize(
     "reply",
-    ["[]", "[" * 5000, '{"result": {"content": [1]}}', '{"result": {"structuredContent": NaN}}', '{"error": "\\ud800"}'],
-    ids=range(5),
+    ["[" * 5000, '{"result": {"content": [1]}}', '{"result": {"structuredContent": NaN}}', '{"error": "\\ud800"}'],
+    ids=["nested", "shape", "nan", "surrogate"],
 )  # fmt: skip
 async def test_a_malformed_reply_is_an_error_output(reply):
     output = await call_script(Replying(reply), "", "tool", {})

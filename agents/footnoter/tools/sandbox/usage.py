@@ -13,7 +13,8 @@ _KERNEL_BYTES_PER_FILE = 1024
 
 def exceeded(root: Path, limits: Limits) -> Limit | None:
     """`root` is the sandbox's file system, as seen from outside. Its /proc lists its own processes only."""
-    ticks, resident = 0, {}
+    ticks = 0
+    resident: dict[Path, int] = {}
     for process in root.glob("proc/[0-9]*"):
         with suppress(OSError):
             # Its own time, and that of the children it has waited for.
@@ -23,7 +24,7 @@ def exceeded(root: Path, limits: Limits) -> Limit | None:
         return "cpu"
     room = limits.memory_mb * MEGABYTE - _scratch_bytes(root)
     # Resident sizes count shared pages many times, but they are far cheaper to read.
-    if sum(resident.values()) > room and sum(map(_share, resident, resident.values())) > room:
+    if sum(resident.values()) > room and sum(_share(*each) for each in resident.items()) > room:
         return "memory"
     return None
 
