@@ -39,7 +39,10 @@ _TAIL = re.compile(
     r"(?:,? (?:by the way|btw|fyi|please|just so you know|for future reference))?[\s.!?,]*$", re.I
 )
 _OFTEN = r"(?:usually|always|normally|mostly|generally|typically|often|never|rarely)"
-_ADVERBS = rf"(?:(?:{_OFTEN}|now|only|also|still|just|currently|actually|recently|really|not|no longer|don'?t|do not) )*"
+_ADVERBS = (
+    rf"(?:(?:{_OFTEN}|now|only|also|still|just|currently|actually|recently|really|not|no longer"
+    r"|don'?t|do not) )*"
+)
 _CONDITIONS = (
     rf"{DIETS}|allergic|\w+[- ](?:intolerant|free|handed)|intolerant|co?eliac|diabetic|asthmatic|dyslexic|autistic"
     r"|colou?r[- ]?blind|deaf|blind|disabled|pregnant|married|single|divorced|engaged|retired|self-employed|teetotal"
@@ -95,7 +98,8 @@ _OTHER_HABIT = re.compile(
 )
 # Worth keeping, and also the way that people open a request.
 _PROJECT = re.compile(
-    r"(?:i'?m|i am|we're|we are) (?:currently )?(?:planning|working on|writing(?! up| to)|building|renovating|moving to|saving for"
+    r"(?:i'?m|i am|we're|we are) (?:currently )?(?:planning|working on|writing(?! up| to)|building"
+    r"|renovating|moving to|saving for"
     rf"|getting married) {_POINTER}\w|(?:i|we) (?:just )?(?:bought|adopted) an? \w",
     re.IGNORECASE,
 )
