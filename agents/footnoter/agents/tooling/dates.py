@@ -9,6 +9,7 @@ _MONTH = (
     r"jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
+YEAR_OR_MONTH = re.compile(rf"(?i)\b(?:(?:{_MONTH}) )?(?:19|20)\d\d\b")
 _DAY = r"(\d{1,2})(?:st|nd|rd|th)?"
 _UNTIL = r"\s?(?:-|–|to|until)\s?"
 _DATE = re.compile(

@@ -92,7 +92,7 @@ def subject_of(text: str, tool: Tool) -> str:
     text = " ".join(tokens)
     leads = [match for match in _SUBJECT_FOLLOWS.finditer(text) if only_asks(text[: match.start()])]
     if leads and "news" not in words(text[: leads[0].start()]):
-        tokens = text[leads[0].end() :].split()
+        tokens = text[leads[-1].end() :].split()
     else:
         while tokens and only_asks(tokens[0]) and not (tool.examples and _opens_a_subject(tokens, tool)):
             tokens.pop(0)

@@ -241,7 +241,8 @@ class Matcher:
                 close = [
                     p for p in passing if p.is_rival_of(pattern) and scores[pattern] - scores[p] < _NEAR_TIE
                 ]
-                chosen.append(next((p for p in close if p.tool.read_only and not orders), pattern))
+                may_yield = not (orders or pattern.tool.read_only)
+                chosen.append(next((p for p in close if p.tool.read_only and may_yield), pattern))
         # "Count the words in essay.txt" reads before it counts.
         return sorted(chosen, key=lambda p: ("path" in p.parameters) * (-1 if p.tool.read_only else 1))
 

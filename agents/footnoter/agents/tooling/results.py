@@ -7,6 +7,7 @@ from typing import Any
 
 from footnoter.agents.tooling.dates import without_dates
 from footnoter.agents.tooling.grounding import stands_in
+from footnoter.agents.tooling.literals import kind_needed
 from footnoter.core.arguments import required_of
 from footnoter.core.model import JsonObject
 from footnoter.core.results import ToolCall
@@ -78,6 +79,8 @@ def lookups(tool: Tool, tools: Mapping[str, Tool]) -> dict[str, str]:
         if other.read_only
         and other.server == tool.server
         and not tool.read_only
+        # Code to run is no identifier: a request may bring its own.
+        and kind_needed(tool) != "code"
         and re.search(r"(?:id|name|code|key)$", parameter, re.IGNORECASE)
         and parameter in returned_names(other)
         and parameter not in other.parameters.get("properties", ())

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from footnoter.agents.tooling import free_text, grounding, literals
-from footnoter.agents.tooling.dates import dates_in, without_dates
+from footnoter.agents.tooling.dates import YEAR_OR_MONTH, dates_in, without_dates
 from footnoter.agents.tooling.figures import numbers_in, place_numbers
 from footnoter.agents.tooling.filling import Material, Slots
 from footnoter.agents.tooling.results import offered
@@ -165,7 +165,7 @@ class _Reader:
             branch = re.search(r"\bthe (\S+) branch\b|\bbranch (?!of\b|in\b)([\w./-]*\w)", asking)
             return branch and (branch[1] or branch[2])
         if parts & {"when", "date", "timestamp"}:
-            year = re.findall(r"\b(?:19|20)\d\d\b", literals.URL.sub(" ", asking)) * ("date" not in parts)
+            year = YEAR_OR_MONTH.findall(literals.URL.sub(" ", asking)) * ("date" not in parts)
             return next(iter([*dates_in(asking, self._material.today), *year]), None)
         if parts & {"language", "lang"} or (
             parts <= {"source", "target", "to"} and "text" in self._parameters

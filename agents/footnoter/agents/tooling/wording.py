@@ -53,6 +53,7 @@ _FIGURE = re.compile(
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|million|pi|halve|triple)\b"
 )
 ADDS = re.compile(r"(?i)\b(?:append|add(?! (?:\w+ )?up)|jot|note|log|end of|bottom of)\b(?!\.\w)")
+_RUN_IT = re.compile(r"(?i)(?:(?:and|then|now|please) )*run (?:it|that|this)(?: again| for me| please)?\W*")
 _LOOKS_UP = LOOKING | {"get", "fetch"}
 _WRITES_TO_SOMEONE = terms("email mail message write send forward")
 # A tool takes questions when this share of its examples are worded as requests for advice.
@@ -131,6 +132,8 @@ class Pattern:
         by_words = self._by_words(without_payload(clause), said, verbs)
         if not self.needs:
             return by_words
+        if self.needs == "code" and _RUN_IT.fullmatch(clause):
+            return PLAIN
         if not literals.gives_value(self.needs, clause):
             return (
                 0

@@ -117,7 +117,14 @@ class InternetArchive:
 def timestamp(when: str) -> str | None:
     """None asks for the latest snapshot."""
     said = re.sub(r"(?i)(?<=\d)(?:st|nd|rd|th)\b|\b(?:in|on|of|the|from|around|as|back)\b|\W", " ", when)
-    if (said := " ".join(said.lower().split())) in ("", "now", "today", "latest", "newest", "most recent"):
+    if (said := " ".join(re.sub(r"\bsept\b", "sep", said.lower()).split())) in (
+        "",
+        "now",
+        "today",
+        "latest",
+        "newest",
+        "most recent",
+    ):
         return None
     if said in ("earliest", "oldest", "first"):
         # The year in which the Wayback Machine began.
