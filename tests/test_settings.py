@@ -30,3 +30,18 @@ def test_every_setting_is_in_the_manual(pytestconfig):
         field.validation_alias or f"FOOTNOTER_{key.upper()}" for key, field in Settings.model_fields.items()
     ]
     assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "blamed"),
+    [
+        ("JWT_SECRET_KEY", "too short", "^JWT_SECRET_KEY"),
+        ("TRAVEL_MCP_URL", "http://127.0.0.1:8001/mcp", "^FOOTNOTER_TOOL_SECRET"),
+    ],
+)
+def test_a_set_up_that_is_unsafe_is_refused_only_with_accounts(data_dir, monkeypatch, name, value, blamed):
+    monkeypatch.setenv(name, value)
+    assert load_settings().auth == "none"
+    monkeypatch.setenv("FOOTNOTER_AUTH", "accounts")
+    with pytest.raises(FootnoterError, match=blamed):
+        load_settings()

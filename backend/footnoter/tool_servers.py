@@ -100,8 +100,7 @@ def build_sandbox(settings: Settings) -> Sandboxes:
 def restricted_servers(settings: Settings) -> frozenset[str]:
     """Those that are the admins' until granted. A listed server can't tell users apart, so it is one by default."""
     listed, _ = _listed(settings)
-    shared = dict.fromkeys(_OPERATORS_OWN, False) | {config.name: config.shared for config in listed}
-    return frozenset(name for name in shared if not shared[name])
+    return frozenset([*_OPERATORS_OWN, *(config.name for config in listed if not config.shared)])
 
 
 def protected_paths(settings: Settings) -> list[Path]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from footnoter.accounts.config import AccountsConfig
 from footnoter.accounts.grants import StoredGrants
+from footnoter.accounts.removal import Remover
 from footnoter.accounts.service import Accounts
 from footnoter.agents.intents import Intents
 from footnoter.core.activity import Activity
@@ -148,6 +149,8 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         )
         runs = RunService(database, admission, Planner(intents), activity, accounts.limits, memory)
         stack.push_async_callback(runs.aclose)
+        remover = Remover(accounts.config, database, runs.cancel_all, library.forget_owner)
+        await stack.enter_async_context(remover.watching())
         if serving:
             models.start()
             sandbox.start()

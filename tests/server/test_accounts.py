@@ -1,10 +1,13 @@
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import jwt
 
 from tests.support.accounts import PASSWORD, add_user, bearing, login, new_user, signed_in
 from tests.support.app import files_holding, ok, problem
+from tests.support.tooling import native_call
 
 SECRET = "a signing secret of sixty-four characters, or thereabouts: 0123456789"
 NOT_SIGNED_IN = (401, "not_signed_in")
@@ -137,8 +140,9 @@ def test_logins_and_every_way_to_start_a_run_are_limited(open_app):
 
 def test_only_an_admin_is_told_of_the_set_up(open_app, tmp_path, dead_url):
     config = tmp_path / "operators-file.json"
+    (reranker := tmp_path / "operators-folder").mkdir()
     config.write_text(f'{{"mcpServers": {{"wiki": {{"url": "{dead_url}", "shared": true}}, "broken": 1}}}}')
-    api = open_app(FOOTNOTER_AUTH="accounts", FOOTNOTER_MCP_CONFIG=config, FOOTNOTER_RERANKER_MODEL=tmp_path)
+    api = open_app(FOOTNOTER_AUTH="accounts", FOOTNOTER_MCP_CONFIG=config, FOOTNOTER_RERANKER_MODEL=reranker)
     admin, ann = new_user(api, "root", admin=True), new_user(api, "ann")
 
     def told(client):
@@ -149,6 +153,33 @@ def test_only_an_admin_is_told_of_the_set_up(open_app, tmp_path, dead_url):
         )
 
     to_admin, to_ann = told(admin), told(ann)
-    for private in (config.name, str(tmp_path), dead_url.removesuffix("/mcp")):
+    for private in (config.name, reranker.name, dead_url.removesuffix("/mcp")):
         assert private in to_admin and private not in to_ann
     assert ok(api.get("/health")) == ok(bearing(api, "stale").get("/health")) == {"status": "degraded"}
+
+
+def test_uploads_and_workspace_files_share_a_quota(open_app, llm, data_dir):
+    api = open_app(FOOTNOTER_AUTH="accounts", FOOTNOTER_QUOTA_MB=1000 / 2**20)
+    ann, bob = new_user(api, "ann"), new_user(api, "bob")
+
+    def upload(client, word):
+        return client.post("/api/upload", files={"file": (f"{word}.txt", f"{word} " * 150)})
+
+    with ThreadPoolExecutor() as threads:
+        sent = list(threads.map(partial(upload, ann), ("one", "two", "six", "ten")))
+    (kept,) = (response.json() for response in sent if response.is_success)
+    assert [problem(response) for response in sent if response.is_error] == [(413, "quota_exceeded")] * 3
+    assert len(list((data_dir / "documents").iterdir())) == 1
+    assert ok(upload(ann, kept["filename"][:3]))["id"] == kept["id"] and upload(bob, "one").is_success
+
+    def written(size):
+        llm.will_say(native_call("write_file", path="notes.txt", content="x" * size))
+        return ann.ask("Write it to notes.txt", domain="workspace", strategy="react")["tool_calls"][0][
+            "result"
+        ]
+
+    llm.otherwise = "Done."
+    assert "Wrote" in written(399) and "Wrote" in written(400) and "FOOTNOTER_QUOTA_MB" in written(401)
+    assert ok(ann.get("/me"))["storage"] == {"used_bytes": 1000, "quota_bytes": 1000}
+    ok(ann.delete(f"/api/documents/{kept['id']}"))
+    assert upload(ann, "new").is_success

@@ -2,8 +2,11 @@
 
 from contextlib import closing
 
+from typer.testing import CliRunner
+
 from footnoter.accounts import users
 from footnoter.accounts.credentials import hash_password
+from footnoter.cli.main import app
 from footnoter.settings import load_settings
 from footnoter.wiring import open_database
 from tests.support.app import Api, ok
@@ -15,6 +18,12 @@ def add_user(username, admin=False):
     """Straight into the database. Returns the owner id."""
     with closing(open_database(load_settings())) as database, database.writing() as db:
         return users.add(db, username, hash_password(PASSWORD), admin).owner
+
+
+def manage(*arguments, input=f"{PASSWORD}\n"):
+    """What `footnoter users` prints. It runs in this process, on a connection of its own."""
+    done = CliRunner().invoke(app, ["users", *arguments], input=input, catch_exceptions=False)
+    return done.output
 
 
 def bearing(api, credential):

@@ -37,3 +37,7 @@ class AccountsConfig:
 
     def workspace(self, owner: str) -> Path:
         return self.data_dir / "workspaces" / owner
+
+    def standalone_databases(self) -> list[Path]:
+        """Those of `footnoter tool-server`, where it shares this data folder."""
+        return sorted((self.data_dir / "tool-servers").glob("*.db"))

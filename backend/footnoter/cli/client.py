@@ -1,6 +1,7 @@
 """How a command reaches Footnoter: in its own process, or through the server that holds the data folder."""
 
 import asyncio
+import re
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -15,7 +16,6 @@ from footnoter.core.results import Decision, Request
 from footnoter.data_folder import server_address
 from footnoter.runs.replay import read_event
 from footnoter.settings import Settings
-from footnoter.store.database import LOCAL_OWNER
 from footnoter.wiring import Services, open_services
 
 
@@ -38,30 +38,31 @@ class Client(Protocol):
 
 
 class _Embedded:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, owner: str) -> None:
         self._services = services
+        self._owner = owner
 
     async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document:
-        return await self._services.library.add(LOCAL_OWNER, filename, content, password)
+        return await self._services.library.add(self._owner, filename, content, password)
 
     async def document(self, document_id: str) -> Document:
-        return await self._services.library.resolve(LOCAL_OWNER, document_id)
+        return await self._services.library.resolve(self._owner, document_id)
 
     async def delete(self, document_id: str) -> None:
-        await self._services.library.delete(LOCAL_OWNER, document_id)
+        await self._services.library.delete(self._owner, document_id)
 
     async def ask(self, request: Request) -> AsyncIterator[Event]:
         runs = self._services.runs
-        async for event in await runs.follow(LOCAL_OWNER, await runs.start(LOCAL_OWNER, request)):
+        async for event in await runs.follow(self._owner, await runs.start(self._owner, request)):
             yield event
 
     async def decide(self, pause: RunFinished, decision: Decision) -> AsyncIterator[Event]:
-        await self._services.runs.decide(LOCAL_OWNER, pause.run_id, pause.result.approvals[0].id, decision)
-        async for event in await self._services.runs.follow(LOCAL_OWNER, pause.run_id, pause.seq):
+        await self._services.runs.decide(self._owner, pause.run_id, pause.result.approvals[0].id, decision)
+        async for event in await self._services.runs.follow(self._owner, pause.run_id, pause.seq):
             yield event
 
     async def cancel(self, run_id: str) -> None:
-        await self._services.runs.cancel(LOCAL_OWNER, run_id)
+        await self._services.runs.cancel(self._owner, run_id)
 
 
 class _Remote:
@@ -109,11 +110,27 @@ class _Remote:
         await self._http.post(f"/runs/{run_id}/cancel")
 
 
+def _key_needed() -> FootnoterError:
+    return FootnoterError(
+        "not_signed_in",
+        "Accounts are on, so set FOOTNOTER_API_KEY to a key that has not been revoked. "
+        "The web app's settings make one, and so does `footnoter users key NAME`.",
+    )
+
+
+async def _embedded(services: Services) -> Client:
+    if (caller := await services.accounts.identify(services.settings.api_key)) is None:
+        raise _key_needed()
+    return _Embedded(services, caller.owner)
+
+
 async def _raise_problem(response: httpx.Response) -> None:
     if response.is_error:
         await response.aread()
         if "problem+json" not in response.headers.get("content-type", ""):
             response.raise_for_status()
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            raise _key_needed()
         raise FootnoterError(response.json()["code"], response.json()["detail"])
 
 
@@ -131,13 +148,16 @@ async def _open(settings: Settings, stack: AsyncExitStack) -> Client:
     waiting = False
     while True:
         try:
-            return _Embedded(await stack.enter_async_context(open_services(settings)))
+            return await _embedded(await stack.enter_async_context(open_services(settings)))
         except FootnoterError as error:
             if error.code != "data_folder_in_use":
                 raise
         if address := server_address(settings.data_dir):
+            key = settings.api_key or ""
+            # One that no header could carry is no key of ours.
+            headers = {"Authorization": f"Bearer {key}"} if re.fullmatch(r"[!-~]+", key) else None
             http = httpx.AsyncClient(
-                base_url=address, timeout=httpx.Timeout(None, connect=5), trust_env=False
+                base_url=address, headers=headers, timeout=httpx.Timeout(None, connect=5), trust_env=False
             )
             return _Remote(await stack.enter_async_context(http))
         if not waiting:

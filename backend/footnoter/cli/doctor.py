@@ -5,14 +5,16 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+from sqlalchemy.exc import DatabaseError
 
+from footnoter.accounts import users
 from footnoter.core.errors import FootnoterError
 from footnoter.library.config import LibraryConfig
 from footnoter.library.slow_pages import ocr_workers
@@ -41,6 +43,7 @@ def examine() -> bool:
     settings = load_settings()
     findings = [
         *_storage(settings),
+        _accounts(settings),
         *asyncio.run(_models(settings)),
         _embeddings(settings),
         _reranker(settings),
@@ -96,6 +99,21 @@ def _database(settings: Settings) -> Finding:
     if verdict != "ok":
         return Finding("database", "problem", f"{path} is damaged ({verdict}). Restore it from a copy.")
     return Finding("database", "ok", "It passes SQLite's integrity check.")
+
+
+def _accounts(settings: Settings) -> Finding:
+    if settings.auth == "none":
+        return Finding(
+            "accounts", "ok", "Off: one user, on loopback only. FOOTNOTER_AUTH=accounts turns them on."
+        )
+    path = settings.data_dir / DATABASE_FILE
+    # A database that is damaged has its own finding, and one from before accounts has no admin.
+    with suppress(DatabaseError), closing(Database(path)) as database:
+        if path.exists():
+            with database.reading() as db:
+                if users.has_admin(db):
+                    return Finding("accounts", "ok", f"On, and sign-up is {settings.signup}.")
+    return Finding("accounts", "problem", users.NO_ADMIN)
 
 
 async def _models(settings: Settings) -> list[Finding]:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from footnoter.cli import users
 from footnoter.core.errors import FootnoterError
 
 app = typer.Typer(
@@ -14,6 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(users.app, name="users")
 
 Provider = Annotated[
     str | None, typer.Option(help="auto, local, ollama, openai, anthropic, compatible or extractive.")
@@ -25,7 +27,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print the Result as JSON.")]
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="A loopback address.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(help="Beyond loopback, it needs FOOTNOTER_AUTH=accounts.")
+    ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
 ) -> None:
     """Serve the API and the web app."""

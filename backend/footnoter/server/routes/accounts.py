@@ -109,7 +109,7 @@ async def get_me(app: App, caller: SignedIn) -> Me:
         username=caller.username,
         admin=caller.admin,
         storage=Storage(used_bytes=used, quota_bytes=accounts.config.quota_bytes),
-        withheld=sorted(withheld),
+        withheld=[s.name for s in app.tools.servers() if s.name in withheld and s.state != "off"],
     )
 
 

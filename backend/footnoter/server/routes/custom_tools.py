@@ -27,6 +27,7 @@ class CustomToolRegistered(Schema):
 @router.post("")
 async def register_custom_tool(app: App, owner: Owner, script: CustomToolScript) -> CustomToolRegistered:
     """Tries the script in the sandbox. If it works, it replaces any of yours that has this name."""
+    await app.accounts.limits.count_run(owner)
     server = await app.custom_tools.register(owner, script.name, script.code)
     return CustomToolRegistered(status="success", tool_id=server.name, tools=server.tools)
 

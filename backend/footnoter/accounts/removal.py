@@ -1,0 +1,92 @@
+"""Erases the data of removed users.
+
+Removing an account leaves a note in the database. Whichever process holds the data folder acts on it, so a
+server can first stop that user's runs, and a crash midway is made good at the next start.
+"""
+
+import asyncio
+import logging
+import shutil
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
+
+from footnoter.accounts.config import AccountsConfig
+from footnoter.store import accounts as store
+from footnoter.store import documents, owners
+from footnoter.store.database import Database
+from footnoter.store.files import FileStore
+
+logger = logging.getLogger(__name__)
+
+_POLL_SECONDS = 1
+_RETRY_SECONDS = 60
+
+
+def erase(
+    config: AccountsConfig,
+    database: Database,
+    owner: str,
+    forget: Callable[[str, Sequence[str]], None] = lambda *_: None,
+) -> None:
+    """Safe to repeat. `forget` is told the owner and their documents' ids, once the rows are gone."""
+    with database.reading() as db:
+        document_ids = [row.id for row in documents.of_owner(db, owner)]
+    # Files go first, since only the rows say whose they are.
+    for document_id in document_ids:
+        FileStore(config.data_dir).remove(document_id)
+    if (workspace := config.workspace(owner)).exists():
+        shutil.rmtree(workspace)
+    for path in config.standalone_databases():
+        with closing(Database(path)) as standalone:
+            standalone.migrate()
+            _erase_rows(standalone, owner)
+    _erase_rows(database, owner)
+    forget(owner, document_ids)
+    with database.writing() as db:
+        db.execute(store.removals.delete().filter_by(owner=owner))
+
+
+def _erase_rows(database: Database, owner: str) -> None:
+    with database.writing() as db:
+        owners.erase(db, owner, but=[store.removals.name])
+    database.erase_deleted()
+
+
+@dataclass(frozen=True)
+class Remover:
+    config: AccountsConfig
+    database: Database
+    stop_runs: Callable[[str], Awaitable[None]]
+    forget: Callable[[str, Sequence[str]], None]
+
+    @asynccontextmanager
+    async def watching(self) -> AsyncIterator[None]:
+        """Has dealt with the removals so far by the time it is entered."""
+        leaving = asyncio.Event()
+
+        async def watch(pause: float) -> None:
+            while True:
+                try:
+                    await asyncio.wait_for(leaving.wait(), pause)
+                    return
+                except TimeoutError:
+                    pause = await self._sweep()
+
+        watcher = asyncio.create_task(watch(await self._sweep()))
+        try:
+            yield
+        finally:
+            leaving.set()
+            await watcher
+
+    async def _sweep(self) -> float:
+        """Returns the time until the next."""
+        try:
+            for owner in await self.database.read(store.removed_owners):
+                await self.stop_runs(owner)
+                await asyncio.to_thread(erase, self.config, self.database, owner, self.forget)
+        except Exception:
+            logger.exception("Could not erase a removed user's data. It is tried again in a minute.")
+            return _RETRY_SECONDS
+        return _POLL_SECONDS
