@@ -36,7 +36,7 @@ def test_each_state_is_explained_and_a_server_that_is_on_is_used(searxng, api, l
     assert "websearch_agent" in agents and "weather_agent" not in agents
     health = ok(api.get("/health"))
     servers = {server["name"]: (server["state"], server["detail"]) for server in health["tool_servers"]}
-    assert health["status"] == "ok" and servers["websearch"] == ("ready", "")
+    assert servers["websearch"] == ("ready", "")
     assert servers["weather"][0] == "off" and servers["github"][0] == "unavailable"
     for fields, refusal, fix in [
         ({"domain": "Weather"}, (400, "tool_server_off"), "FOOTNOTER_TOOL_SERVERS"),
@@ -50,6 +50,7 @@ def test_each_state_is_explained_and_a_server_that_is_on_is_used(searxng, api, l
     llm.will_say(plan_reply("external_agent"), "Sea otters eat urchins [1].")
     [citation] = api.ask("What do sea otters eat?")["citations"]
     assert (citation["tool"], citation["url"]) == ("web_search", PAGE["url"])
+    assert ok(api.get("/health"))["status"] == "ok"
 
 
 def test_over_mcp_they_run_in_processes_of_their_own_with_the_task_s_model(searxng, llm):

@@ -13,7 +13,7 @@ from footnoter.runs.comparison_files import as_csv, as_markdown
 from footnoter.runs.tool_access import ToolAccess
 from footnoter.tools.config import ServerConfig
 from footnoter.tools.hub import ToolHub
-from tests.support.library import MemoryLibrary
+from tests.support.library import KETTLE, MemoryLibrary
 from tests.support.model import ScriptedModel, plan_reply, small_model, text_of
 from tests.support.orchestration import ask
 from tests.support.tooling import ToolModel, act, action
@@ -112,15 +112,17 @@ async def test_without_a_model_it_quotes(web):
 
 
 async def test_a_comparison_searches_only_for_a_product_that_the_person_named(web):
-    agents, listing = await web.agents(), "- Voltage: 230 V\n- Frequency: 50 Hz"
+    library = MemoryLibrary()
+    library.add("italy.pdf", KETTLE, title="Secret travel kettle")
+    options = {"agents": await web.agents(), "library": library}
+    script = (ALONE, "- Voltage: 230 V\n- Frequency: 50 Hz")
     unnamed = await ask(
-        "What must change in my italy document to sell in Australia?",
-        small_model(ALONE, listing),
-        agents=agents,
+        "What must change in italy.pdf to sell in Australia?", small_model(*script), **options
     )
     assert not web.requests and "Name the product" in unnamed.result.warnings[0]
-    question = "What must change in my italy document to sell the electric kettle in Australia?"
-    result = (await ask(question, small_model(ALONE, listing), agents=agents)).result
+    question = "What must change in italy.pdf to sell the kettle in Australia?"
+    result = (await ask(question, small_model(*script), **options)).result
+    assert web.requests[0].query["q"] == "What does Australia require of a kettle?"
     voltage, frequency = result.comparison.rows[:2]
     assert (voltage.verdict, frequency.required_citations) == ("to_verify", [])
     assert ("tool", MAINS) in labels(result) and MAINS in as_csv(result) and MAINS in as_markdown(result)

@@ -51,7 +51,8 @@ def test_problems_are_read_as_people_write_them(problem, result):
 
 def test_roots_without_a_formula_are_not_called_missing():
     assert result_of("solve x^5 - x + 1 = 0").startswith("x = about -1.1673040 or")
-    assert result_of("solve x^5 - x + y = 0, y = 1") != "no solution"
+    with pytest.raises(FootnoterError, match="no exact answer"):
+        result_of("solve x^5 - x + y = 0, y = 1")
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,9 @@ class ExternalAgent(Agent):
         if self._web and context.model is None:
             return _quoted(task, found, context)
         model = context.require_model()
-        warnings = [f"{found.problem} This is the model's general knowledge."] if found.problem else []
+        warnings = (
+            [f"{found.problem} The model's general knowledge stands in for it."] if found.problem else []
+        )
         small, listing = model.profile.small, requirements.asks_for_requirements(task)
         history = [] if listing else history_messages(context.history, model)
         question = task if listing else with_memory(task, context.memory, model)
@@ -81,8 +83,10 @@ class ExternalAgent(Agent):
             return Lookup()
         if product := requirements.product_in(task):
             # The rest of this task is code's wording, and the market that the person named.
-            is_typed = terms(product) <= terms(context.request.query)
-            return await self._web.look_up(task, context) if is_typed else Lookup(problem=_NAME_THE_PRODUCT)
+            typed = [word for word in product.split() if terms(word) <= terms(context.request.query)]
+            if product.split()[-1] not in typed:
+                return Lookup(problem=_NAME_THE_PRODUCT)
+            return await self._web.look_up(task.replace(product, " ".join(typed)), context)
         if not (query := query_for(task, context)):
             return Lookup(problem="The web was not searched, since only your own words may be sent to it.")
         return await self._web.look_up(query, context)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from footnoter.core.model import Message
 from footnoter.core.sentences import statement_spans
 
-_TASK = re.compile(r"What does .{2,40} require of (.{3,80})\?")
+_TASK = re.compile(r"What does .{2,40} require of (?:an? )?(.{3,80})\?")
 MOST_TOKENS_IF_SMALL = 120
 MOST_TOKENS = 600
 
