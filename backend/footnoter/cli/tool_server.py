@@ -20,7 +20,6 @@ from footnoter.mcp_servers.travel import server as travel
 from footnoter.mcp_servers.workspace import server as workspace
 from footnoter.settings import Settings, load_settings
 from footnoter.standard_servers import STANDARD, Provisions, Standard
-from footnoter.tool_servers import build_sandbox
 
 if TYPE_CHECKING:
     from footnoter.llm.service import LLMService
@@ -78,6 +77,8 @@ class _DefaultModel:
 
 
 def _standard(standard: Standard, settings: Settings, callers: Callers) -> MCPServer:
+    from footnoter.tool_servers import build_sandbox  # with SQLAlchemy, which the workspace does without
+
     if lack := standard.lacks(settings):
         raise FootnoterError("tool_server_unavailable", f"The {standard.name} server can't start. {lack}")
     server = standard.build(Provisions(settings, build_sandbox(settings), AllGranted()), callers)

@@ -87,13 +87,10 @@ class ToolAgent(Agent):
     async def run(self, task: str, context: Context) -> Answer:
         servers = [await self._toolset.ready(server.name) for server in self._servers]
         working = [server for server in servers if server.state == "ready"]
-        down = [
-            f"The {server.name} tool server is unavailable. {server.detail}"
-            for server in servers
-            if server not in working
-        ]
+        down = [server for server in servers if server not in working]
         if not working and not context.resumed:
-            raise FootnoterError("tool_server_unavailable", " ".join(down) or "No tool server is set up.")
+            why = " ".join(map(_why_unavailable, down)) or "No tool server is set up."
+            raise FootnoterError("tool_server_unavailable", why)
         session = ToolSession(self._toolset, [tool for server in working for tool in server.tools], context)
         matcher = _matcher_for(session.tools, working).using(self._intents)
         work = _prepare(
@@ -111,7 +108,13 @@ class ToolAgent(Agent):
                 raise
             # What was done must be reported, or the person would ask for it again.
             answer = calls_as_they_stand(work, context, f"The task may be unfinished: {error.detail}")
-        return replace(answer, warnings=[*answer.warnings, *down])
+        # One that was never set up is worth naming only when no other tool would do.
+        missed = [server for server in down if server.state != "unavailable" or not session.calls]
+        return replace(answer, warnings=[*answer.warnings, *map(_why_unavailable, missed)])
+
+
+def _why_unavailable(server: ToolServer) -> str:
+    return f"The {server.name} tool server is unavailable. {server.detail}"
 
 
 def _prepare(
