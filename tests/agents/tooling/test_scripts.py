@@ -44,3 +44,8 @@ async def test_the_script_that_runs_is_the_one_that_was_written(github):
     turns = [action("code_writer", task="x"), *(action("code_executor", code=f"print({n})") for n in (1, 2))]
     run = await act(github, REQUEST, ToolModel(turns=turns, prose=prose, native_tools=True), domain="github")
     assert [call.data["result"] for call in run.result.tool_calls[1:]] == ["555", "2"]
+
+
+async def test_a_long_output_is_cut_inside_a_closed_block(github):
+    run = await act(github, "Run this: print('ha ' * 3000)", ToolModel(small=True), domain="github")
+    assert "ha ha\n```\n\n(Cut short." in run.result.answer

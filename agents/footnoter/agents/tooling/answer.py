@@ -1,5 +1,6 @@
 """Turns a tool agent's calls into its answer."""
 
+import re
 from collections.abc import Sequence
 
 from footnoter.agents.base import Answer, Context
@@ -147,7 +148,17 @@ def _verbatim(calls: Sequence[ToolCall], context: Context) -> str:
     for call in calls:
         text = call.result.strip() or "It returned nothing."
         if len(text) > _LONGEST_SHOWN:
-            text = text[:_LONGEST_SHOWN].rpartition(" ")[0] + "\n\n(Cut short. The tool call holds the rest.)"
+            text = _with_code_closed(text[:_LONGEST_SHOWN].rpartition(" ")[0])
+            text += "\n\n(Cut short. The tool call holds the rest.)"
         verdict = "may or may not have taken effect" if call.outcome_unknown else "did not succeed"
         blocks.append(f"`{call.name}` {verdict}:\n{text}" if call.is_error else text)
     return "\n\n".join(blocks)
+
+
+def _with_code_closed(text: str) -> str:
+    """A block left open would swallow what follows, and turn the next block's text into Markdown."""
+    opened = ""
+    for fence in re.findall(r"(?m)^ *(`{3,})", text):
+        if len(fence) >= len(opened):
+            opened = "" if opened else fence
+    return f"{text}\n{opened}".rstrip()

@@ -129,9 +129,11 @@ def _repeats(remark: Remark, earlier: Remark, model: RunModel) -> bool:
 
 def _report(pull: Issue, result: Review, cut_short: bool, small: bool) -> str:
     name = f"{link(f'#{pull.number} {pull.title}', pull.html_url)} in {inline(result.repository)}"
-    blocks = [
-        f"Review of {name}. The model read {counted(len(result.files_read), 'file')}. Nothing was posted."
-    ]
+    # Said first too, since a long answer is cut at its end.
+    missed = len(result.left_out) + result.files_not_fetched
+    gap = f", and all or part of {counted(missed, 'file')} was left out" * bool(missed)
+    read = f"The model read {counted(len(result.files_read), 'file')}{gap}."
+    blocks = [f"Review of {name}. {read} Nothing was posted."]
     if result.remarks:
         doubt = ", and a model this small is often wrong" * small
         blocks.append(f"The remarks are the model's opinion{doubt}. Only their files and lines were checked.")
