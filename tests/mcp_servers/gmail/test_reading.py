@@ -11,7 +11,8 @@ from footnoter.mcp_servers.gmail import reading
 from footnoter.mcp_servers.gmail.server import build
 from footnoter.mcp_servers.gmail.structure import fetched, parts_of
 from footnoter.mcp_servers.gmail.text import decoded, header_text, html_text, untransferred
-from tests.support.mail import account, dovecot
+from tests.support.mail import PASSWORD, account, dovecot
+from tests.support.tooling import ToolModel, act
 
 
 @pytest.fixture(scope="module")
@@ -149,3 +150,25 @@ def test_malformed_mail_never_raises(text, charset):
         assert all(part.section[0].isdigit() for part in parts_of(items.get("BODYSTRUCTURE")))
     assert header_text(text).isprintable()
     assert isinstance(html_text(decoded(untransferred(data, "base64"), charset) + text), str)
+
+
+@pytest.fixture
+def mailbox(data_dir, imap, monkeypatch):
+    for name, value in {
+        "TOOL_SERVERS": "gmail",
+        "MAIL_ADDRESS": "asked@footnoter.test",
+        "MAIL_PASSWORD": PASSWORD,
+        "MAIL_CA_FILE": str(imap.certificate),
+        "IMAP_URL": imap.account("asked").imap_url,
+    }.items():
+        monkeypatch.setenv(f"FOOTNOTER_{name}", value)
+
+
+async def test_a_small_model_neither_narrows_the_search_nor_retells_the_mail(mailbox, hub, imap):
+    imap.deliver(
+        "asked", note("Invoice", "It is due. " * 30, "Zoë <zoe@example.com>"), note("Other"), seen=True
+    )
+    model = ToolModel(small=True, values={"unread": True})
+    result = (await act(hub, "any emails from Zoë?", model, domain="gmail")).result
+    assert [call.arguments for call in result.tool_calls] == [{"sender": "Zoë"}]
+    assert "**“Invoice”**" in result.answer

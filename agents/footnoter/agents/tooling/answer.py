@@ -135,7 +135,8 @@ def _is_presented(task: ToolTask, call: ToolCall) -> bool:
     """Whether the tool wrote its result for a person to read."""
     attribution = attribution_of(call.data)
     is_attributed = attribution.sources or attribution.model_written
-    return bool(is_attributed or task.has_skill_for(task.session.name_of(call)))
+    says_so = isinstance(call.data, dict) and call.data.get("presented") is True
+    return bool(is_attributed or says_so or task.has_skill_for(task.session.name_of(call)))
 
 
 def _is_simulated(calls: Sequence[ToolCall]) -> bool:

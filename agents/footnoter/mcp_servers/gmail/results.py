@@ -30,6 +30,8 @@ class Email(Schema):
 class Inbox(Schema):
     kind: Literal["emails"] = "emails"
     simulated: Literal[False] = False
+    # A small model doesn't retell the listing, so no email can steer its answer.
+    presented: Literal[True] = True
     emails: list[Email]
     # How many match, on all pages.
     total: int
