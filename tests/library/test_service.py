@@ -144,6 +144,15 @@ async def test_a_delete_erases_every_trace(open_library, tmp_path):
         assert {p.text for p in await library.view("local").search(MARKER)} == {"Before", "After"}
 
 
+async def test_a_dropped_file_is_not_another_owners_to_delete(library, tmp_path, monkeypatch):
+    removed = []
+    monkeypatch.setattr("footnoter.library.dropped.remove_copies", lambda folder, *_: removed.append(folder))
+    for owner, expected in (("ann", []), ("local", [tmp_path])):
+        document = await library.add(owner, "same.pdf", io.BytesIO(make_pdf("Dropped")))
+        await library.delete(owner, document.id)
+        assert removed == expected
+
+
 async def test_a_delete_during_reading_or_embedding_is_safe(open_library, tmp_path):
     embedder = TopicEmbedder()
     embedder.gate.clear()
