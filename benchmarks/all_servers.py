@@ -62,8 +62,6 @@ def stand_ins(with_inbox=False):
             "smtp_url": outbox.url,
             "imap_url": f"imap://127.0.0.1:{inbox.port}" if inbox else outbox.url.replace("smtp", "imap"),
             "mail_ca_file": inbox and inbox.certificate,
-            # Nobody is there to approve, and the mail stays on this machine.
-            "tool_policies": {"send_email": "allow", "send_reminders": "allow"},
         }
 
 

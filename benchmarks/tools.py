@@ -202,7 +202,11 @@ async def attempt(case, strategy, toolset, model, intents):
         request = Request(query=case["task"], strategy=strategy)
         agent = ToolAgent(case.get("server", "tool"), toolset, servers, intents)
         job = Job(request, {agent.name: agent}, caller, NoDocuments(), {}, [], [], events.append, agent.name)
-        answer = (await orchestrate(job, Planner(intents))).answer
+        while (outcome := await orchestrate(job, Planner(intents), list(events))).status == "needs_approval":
+            # As the person would. Mail goes only to the benchmark's own server.
+            waiting = result_so_far(events).approvals
+            events += [ev.ApprovalDecided(approval_id=each.id, decision="approve") for each in waiting]
+        answer = outcome.answer
     made_all = progress(calls(), case["expected"], read_only) == len(case["expected"])
     says = all(text.casefold() in answer.casefold() for text in case.get("answer_contains", ()))
     return made_all and says and bool(case["expected"] or not calls()), result_so_far(events), answer

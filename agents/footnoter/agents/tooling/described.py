@@ -31,7 +31,9 @@ class Described(wd.Pattern):
         summary = re.split(r"\n\s*\n|\bArgs:", tool.description)[0][:200]
         self._name = set(named) - _EMPTY
         self._actions = {*named[:1], *map(stem, words(summary)[:1])} - wd.VERBS
-        self._actions -= set(named[:1]) - terms(summary[:20]) if len(named) > 2 else set()
+        if len(named) > 1 and named[0] in terms(summary.partition(" ")[2]):
+            # The "loan" of `loan_payment` is no verb, since the description has it as a noun.
+            self._actions -= set(named[:1]) - set(map(stem, words(summary)[:1]))
         self._subject = set(named[1:] or named) - _EMPTY or self._name
         self._described = {term for term in terms(summary) - _EMPTY if not term.isdigit()} | self._name
         kinds = {p: schema.get("type") for p, schema in parameters_of(tool).items()}

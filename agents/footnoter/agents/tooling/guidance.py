@@ -32,7 +32,7 @@ class Guide:
     def stated(self, name: str) -> JsonObject:
         """The values that code reads from the request. After a failure, the model has its turn at them."""
         task, tool = self._task, self._session.tools[name]
-        if not task.small or task.has_skill_for(name) or name not in self._asked:
+        if not task.small or task.is_in_a_sequence(name) or name not in self._asked:
             return {}
         if any(call.is_error and self._session.name_of(call) == name for call in self._session.calls):
             return {}
@@ -79,7 +79,7 @@ class Guide:
 
     def _is_grounded(self, name: str) -> bool:
         """Tools that a skill covers take the person's values. Others take what the model works out."""
-        return self._task.small and self._task.has_skill_for(name)
+        return self._task.small and self._task.is_in_a_sequence(name)
 
     def _slots(self, name: str) -> Slots:
         return slots_of(self._session.tools[name], self._session.tools, self._task.material(name), small=True)

@@ -92,7 +92,7 @@ async def _reflect(
 ) -> tuple[JsonObject, list[str]]:
     """Holds one call's values against the person's words, and has a faulty call written again, alone."""
     tool, slots = task.session.tools[name], _slots(task, name, earlier)
-    if not task.has_skill_for(name):
+    if not task.is_in_a_sequence(name):
         given = {p: value for p, value in proposed.items() if p in slots.open}
         return {p: v for p, v in given.items() if v != "" or p in required_of(tool)} | slots.settled, []
     material = _foreseen(task, name, earlier)
@@ -118,7 +118,7 @@ async def _reflect(
 def _slots(task: ToolTask, name: str, earlier: Sequence[Planned]) -> Slots:
     tools = task.session.tools
     material = _foreseen(task, name, earlier)
-    if task.has_skill_for(name):
+    if task.is_in_a_sequence(name):
         slots = slots_of(tools[name], tools, material, small=True)
     else:
         slots = _free_slots(task, name, earlier)

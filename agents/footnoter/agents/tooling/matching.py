@@ -15,7 +15,8 @@ from footnoter.agents.intents import (
     Unlearned,
 )
 from footnoter.agents.tooling import wording as wd
-from footnoter.agents.tooling.described import pattern_for
+from footnoter.agents.tooling.described import Described, pattern_for
+from footnoter.agents.tooling.free_text import points_back
 from footnoter.agents.tooling.refusals import sift
 from footnoter.agents.tooling.results import returned_names
 from footnoter.core.arguments import required_of
@@ -45,6 +46,7 @@ _CONTINUATION_BONUS = 0.15
 _STATEMENT_MARGIN = 0.12
 _NEAR_TIE = 0.08
 _LEAST_SCORE = 0.25
+_SURE = 0.5
 _LEAST_FOR_THE_WHOLE = 0.15
 
 
@@ -75,6 +77,10 @@ class Matcher:
     def __init__(self, tools: Mapping[str, Tool], skills: Sequence[Skill], intents: Intents) -> None:
         self._patterns = [pattern_for(name, tool) for name, tool in tools.items()]
         self._skills = skills
+        self._in_sequences = {name for skill in skills if len(skill.sequence) > 1 for name in skill.sequence}
+        for pattern in self._patterns:
+            # A question about a party's budget is no step in arranging one.
+            pattern.takes_questions &= pattern.name not in self._in_sequences
         self._speller = wd.Speller(tools, [keyword for skill in skills for keyword in skill.keywords])
         self._intents = intents
         # Prefixed, so that no tool's name can clash with a background class.
@@ -90,7 +96,9 @@ class Matcher:
 
     def read(self, request: str) -> Wording:
         """Blocks while it embeds the clauses."""
-        wording = self._read_clauses(request)
+        wording = self._read_clauses(request, guessing=False)
+        if not (wording.asks or wording.skills or wording.acts_on_result):
+            wording = self._read_clauses(request, guessing=True)
         if not wording.asks and (pieces := clauses(request)):
             acting = {p.name for p in self._patterns if p.acts}
             wording.ruled_out = acting.intersection(*map(self.ruled_out, pieces))
@@ -99,10 +107,11 @@ class Matcher:
     def claims(self, request: str, by_words_alone: bool) -> list[str]:
         if not self._skills and not any(map(self._named_in, clauses(request))):
             return []
-        wording = self._read_clauses(request)
+        wording = self._read_clauses(request, guessing=False)
         return wording.plain_clauses + wording.hinting_clauses * by_words_alone
 
-    def _read_clauses(self, request: str) -> Wording:
+    def _read_clauses(self, request: str, guessing: bool) -> Wording:
+        """A guess goes by a faint likeness. It is made only when nothing is asked for more plainly."""
         sifted = sift(clauses(request), self._patterns, self._named_in)
         wording, wanted = Wording(refused=sifted.refused, impossible=sifted.impossible), sifted.wanted
         wording.plain_clauses += sifted.impossible
@@ -117,7 +126,7 @@ class Matcher:
             mentions = self._mentions(kept, said, verbs, latest)
             skills = [s for s in self._skills if any(set(map(stem, words(k))) <= said for k in s.keywords)]
             commands = any(s >= wd.CERTAIN or (s >= wd.PLAIN and not p.verb) for p, s in mentions.items())
-            if advising and not verbs and len(spoken) < 5 and not commands:
+            if advising and not (verbs or asks_to_know(kept)) and len(spoken) < 5 and not commands:
                 # The tail of "what's the difference between a direct flight and a nonstop flight?"
                 continue
             follows_on = [p for p in mentions if self._is_fed(p, wording) and asks_to_know(kept)]
@@ -132,15 +141,22 @@ class Matcher:
                 wording.hinting_clauses.append(clause)
             if _ON_A_RESULT.search(" ".join(spoken)) and not mentions and not skills:
                 wording.acts_on_result, latest = clause, []
+            elif self._only_adds(kept, said, mentions, latest):
+                latest = latest[-1:]
             elif chosen := follows_on[:1] or self._choose(
-                kept, mentions, said & wd.ACTING, 2 * _LEAST_SCORE if skills else _LEAST_SCORE, latest
+                kept,
+                mentions,
+                said & wd.ACTING,
+                2 * _LEAST_SCORE if skills else _LEAST_SCORE,
+                latest,
+                guessing,
             ):
                 latest = [*self._source_of(kept, chosen), *chosen]
             elif asks_to_know(kept):
                 latest = []
             for pattern in latest:
                 wording.asks.setdefault(pattern.name, []).append(clause)
-        if wanted and not (wording.asks or wording.skills or wording.acts_on_result):
+        if guessing and wanted and not (wording.asks or wording.skills or wording.acts_on_result):
             whole = ", ".join(kept for _, kept in wanted) + "?" * asks_to_know(wanted[-1][1])
             wording.asks = {p.name: [request] for p in self._choose(whole, {}, set(), _LEAST_FOR_THE_WHOLE)}
         for pattern in (p for p in self._patterns if p.name in wording.refused and p.name in wording.asks):
@@ -196,6 +212,7 @@ class Matcher:
         orders: set[str],
         least: float,
         before: Sequence[wd.Pattern] = (),
+        guessing: bool = True,
     ) -> list[wd.Pattern]:
         """Every tool that is named outright, or else the one nearest in meaning. `orders` are its verbs."""
         meaning = self._intents.scores(clause, self._examples)
@@ -206,6 +223,8 @@ class Matcher:
             score += _CONTINUATION_BONUS * (pattern in before and not mentions and not orders)
             scores[pattern] = score
         scores = {p: score for p, score in scores.items() if p in mentions or not p.lacks_its_subject(clause)}
+        if not guessing:
+            scores = {p: s for p, s in scores.items() if not self._is_a_guess(p, mentions.get(p, 0), s)}
         is_whole_question = least < _LEAST_SCORE and "?" in clause
         if is_whole_question or (orders_nothing(clause) and not orders) or _only_wonders(clause):
             scores = {p: scores[p] for p in scores if p.tool.read_only or (p in mentions and not p.acts)}
@@ -213,7 +232,7 @@ class Matcher:
                 p: s for p in scores for named, s in mentions.items() if named is p or named.is_rival_of(p)
             }
         if not meaning:
-            scores = {p: scores[p] + least for p in mentions}
+            scores = {p: scores[p] + least for p in mentions if p in scores}
         # The request has come to a tool agent, so sounding like a question about documents says little.
         rivals = (
             [GENERAL]
@@ -244,13 +263,42 @@ class Matcher:
                 may_yield = not (orders or pattern.tool.read_only)
                 chosen.append(next((p for p in close if p.tool.read_only and may_yield), pattern))
         # "Count the words in essay.txt" reads before it counts.
-        return sorted(chosen, key=lambda p: ("path" in p.parameters) * (-1 if p.tool.read_only else 1))
+        return sorted(chosen, key=_turn_of)
+
+    def _stands_alone(self, pattern: wd.Pattern) -> bool:
+        return not (
+            pattern.name in self._in_sequences or pattern.is_calculator or "path" in pattern.parameters
+        )
+
+    def _is_a_guess(self, pattern: wd.Pattern, strength: float, score: float) -> bool:
+        if not self._stands_alone(pattern):
+            return False
+        return strength < wd.PLAIN if isinstance(pattern, Described) else not strength and score < _SURE
+
+    def _only_adds(
+        self, clause: str, said: set[str], mentions: Mapping[wd.Pattern, float], before: Sequence[wd.Pattern]
+    ) -> bool:
+        """As "loans in Ireland" does, after "search the web for grants and"."""
+        is_a_request = said & wd.VERBS or asks_to_know(clause) or points_back(clause)
+        is_named = any(s >= wd.PLAIN and (s >= wd.CERTAIN or not p.verb) for p, s in mentions.items())
+        return bool(before) and self._stands_alone(before[-1]) and not (is_a_request or is_named)
 
     def _goes_with(self, pattern: wd.Pattern, chosen: Sequence[wd.Pattern]) -> bool:
         """A clause may name a flight and a hotel, but "review this pull request" is one call, not two."""
-        in_skills = {name for skill in self._skills for name in skill.sequence}
-        others = [p for p in [pattern, *chosen] if "path" not in p.parameters and p.needs != "address"]
-        return len(others) < 2 or all(p.name in in_skills for p in others)
+        if any(p.needs == "address" for p in [pattern, *chosen]):
+            # What another server looks up may be what is to be sent.
+            return all(
+                p.tool.server != pattern.tool.server and (p.tool.read_only or pattern.tool.read_only)
+                for p in chosen
+            )
+        others = [p for p in [pattern, *chosen] if "path" not in p.parameters]
+        return len(others) < 2 or all(p.name in self._in_sequences for p in others)
+
+
+def _turn_of(pattern: wd.Pattern) -> int:
+    if "path" in pattern.parameters or pattern.needs == "address":
+        return -1 if pattern.tool.read_only else 1
+    return 0
 
 
 def _takes_question(pattern: wd.Pattern, clause: str) -> bool:

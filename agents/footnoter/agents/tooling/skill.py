@@ -42,14 +42,14 @@ async def follow_skill(task: ToolTask) -> Ending:
                 break
             tool = session.tools[name]
             material = task.material(name, skill.rules if skill else ())
-            slots = stated_slots(tool, material) if task.small and not task.has_skill_for(name) else None
+            slots = stated_slots(tool, material) if task.small and not task.is_in_a_sequence(name) else None
             arguments, missing = await fill(tool, session.tools, material, task.model, slots)
             if missing and await _can_skip(task, name, steps[position + 1 :]):
                 continue
             if missing:
                 return Ending(question=question_for(tool, missing))
             call = await session.call(name, arguments, key)
-        if call.is_error and task.small and not task.has_skill_for(name):
+        if call.is_error and task.small and not task.is_in_a_sequence(name):
             return await react(task) if _may_be_mended(task, name, call) else Ending()
         if call.is_error and call.wiring and name in session.tools:
             call = await _try_other_values(task, name, call, f"{key}b")

@@ -40,7 +40,7 @@ _OPERATION = re.compile(
     r"(?:solve|simplify|factor\w*|expand|differentiate|(?:anti)?derivative|integra\w+|limit|roots)\b.*"
 )
 _DAY = re.compile(
-    r"(?i)\b(?:(?:the )?day after tomorrow|tomorrow|(?:next |in )?\d\d?[ -]days?"
+    r"(?i)\b(?:(?:the )?day after tomorrow|tomorrow|today|tonight|(?:next |in )?\d\d?[ -]days?"
     r"|(?:next |this )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend|week))\b"
 )
 _PLACE = re.compile(
@@ -181,8 +181,9 @@ class _Reader:
             worded = _OPERATION.search(self._text) if name == "problem" else None
             return worded[0].rstrip("?. ") if worded else "; ".join(literals.formulas_in(self._text))
         if name == "day":
+            # The place's own "tomorrow" may not be ours, so words stay words.
             day = _DAY.search(asking)
-            return next(iter(dates_in(asking, self._material.today)), day and day[0])
+            return day[0] if day else next(iter(dates_in(asking, self._material.today)), None)
         if name in ("location", "city", "place") and name in self._required:
             places = _PLACE.findall(_DAY.sub(" ", without_dates(asking)))
             return places[0] if len(places) == 1 else None

@@ -79,6 +79,10 @@ class ToolTask:
     def has_skill_for(self, name: str) -> bool:
         return any(name in skill.sequence for skill in self.skills)
 
+    def is_in_a_sequence(self, name: str) -> bool:
+        """Then its values may come from the other steps' clauses and results."""
+        return any(name in skill.sequence for skill in self.skills if len(skill.sequence) > 1)
+
     def material(self, name: str, rules: Sequence[str] = ()) -> Material:
         focus = ", ".join(filter(None, [*self.wording.asks.get(name, ()), self.wording.acts_on_result]))
         calls = [*self.done_before, *self.session.calls]

@@ -43,7 +43,7 @@ def build(spotify: Spotify, callers: Callers) -> MCPServer:
 
     @server.offer(
         "spotify, songs, playlist, tunes, recommend music, suggest music, find music, mood music, "
-        "recommend tracks, something listen",
+        "recommend tracks, something listen, play something",
         read_only=True,
         open_world=True,
     )

@@ -16,8 +16,10 @@ from footnoter.agents.intents import (
     Scores,
     Unlearned,
 )
-from footnoter.agents.tooling.wording import ARITHMETIC, FILE_NAME, INTO_A_FILE, VERBS, working_files
+from footnoter.agents.tooling.literals import EMAIL
+from footnoter.agents.tooling.wording import ADDS, ARITHMETIC, FILE_NAME, INTO_A_FILE, VERBS, working_files
 from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing, sets_the_scene
+from footnoter.core.payloads import without_payload
 from footnoter.core.words import stem, terms, words
 from footnoter.orchestrator.planning import cues
 
@@ -99,7 +101,7 @@ class _Reading:
                 parts[-1] = replace(surer, text=f"{parts[-1].text}, {clause}")
             else:
                 remarks.append(clause)
-        parts = [each for part in self._without_strays(parts) for each in self._with_working_file(part)]
+        parts = [each for part in self._without_strays(parts) for each in self._with_its_partners(part)]
         if not any(part.specialist for part in parts):
             whole = self._decide(self._message, self._whole, claimants=set())
             if whole.specialist or len(parts) < 2:
@@ -117,7 +119,9 @@ class _Reading:
         )
         return [
             part
-            if part.specialist is None or part.claimed or part.score >= SURE
+            if part.specialist is None
+            or part.claimed
+            or (part.score >= SURE and part.specialist not in self._unlearned)
             else replace(part, specialist=main)
             for part in parts
         ]
@@ -152,6 +156,20 @@ class _Reading:
             own[GENERAL] > max(own[REMARK], own[SMALL_TALK], _LEAST_SCORE) and len(clause.split()) > 4
         )
         return replace(part, leaning=own[DOCUMENTS] - own[GENERAL]) if asks or stands_alone else None
+
+    def _with_its_partners(self, part: Part) -> list[Part]:
+        """ "Email the weather in Oslo to ann@example.org" is one clause for two agents, the look-up first."""
+        asking = without_payload(part.text)
+        address = EMAIL.search(asking)
+        if not part.claimed or not (address or (INTO_A_FILE.search(asking) and not ADDS.search(asking))):
+            return self._with_working_file(part)
+        claimants = [a for a in self._specialists if any(c in part.text for c in self._claims[a.name])]
+        senders = [a.name for a in claimants if address and a.claims(f"send this to {address[0]}")]
+        sources = [a.name for a in claimants if a.takes_question(part.text) and a.name not in senders]
+        if not sources or (address and part.specialist not in (*sources, *senders)):
+            return self._with_working_file(part)
+        source = replace(part, specialist=max(sources, key=self._whole.__getitem__), rival=None)
+        return [*self._with_working_file(source), *(replace(source, specialist=name) for name in senders[:1])]
 
     def _with_working_file(self, part: Part) -> list[Part]:
         """ "Remind the people in guests.txt" also needs the agent that reads the file, and needs it first."""
