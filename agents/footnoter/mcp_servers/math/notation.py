@@ -98,7 +98,8 @@ def _checked(token: str) -> str:
     if token in _SIGNS:
         return _SIGNS[token]
     if re.fullmatch(r"[0-9]*\.?[0-9]+", token):
-        return re.sub(r"^0*(?=[0-9])|^(?=\.)", lambda _: "0" * token.startswith("."), token)
+        whole, point, fraction = token.partition(".")
+        return f"{whole.lstrip('0') or 0}{point}{fraction}"
     if not (token.isascii() and token[0].isalpha()):
         raise unreadable(f"Can't read the sign {token!r}.")
     return token.lower() if token.isalpha() and len(token) > 1 else token
