@@ -1,6 +1,7 @@
 """Splits a request into the things it asks for."""
 
 import re
+from functools import lru_cache
 
 from footnoter.core.payloads import payload_span
 from footnoter.core.words import words
@@ -42,13 +43,19 @@ _PAST = re.compile(
 _WISH = re.compile(
     r"\b(?:need\w*|want\w*|d (?:like|love)|would|please|pls|hoping|wondering|thinking|again|same|can|could|let s)\b"
 )
-_ABOUT_ONESELF = re.compile(r"(?:(?:so|well|ok|hi|hey) )*(?:i|we|my|our|it s|he|she|they)\b")
+_ABOUT_ONESELF = re.compile(r"(?:(?:so|well|ok|hi|hey|before(?= i )) )*(?:i|we|my|our|it s|he|she|they)\b")
 _INTENT = re.compile(r"\b(?:ll|will|must|should|gotta|(?:have|has|got|going) to|looking|after|require\w*)\b")
 _MOST_CLAUSES = 24
 
 
 def clauses(message: str) -> list[str]:
     """Splits eagerly, so "Bob and Alice" is two clauses. Callers join what belongs together."""
+    return list(_clauses(message))
+
+
+# Each agent asks about the same message.
+@lru_cache(maxsize=32)
+def _clauses(message: str) -> list[str]:
     if re.search(r"(?:^|[\n:] ?)1[.)] ", message) and not payload_span(message):
         # The numbers of a list are no quantities.
         items = _LIST_NUMBER.split(message, maxsplit=_MOST_CLAUSES)
@@ -78,6 +85,7 @@ def _capped(found: list[str]) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=64)
 def asks_to_know(clause: str) -> bool:
     """Whether it is worded as a question or a request for information, rather than as an order."""
     return bool(_ASKS_TO_KNOW.match(" ".join(words(clause))))
@@ -88,11 +96,13 @@ def asks_for_advice(clause: str) -> bool:
     return asks_to_know(clause) and orders_nothing(clause) and not _ASKS_WHAT_THERE_IS.search(clause)
 
 
+@lru_cache(maxsize=64)
 def asks_for_an_explanation(clause: str) -> bool:
     """ "How do weather satellites work?" is about a tool's subject, but no look-up answers it."""
     return bool(_ASKS_FOR_AN_EXPLANATION.match(" ".join(words(clause))))
 
 
+@lru_cache(maxsize=64)
 def orders_nothing(clause: str) -> bool:
     """A question, or a remark about the past. "How about a DJ?" and "I was hoping for a DJ" are orders."""
     plain = " ".join(words(clause))

@@ -4,13 +4,14 @@ Its words ask for nothing. "Translate this: book a hotel" books none.
 """
 
 import re
+from functools import lru_cache
 
 _FENCED = re.compile(r"```(?:[\w+-]*\n)?(.+?)(?:```|\Z)|`([^`\n]+)`", re.DOTALL)
 _WORKS_ON_TEXT = (
     r"translat\w+|(?:run|execute|count|reverse|encode|decode|encrypt|hash|proofread)(?= (?:th|it\b|my |words))"
     r"|(?:this|these|following)(?: \w+)? (?:in)?to"
-    r"|(?:this|the following)(?: (?:text|code|script|snippet|sentence))?(?=:)"
-    r"|(?:python|code|snippet|text|sentence|words in|body|run|execute)(?=:)"
+    r"|(?:in|of|on|from) (?:this|the following)(?=:)"
+    r"|(?:python|code|script|snippet|text|sentence|words in|body|run|execute)(?=:)"
 )
 _AFTER_A_COLON = re.compile(
     rf"\b(?:{_WORKS_ON_TEXT}|(?<=\w)@[\w.-]{{1,80}}(?=:))[^:\n\"“.?!]{{0,60}}(?::\s|[?:]\n)\s*(?!\s|1[.)] )"
@@ -35,6 +36,8 @@ _QUOTED = re.compile(r""""([^"]+)"|“([^“”]+)”|(?<!\w)'((?:[^']|(?<=\w)'(
 _LONGEST_LEAD = 2000
 
 
+# Every tool's pattern asks about the same few clauses.
+@lru_cache(maxsize=64)
 def payload_span(message: str) -> tuple[int, int] | None:
     """Where such text stands without quotation marks: in backticks, after a colon, or dictated."""
     if fenced := _FENCED.search(message):

@@ -67,7 +67,8 @@ def sift(
             is_an_order = negation["alter"] or negation[0].lower() in ("cancel", "undo")
             if is_an_order and named and not asks_to_know(clause):
                 sifted.impossible.append(clause)
-            if _verbs(before) and not (undoing and before.endswith("to ")):
+            leaves_out_a_detail = negation[0].lower() in ("without", "no") and any(named_in(before))
+            if (_verbs(before) or leaves_out_a_detail) and not (undoing and before.endswith("to ")):
                 wanted.append((clause, f"{before}{rest}"))
         elif _ONLY_INFORMS.search(unquoted):
             # In "flights and hotel are already booked", that holds for the flights too.

@@ -194,6 +194,11 @@ class Pattern:
         return is_parameter and not named_fully and not (self.verb and said & ACTING)
 
 
+@lru_cache(maxsize=64)
+def _asking_words(clause: str) -> tuple[str, ...]:
+    return tuple(words(FILE_NAME.sub(" file ", QUOTED.sub(" ", without_payload(clause)))))
+
+
 class Speller:
     """Mends slips in the words that name tools."""
 
@@ -207,15 +212,17 @@ class Speller:
 
     def spoken(self, clause: str) -> list[str]:
         """The clause's words, without what it quotes or calls a file."""
-        asking = QUOTED.sub(" ", without_payload(clause))
-        return [self._mended(word) for word in words(FILE_NAME.sub(" file ", asking))]
+        return list(map(self._mended, _asking_words(clause)))
 
     def _mend(self, word: str) -> str:
         if len(word) < 3 or word in STOP_WORDS or stem(word) in self._stems or not word.isalpha():
             return word
-        for known, _, _ in process.extract(
+        for known, edits, _ in process.extract(
             word, self._vocabulary, scorer=OSA.distance, score_cutoff=1 + len(word) // 8
         ):
+            if edits > 1 and known[-1] != word[-1]:
+                # "Passport" is no misspelt "password".
+                continue
             # A changed letter in a short word is usually another word: "care" is no misspelt "cake".
             if known[0] == word[0] and (
                 len(word) > 5 or set(word) == set(known) or len(known) > len(word) > 3

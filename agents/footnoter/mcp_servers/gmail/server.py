@@ -53,7 +53,7 @@ def build(account: Account, callers: Callers) -> MCPServer:
 
     @server.offer(
         "inbox, mailbox, unread, read email, read mail, check email, check mail, show email, list email, "
-        "latest email, recent email, last email, new email, new mail, any email, search email, find email",
+        "latest email, recent email, last email, new email, new mail, any email, search email, find email, did email",
         read_only=True,
         open_world=True,
     )

@@ -1,8 +1,10 @@
 """Splits a message into its requests, and finds the specialist agent for each, if there is one."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from footnoter.agents.base import Agent
 from footnoter.agents.intents import (
@@ -86,6 +88,7 @@ class _Reading:
             for clause in self._clauses
         }
         self._never_meant = set.intersection(*self._ruled_out.values()) if self._clauses else set()
+        self._meaning = cache(self._score)
         self._whole = self._meaning(message)
 
     def routing(self) -> Routing:
@@ -208,14 +211,17 @@ class _Reading:
             text, specialist, first in claimants, rival, meaning[DOCUMENTS] - meaning[GENERAL], scores[first]
         )
 
-    def _meaning(self, text: str) -> Scores:
+    def _score(self, text: str) -> Scores:
         """A score for each specialist and background class."""
         scores = self._intents.scores(text, self._examples)
         unmeant = self._ruled_out.get(text, self._never_meant)
         scores |= dict.fromkeys(unmeant & scores.keys(), 0.0)
         meaning = {label: scores.get(label, 0.0) for label in BACKGROUND}
+        by_agent: dict[str, list[float]] = defaultdict(list)
+        for label, score in scores.items():
+            by_agent[label.rpartition("/")[0]].append(score)
         for agent in self._specialists:
-            own = sorted(score for label, score in scores.items() if label.startswith(f"{agent.name}/"))
+            own = sorted(by_agent[agent.name])
             # Two of an agent's tools may share the credit, as searching and booking do.
             shared = max([0, *own[-2:-1]]) / 2 * (agent.name not in self._unlearned)
             meaning[agent.name] = own[-1] + shared if own else _shared_words(text, agent)

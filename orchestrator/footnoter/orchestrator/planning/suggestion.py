@@ -94,7 +94,10 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
     about = _about(part.text)
     # "Will it rain where the invitation says?" is a question, but not one that the invitation answers.
     looks_up = bool(
-        part.specialist and part.score >= 2 * SURE and job.agents[part.specialist].takes_question(part.text)
+        part.specialist
+        and part.claimed
+        and part.score >= 1.5 * SURE
+        and job.agents[part.specialist].takes_question(part.text)
     )
     if looks_up:
         about = about.partition(" about ")[0]
