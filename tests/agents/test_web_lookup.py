@@ -11,6 +11,7 @@ from footnoter.mcp_servers.websearch.engines import Searxng
 from footnoter.mcp_servers.websearch.server import build
 from footnoter.runs.comparison_files import as_csv, as_markdown
 from footnoter.runs.tool_access import ToolAccess
+from footnoter.tool_servers import local_workspace
 from footnoter.tools.config import ServerConfig
 from footnoter.tools.hub import ToolHub
 from tests.support.library import KETTLE, MemoryLibrary
@@ -32,16 +33,18 @@ ALONE = plan_reply("external_agent")
 async def web():
     routes, hubs = {"/search": {"results": RESULTS}}, []
     with web_service(routes) as service:
+        config = ServerConfig(
+            "websearch", lambda: build(Searxng(service.url), Callers.trusting()), trusted=True
+        )
 
         async def agents(policy="allow", tools=None):
-            config = ServerConfig(
-                "websearch", lambda: build(Searxng(service.url), Callers.trusting()), trusted=True
-            )
             hubs.append(ToolHub([config], {"websearch": policy}))
             hubs[-1].start()
             return [ExternalAgent().with_tools(await ToolAccess(hubs[-1]).toolset("ann", tools))]
 
-        yield SimpleNamespace(agents=agents, routes=routes, requests=service.requests, hubs=hubs)
+        yield SimpleNamespace(
+            agents=agents, config=config, routes=routes, requests=service.requests, hubs=hubs
+        )
         for hub in hubs:
             await hub.aclose()
 
@@ -134,6 +137,17 @@ async def test_a_tool_agent_s_search_cites_addresses_too(web, small):
     model = ToolModel(small=small, turns=[action("web_search", query="plugs")], prose=[RESULTS[1]["content"]])
     result = (await act(web.hubs[0], "Search the web for plugs", model, domain="websearch")).result
     assert ("tool", MAINS) in labels(result) and all(citation.url for citation in result.citations)
+
+
+@pytest.mark.parametrize("keeping", ["write what you find into out.md", "note the results in out.md"])
+async def test_findings_are_saved_with_their_addresses(web, tmp_path, keeping):
+    hub = ToolHub([web.config, local_workspace(lambda _: tmp_path)])
+    web.hubs.append(hub)
+    hub.start()
+    model = ToolModel(small=True, agents=["websearch_agent", "workspace_agent"])
+    await act(hub, f"Search the web for plugs, then {keeping}", model)
+    saved = (tmp_path / "out.md").read_text()
+    assert all(result["url"] in saved and result["content"] in saved for result in RESULTS)
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,12 @@ FILE_NAME = re.compile(
 )
 INTO_A_FILE = re.compile(rf"(?:\binto|(?<!according )\bto|->|>) ?({FILE_NAME.pattern})", re.I)
 _AS_A_FILE = re.compile(rf"\b(?:as|called|named|in) ({FILE_NAME.pattern})", re.I)
+# What is to be kept is an earlier step's outcome, so the file can only be where it goes.
+_KEEPS_AN_OUTCOME = re.compile(
+    r"(?i)(?:(?:please|and|then|now) )*(?:write|save|store|put|note|jot|record)(?: down| up)? "
+    r"(?:(?:what(?:ever)?|anything|everything) you \w+(?: out)?|(?:the|your) (?:results?|findings|links))"
+    rf"(?: down| up)? (?:in|into|to|as) {FILE_NAME.pattern}[\s.!]*$"
+)
 _FIGURE = re.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|dozen|hundred|thousand"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|million|pi|halve|triple)\b"
@@ -165,6 +171,8 @@ class Pattern:
         if self.answers(said) and asks_to_know(clause):
             return CERTAIN
         if "path" in self.parameters:
+            if _KEEPS_AN_OUTCOME.match(clause):
+                return 0 if self.tool.read_only else CERTAIN + 0.5
             if working_files(clause):
                 # A file is written only when the words say so, since a wrong guess would destroy it.
                 mentioned = mentioned or (not self.tool.read_only and bool(INTO_A_FILE.search(clause)))
