@@ -25,7 +25,7 @@ def test_tools_and_skills_are_listed_as_discovered(post, api):
 def test_a_dead_server_costs_only_its_own_tools_and_says_how_to_fix_it(open_app, llm, dead_url):
     api = open_app(TRAVEL_MCP_URL=dead_url)
     listed = ok(api.get("/tools"))
-    assert {tool["server"] for tool in listed["tools"]} == {"party", "workspace"}
+    assert {tool["server"] for tool in listed["tools"]} == {"party", "workspace", "math", "translate"}
     assert "footnoter tool-server travel" in listed["warnings"][0]
     assert ok(api.get("/health"))["status"] == "degraded" and states(api)["travel"] == "down"
 
