@@ -70,7 +70,8 @@ def test_older_turns_reach_the_model_as_a_summary_until_the_chat_is_cleared(open
 
     ok(api.post("/clear"))
     assert prompt_for("Who wrote Ulysses?") == "Who wrote Ulysses?" and "Emma" not in str(llm.calls[-2:])
-    assert "Emma" in api.ask("What did I ask you about Emma last week?", provider="extractive")["answer"]
+    past = api.ask("What did I ask you about Emma last week?", provider="extractive")
+    assert [(c["tool"], c["quote"]) for c in past["citations"]] == [("memory", "Who wrote Emma?")]
     assert "Ana" in api.ask("What's my name?", provider="extractive")["answer"]
     ok(api.post("/clear", json={"memory": True}))
     assert remembered(api) == []

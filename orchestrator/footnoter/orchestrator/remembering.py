@@ -115,8 +115,9 @@ def _conversation_may_tell(job: Job) -> bool:
 def _quoting(lead_in: str, items: Sequence[Remembered], add_evidence: AddEvidence) -> str:
     lines = []
     for item in items:
-        lines.append(f"- {as_markdown(item.text)}")
-        add_evidence([Evidence(text=item.text, tool=MEMORY_TOOL)])
+        (evidence,) = add_evidence([Evidence(text=item.text, tool=MEMORY_TOOL)])
+        # Without its mark, a quoted question would count as claiming nothing, and get no footnote.
+        lines.append(f"- {as_markdown(item.text)} [{evidence.n}]")
         if item.answer:
             # Not evidence: that a model once said it bears nothing out.
             lines.append(f"  - My answer began, unchecked: {as_markdown(item.answer)}")
