@@ -11,6 +11,11 @@ from footnoter.core.results import Turn
 from footnoter.core.words import terms
 
 _LABELS = re.compile(r" ?\[\d+\]|^\*[†‡].*$|^\*General knowledge.*$| ?[†‡]", re.MULTILINE)
+_LOOKS_BACK = re.compile(
+    r"\b(?:earlier|before|ask\w*|said|say|told|mention\w*|discuss\w*|talk\w*|first|start|beginning|so far"
+    r"|conversation|chat|remind|again|recap|did (?:i|we|you))\b",
+    re.IGNORECASE,
+)
 
 
 def without_labels(answer: str) -> str:
@@ -37,8 +42,11 @@ def with_memory(request: str, memory: Recollection, model: ModelCaller) -> str:
     """The request, after what bears on it. That is not in the system message, whose reading is cached."""
     budget = reading_budget(model.profile) // 3
     lines = [str(line) for line in memory.summary]
+    asked = terms(request)
+    if model.profile.small and not _LOOKS_BACK.search(request):
+        # Shown unrelated turns, a small model rewords the request instead of answering it.
+        lines = [line for line in lines if asked & terms(line)]
     if model.count_tokens("\n".join(lines)) > budget:
-        asked = terms(request)
         kept = sorted(lines, key=lambda line: -len(asked & terms(line)))
         while kept and model.count_tokens("\n".join(kept)) > budget:
             kept.pop()
