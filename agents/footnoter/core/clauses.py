@@ -21,7 +21,8 @@ _ASKS_TO_KNOW = re.compile(
     r"|will (?:it|i|the|they)|am i|has|can it|would (?:it|the)|(?:wh?ere|wen|hwo|waht|whta|wy|wich|dose)(?= \w+ \w)"
     r"|any idea|i wonder|i d like to know|remind me (?:wh\w+|how)"
     r"|(?:can|could|may) (?:i|we)(?= (?:bring|use|put|carry|keep|wash|leave|eat|drink|wear|still|legally|safely))"
-    r"|define|tell me|summari[sz]e|compare|suggest|recommend|(?:give me |any |some )*(?:tips|ideas|advice))\b"
+    r"|define|tell me|summari[sz]e(?! (?:it|them|that) (?:in)?to)"
+    r"|compare|suggest|recommend|(?:give me |any |some )*(?:tips|ideas|advice))\b"
 )
 _ASKS_WHAT_THERE_IS = re.compile(
     r"\d|\b(?:available|is there|options|do you have)\b|\bare there\b(?!\W*$)", re.I

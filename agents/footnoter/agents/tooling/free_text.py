@@ -13,7 +13,7 @@ from footnoter.core.tools import Tool
 from footnoter.core.words import STOP_WORDS, stem, terms, words
 
 _ASKING = terms(
-    "pls kindly hey hi ok now quick quickly go try help run use recommend suggest play feel feeling something "
+    "research pls kindly hey hi ok now quick quickly go try help run use recommend suggest play feel feeling something "
     "anything stuff information info regarding say saying says online google bing internet web latest recent "
     "newest last top few couple put"
 )
@@ -91,7 +91,7 @@ def subject_of(text: str, tool: Tool) -> str:
             tokens.pop()
     text = " ".join(tokens)
     leads = [match for match in _SUBJECT_FOLLOWS.finditer(text) if only_asks(text[: match.start()])]
-    if leads and "news" not in words(text[: leads[0].start()]):
+    if leads := [match for match in leads if "news" not in words(text[: match.start()])]:
         tokens = text[leads[-1].end() :].split()
     else:
         while tokens and only_asks(tokens[0]) and not (tool.examples and _opens_a_subject(tokens, tool)):

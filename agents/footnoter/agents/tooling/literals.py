@@ -1,6 +1,7 @@
 """Values that can be told by their shape: formulas, addresses, repositories, languages."""
 
 import re
+from collections.abc import Callable
 
 from footnoter.core.arguments import required_of
 from footnoter.core.payloads import without_payload
@@ -68,7 +69,7 @@ def gives_value(kind: str, clause: str) -> bool:
         return any(word for word, _ in LANGUAGE.findall(asking))
     if kind == "code":
         return bool(CODE.search(clause)) or "`" in clause
-    finders = {
+    finders: dict[str, Callable[[str], object]] = {
         "repository": repositories_in,
         "url": URL.search,
         "address": EMAIL.search,

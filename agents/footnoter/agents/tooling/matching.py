@@ -105,7 +105,7 @@ class Matcher:
         return wording
 
     def claims(self, request: str, by_words_alone: bool) -> list[str]:
-        if not self._skills and not any(map(self._named_in, clauses(request))):
+        if not (self._skills or any(map(self._named_in, clauses(request)))):
             return []
         wording = self._read_clauses(request, guessing=False)
         return wording.plain_clauses + wording.hinting_clauses * by_words_alone
@@ -152,6 +152,8 @@ class Matcher:
                 guessing,
             ):
                 latest = [*self._source_of(kept, chosen), *chosen]
+            elif not skills and (searches := [p for p in self._patterns if p.searches_anything(kept)]):
+                latest = searches[:1]
             elif asks_to_know(kept):
                 latest = []
             for pattern in latest:
@@ -320,16 +322,3 @@ def _bonus(strength: float) -> float:
     if strength >= wd.CERTAIN:
         return _CERTAIN_BONUS + (strength - wd.CERTAIN) / 2
     return _PLAIN_BONUS if strength >= wd.PLAIN else _NOUN_BONUS * bool(strength)
-
-
-def shortlist(request: str, tools: Mapping[str, Tool], asked: Sequence[str], most: int) -> list[str]:
-    """In the servers' own order, so that the prompt's start stays the same from one request to the next."""
-    servers = {tools[name].server for name in asked}
-
-    def promise(name: str) -> tuple[bool, bool, int]:
-        return name in asked, tools[name].server in servers, wd.shared_terms(request, tools[name])
-
-    best = sorted(tools, key=promise, reverse=True)
-    if len(tools) > most and servers:
-        best = [name for name in best if any(promise(name))]
-    return [name for name in tools if name in best[:most]]

@@ -7,8 +7,9 @@ from functools import cached_property
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.history import without_labels
 from footnoter.agents.tooling.filling import Material
-from footnoter.agents.tooling.matching import Wording, shortlist
+from footnoter.agents.tooling.matching import Wording
 from footnoter.agents.tooling.session import ToolSession
+from footnoter.agents.tooling.shortlist import shortlist
 from footnoter.agents.tooling.wording import shared_terms
 from footnoter.core.arguments import compact, parameters_of, signature
 from footnoter.core.memory import Remembered

@@ -61,6 +61,14 @@ _FIGURE = re.compile(
 ADDS = re.compile(r"(?i)\b(?:append|add(?! (?:\w+ )?up)|jot|note|log|end of|bottom of)\b(?!\.\w)")
 _RUN_IT = re.compile(r"(?i)(?:(?:and|then|now|please) )*run (?:it|that|this)(?: again| for me| please)?\W*")
 _LOOKS_UP = LOOKING | {"get", "fetch"}
+_PASSES_ON = re.compile(
+    r"(?i)\b(?:e-?mail|mail|send|save|write|put|store) (?:\S+ )?(?:the|today['’]s|tomorrow['’]s) "
+)
+_RESULT_INTO_A_FILE = re.compile(r"(?i)\b(?:it|them|that|results?|findings) (?:in)?to \S+\.\w")
+_SEARCHES = re.compile(
+    r"(?i)(?:(?:please|can you|could you|now) )*(?:search|research|look up|find out about)\b"
+    r"(?! (?:in |through )?(?:my|our)\b)"
+)
 _WRITES_TO_SOMEONE = terms("email mail message write send forward")
 # A tool takes questions when this share of its examples are worded as requests for advice.
 _SHARE_OF_QUESTIONS = 0.12
@@ -126,6 +134,10 @@ class Pattern:
         """As `get_weather` does a question about the weather. A tool with examples is told by those instead."""
         return bool(self._looked_up) and self._looked_up <= said
 
+    def searches_anything(self, clause: str) -> bool:
+        """A search that names no place to look, nor any other tool's subject, is one of the web."""
+        return {"web", "search"} <= self.whole and bool(_SEARCHES.match(clause))
+
     def lacks_its_subject(self, clause: str) -> bool:
         """Unless it is named, a file tool needs a file to be spoken of, and a calculator a figure."""
         if self.needs and asks_to_know(clause) and not literals.gives_value(self.needs, clause):
@@ -173,7 +185,9 @@ class Pattern:
         if "path" in self.parameters:
             if _KEEPS_AN_OUTCOME.match(clause):
                 return 0 if self.tool.read_only else CERTAIN + 0.5
-            if working_files(clause):
+            if files := working_files(clause):
+                if self.tool.read_only and len(files) == 1 and _RESULT_INTO_A_FILE.search(clause):
+                    return 0
                 # A file is written only when the words say so, since a wrong guess would destroy it.
                 mentioned = mentioned or (not self.tool.read_only and bool(INTO_A_FILE.search(clause)))
                 return CERTAIN + 0.5 * mentioned if mentioned or self.tool.read_only else 0
@@ -186,7 +200,10 @@ class Pattern:
             return 0
         # "Invite Bob" gives an order, where "that invitation" only names a thing.
         as_an_order = not self.verb and has_head and self.head in ordered_in(clause)
-        # Nor does "check my invitation" ask for one to be sent.
+        # "Email the weather to Bo" asks for it too, and "email Bo about the weather" does not.
+        if self.verb == "get" and (passing := _PASSES_ON.search(clause)):
+            as_an_order = bool(self.whole & terms(" ".join(clause[passing.end() :].split()[:2])))
+        # "Check my invitation" does not ask for one to be sent.
         only_looks = self.acts and looks and not acts
         plain = longest > 1 or (verbs and not only_looks and (self.verb or has_head)) or as_an_order
         return (PLAIN if plain else NOUN) + 0.1 * longest + 0.15 * (self.verb in LOOKING and not acts)
