@@ -71,10 +71,7 @@ def _properties(schema: JsonObject) -> JsonObject:
 
 
 def lookups(tool: Tool, tools: Mapping[str, Tool]) -> dict[str, str]:
-    """The tool's identifier parameters, each with the read-only tool that finds values for it.
-
-    A `booking_code` is one. Plain `code` is a program.
-    """
+    """The tool's identifier parameters, each with the read-only tool that finds values for it."""
     return {
         parameter: name
         for parameter in required_of(tool)
@@ -85,7 +82,6 @@ def lookups(tool: Tool, tools: Mapping[str, Tool]) -> dict[str, str]:
         # Code to run is no identifier: a request may bring its own.
         and kind_needed(tool) != "code"
         and re.search(r"(?:id|name|code|key)$", parameter, re.IGNORECASE)
-        and parameter != "code"
         and parameter in returned_names(other)
         and parameter not in other.parameters.get("properties", ())
     }
