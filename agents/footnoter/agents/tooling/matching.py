@@ -58,7 +58,7 @@ class Wording:
     refused: set[str] = field(default_factory=set)
     # The clauses that ask to cancel or change something, when no tool can.
     impossible: list[str] = field(default_factory=list)
-    # When none is asked for: the tools with side effects that no clause can mean.
+    # When none is asked for: the tools that no clause can mean.
     ruled_out: set[str] = field(default_factory=set)
     # A clause such as "book that one", which acts on whatever was last found.
     acts_on_result: str | None = None
@@ -102,6 +102,10 @@ class Matcher:
         if not wording.asks and (pieces := clauses(request)):
             acting = {p.name for p in self._patterns if p.acts}
             wording.ruled_out = acting.intersection(*map(self.ruled_out, pieces))
+            if all(map(asks_for_an_explanation, pieces)):
+                # Shown a look-up, a small model would invent something to look up.
+                known = [p for p in self._patterns if p.tool.keywords or p.tool.wiring == "sandbox"]
+                wording.ruled_out |= {p.name for p in known if self._stands_alone(p)}
         return wording
 
     def claims(self, request: str, by_words_alone: bool) -> list[str]:
