@@ -36,7 +36,7 @@ def is_recalled(case: Case, found: Recollection) -> bool:
     holds = any(case.get("holds", "") in text for text in texts)
     return {
         "answer": found.purpose == "asking" and holds,
-        "unknown": found.purpose in ("asking", "perhaps_asking") and not texts,
+        "unknown": found.purpose in ("asking", "perhaps_asking", "unanswered") and not texts,
         "context": found.purpose == "other" and holds,
         "nothing": found.purpose == "other" and not texts,
     }[case["expect"]]

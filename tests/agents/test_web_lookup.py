@@ -139,7 +139,16 @@ async def test_a_tool_agent_s_search_cites_addresses_too(web, small):
     assert ("tool", MAINS) in labels(result) and all(citation.url for citation in result.citations)
 
 
-@pytest.mark.parametrize("keeping", ["write what you find into out.md", "note the results in out.md"])
+@pytest.mark.parametrize(
+    "keeping",
+    [
+        "write what you find into out.md",
+        "note the results in out.md",
+        "put a summary of what you find in out.md",
+        "write a short report in a file called out.md",
+        "store the top results in out.md",
+    ],
+)
 async def test_findings_are_saved_with_their_addresses(web, tmp_path, keeping):
     hub = ToolHub([web.config, local_workspace(lambda _: tmp_path)])
     web.hubs.append(hub)

@@ -81,3 +81,13 @@ def test_long_term_memory_can_be_switched_off(open_app):
     api = open_app(FOOTNOTER_MEMORY="false")
     assert "Noted" not in api.ask("I fly from Lisbon", provider="extractive")["answer"]
     assert remembered(api) == []
+
+
+def test_a_document_answers_what_the_person_never_said(open_app):
+    api = open_app(FOOTNOTER_PROVIDER="extractive")
+    api.upload(
+        "record.pdf", "Staff record. Date of birth: 4 March 1985. Home address: 12 Harbour Road, Leeds."
+    )
+    assert "4 March 1985" in api.ask("What is my date of birth?")["answer"]
+    assert "Harbour Road" in api.ask("What is my home address?")["answer"]
+    assert api.ask("Where do I fly from?")["status"] == "not_found"

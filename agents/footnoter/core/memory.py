@@ -39,8 +39,11 @@ class SummaryLine:
 
 # What a message is for. `telling`: it only states facts. `secret`: it only offers a password or the like.
 # `forgotten`: it had a fact deleted, and `forgetting`: it tried to. `asking`: it asks what is remembered.
-# `perhaps_asking`: it does so unless a document or a tool may know.
-Purpose = Literal["other", "telling", "secret", "forgotten", "forgetting", "asking", "perhaps_asking"]
+# `perhaps_asking`: it does so unless a document or a tool may know. `unanswered`: it asks for a fact that
+# is not remembered, and that only a document could give.
+Purpose = Literal[
+    "other", "telling", "secret", "forgotten", "forgetting", "asking", "perhaps_asking", "unanswered"
+]
 
 
 @dataclass(frozen=True)

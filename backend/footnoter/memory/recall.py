@@ -117,6 +117,8 @@ class Recaller:
             if not all(question.looks_up for question in questions):
                 return None
             purpose = "perhaps_asking"
+        elif not facts and all(question.kind == "fact" for question in questions):
+            purpose = "unanswered"
         left_out = max(0, len(facts) - _FACTS_LISTED)
         return Recollection(_remembered(facts[:_FACTS_LISTED]), turns, purpose=purpose, left_out=left_out)
 

@@ -9,13 +9,14 @@ from footnoter.agents.sources import as_markdown
 from footnoter.core.events import Event, ToolCalled
 from footnoter.core.memory import MEMORY_TOOL, Remembered
 from footnoter.core.results import Evidence, Plan
-from footnoter.core.words import fold, terms
+from footnoter.core.words import fold, subject_terms, terms
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning.planner import Planner, Planning
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
 
 AddEvidence = Callable[[Sequence[Evidence]], list[Evidence]]
 
+_PASSAGES_CHECKED = 5
 _NOTHING_REMEMBERED = "I don't have anything remembered about that."
 _SET_REPLIES = {
     "secret": "I don't keep passwords, keys or card numbers in memory. Delete this conversation to remove it here too.",
@@ -28,6 +29,10 @@ async def plan_with_memory(job: Job, planner: Planner) -> Planning:
     """A plan with no steps, for a message that memory answers."""
     direct = Planning(Plan(question=job.request.query, source="direct"))
     if _is_for_memory(job):
+        if job.memory.purpose == "unanswered" and await _a_document_may_tell(job):
+            planning = await planner.plan(job)
+            if [step.agent for step in planning.plan.steps] == [INTERNAL] and planning.plan.documents:
+                return planning
         return direct
     planning = await planner.plan(job)
     if job.memory.purpose == "perhaps_asking" and not (
@@ -87,7 +92,7 @@ def _is_for_memory(job: Job) -> bool:
         # It may be the reply to an agent's question, or amend a search: "my budget is 500".
         amends = last and last.tool_calls and re.search(r"\bbudget\b|\bwe are \d", job.request.query, re.I)
         return not (amends or (last and last.status == "needs_input"))
-    if memory.purpose == "asking":
+    if memory.purpose in ("asking", "unanswered"):
         tools = terms(" ".join(call.name for call in last.tool_calls)) if last else set()
         if tools & terms(job.request.query) and not re.search(
             r"\b(?:you|ask|prefer)", job.request.query, re.I
@@ -96,6 +101,13 @@ def _is_for_memory(job: Job) -> bool:
             return False
         return bool(memory.facts or memory.turns) or not (job.ticked or _conversation_may_tell(job))
     return memory.purpose in _SET_REPLIES
+
+
+async def _a_document_may_tell(job: Job) -> bool:
+    """A passport or a payslip may say what the person never did."""
+    asked = subject_terms(job.request.query)
+    found = await job.library.search(job.request.query, None, _PASSAGES_CHECKED) if asked else []
+    return any(asked <= terms(passage.text) for passage in found)
 
 
 def _follows_up(job: Job) -> bool:

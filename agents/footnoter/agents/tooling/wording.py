@@ -50,9 +50,9 @@ INTO_A_FILE = re.compile(rf"(?:\binto|(?<!according )\bto|->|>) ?({FILE_NAME.pat
 _AS_A_FILE = re.compile(rf"\b(?:as|called|named|in) ({FILE_NAME.pattern})", re.I)
 # What is to be kept is an earlier step's outcome, so the file can only be where it goes.
 _KEEPS_AN_OUTCOME = re.compile(
-    r"(?i)(?:(?:please|and|then|now) )*(?:write|save|store|put|note|jot|record)(?: down| up)? "
-    r"(?:(?:what(?:ever)?|anything|everything) you \w+(?: out)?|(?:the|your) (?:results?|findings|links))"
-    rf"(?: down| up)? (?:in|into|to|as) {FILE_NAME.pattern}[\s.!]*$"
+    r"(?i)(?:(?:please|and|then|now) )*(?:write|save|store|put|note|jot|record|stick|dump|keep)\b"
+    r"[\w ,'’-]*?\b(?:you \w+(?: out)?|results?|findings|links|hits|answers?|summary|notes|report|overview|them|it)"
+    rf"(?: down| up)? (?:in|into|to|as) (?:(?:a|the) (?:new )?file (?:called |named )?)?{FILE_NAME.pattern}[\s.!]*$"
 )
 _FIGURE = re.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|dozen|hundred|thousand"
