@@ -10,6 +10,7 @@ from footnoter.tool_servers import build_tools
 from footnoter.wiring import open_database
 from tests.support.app import Script, running_app
 from tests.support.post_office import post_office
+from tests.support.postgres import running_postgres
 from tests.support.providers import Reply, chat_server, serve
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
@@ -43,6 +44,20 @@ def data_dir(tmp_path, monkeypatch):
         }.items():
             monkeypatch.setenv(name, str(value))
         yield tmp_path / "data"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def on_postgres(postgres, data_dir, monkeypatch):
+    """Points the settings at an empty Postgres database, and gives its URL. Name it before `api`."""
+    with postgres.database() as url:
+        monkeypatch.setenv("FOOTNOTER_DATABASE_URL", url)
+        yield url
 
 
 @pytest.fixture

@@ -37,6 +37,8 @@ class Settings(BaseSettings):
 
     data_dir: Folder = Field(default_factory=lambda: platformdirs.user_data_path("footnoter"))
     cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("footnoter"))
+    database_url: str | None = Field(default=None, repr=False)
+    lease_seconds: float = Field(default=15, ge=1)
 
     auth: Literal["none", "accounts"] = "none"
     signup: Literal["closed", "open"] = "closed"

@@ -32,6 +32,8 @@ from footnoter.runs.service import RunService
 from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import Settings
 from footnoter.store.database import Database
+from footnoter.store.notices import Notices
+from footnoter.store.presence import Presence
 from footnoter.tool_servers import build_sandbox, build_tools, restricted_servers
 from footnoter.tools.hub import ToolHub
 
@@ -42,6 +44,7 @@ _EMBEDDER_SECONDS = 30
 @dataclass(frozen=True)
 class Services:
     settings: Settings
+    database: Database
     library: LibraryService
     models: LLMService
     discovery: Discovery
@@ -64,7 +67,7 @@ def _matching(settings: Settings, config: Any) -> dict[str, Any]:
 
 def open_database(settings: Settings) -> Database:
     settings.data_dir.mkdir(parents=True, exist_ok=True)
-    database = Database(settings.data_dir / DATABASE_FILE)
+    database = Database(settings.database_url or settings.data_dir / DATABASE_FILE)
     database.migrate()
     return database
 
@@ -101,11 +104,17 @@ async def wait_for_intents(settings: Settings) -> Intents:
 async def open_services(settings: Settings, serving: bool = False) -> AsyncIterator[Services]:
     """A server also warms the default model and resumes unfinished runs; a single command does neither."""
     async with AsyncExitStack() as stack:
-        stack.enter_context(owning(settings.data_dir))
+        if not settings.database_url:
+            stack.enter_context(owning(settings.data_dir))
         models = build_models(settings)
         stack.push_async_callback(models.aclose)
         database = await asyncio.to_thread(open_database, settings)
         stack.callback(database.close)
+        notices = Notices(database)
+        presence = Presence(database, "server" if serving else "command", settings.lease_seconds)
+        for link in (notices, presence):
+            await asyncio.to_thread(link.start)
+            stack.push_async_callback(asyncio.to_thread, link.close)
         accounts = Accounts(accounts_config(settings), database)
         stack.callback(accounts.close)
         grants = StoredGrants(database, restricted_servers(settings)) if accounts.config.on else None
@@ -157,6 +166,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             await runs.resume_unfinished()
         yield Services(
             settings=settings,
+            database=database,
             library=library,
             models=models,
             discovery=discovery,

@@ -2,19 +2,20 @@
 
 import asyncio
 import importlib
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, MetaData, Table, create_engine, event
+from sqlalchemy import Connection, MetaData, Table
 from sqlalchemy.exc import DatabaseError
 
 from footnoter.core.errors import FootnoterError
+from footnoter.store.postgres import Postgres
+from footnoter.store.sqlite import Sqlite
 
 T = TypeVar("T")
 
@@ -26,31 +27,14 @@ LOCAL_OWNER = "local"
 NOBODY = ""
 
 
-def _configure_sqlite(connection: Any, _: object) -> None:
-    # The driver's own transactions leave out schema changes, so `begin` below takes over.
-    connection.isolation_level = None
-    connection.execute("PRAGMA journal_mode=WAL")
-    connection.execute("PRAGMA synchronous=NORMAL")
-    connection.execute("PRAGMA foreign_keys=ON")
-    connection.execute("PRAGMA secure_delete=ON")
-
-
-def _begin(connection: Connection) -> None:
-    # A writer takes its lock up front. One that read first would fail at once if another process wrote meanwhile.
-    connection.exec_driver_sql(
-        "BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN"
-    )
-
-
 class Database:
-    def __init__(self, path: Path) -> None:
-        url = URL.create("sqlite", database=str(path))
-        self.engine = create_engine(url, connect_args={"timeout": 60}, pool_size=8, max_overflow=32)
-        event.listen(self.engine, "connect", _configure_sqlite)
-        event.listen(self.engine, "begin", _begin)
-        # SQLite has one writer, and its own waiting is a slow poll.
-        self._writer = threading.Lock()
-        self._writing_engine = self.engine.execution_options(writes=True)
+    """SQLite at a path, or Postgres at a URL."""
+
+    def __init__(self, location: Path | str) -> None:
+        self._kind = Sqlite(location) if isinstance(location, Path) else Postgres(location)
+        self.engine = self._kind.engine
+        # Whether other processes serve from it too.
+        self.is_shared = isinstance(self._kind, Postgres)
 
     def migrate(self) -> None:
         config = Config()
@@ -68,19 +52,18 @@ class Database:
         except DatabaseError as error:
             raise FootnoterError(
                 "storage_failed",
-                f"{self.engine.url.database} can't be opened ({error.orig}). "
-                "Restore it from a copy, or set FOOTNOTER_DATA_DIR.",
+                f"{self._kind.name} can't be opened ({error.orig}). {self._kind.fix}",
             ) from error
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self.engine.connect() as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._kind.reading()
 
-    @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        with self._writer, self._writing_engine.begin() as connection:
-            yield connection
+    def writing(self, only: str | None = None) -> AbstractContextManager[Connection]:
+        """Writers take turns, so one may read and then write.
+
+        `only` names the one thing that this writer changes. On Postgres it then runs beside those who name another.
+        """
+        return self._kind.writing(only)
 
     async def read(self, work: Callable[[Connection], T]) -> T:
         def run() -> T:
@@ -89,21 +72,15 @@ class Database:
 
         return await asyncio.to_thread(run)
 
-    async def write(self, work: Callable[[Connection], T]) -> T:
+    async def write(self, work: Callable[[Connection], T], only: str | None = None) -> T:
         def run() -> T:
-            with self.writing() as connection:
+            with self.writing(only) as connection:
                 return work(connection)
 
         return await asyncio.to_thread(run)
 
     def erase_deleted(self) -> None:
-        """Empty the write-ahead log, which still holds deleted rows."""
-        with self._writer:
-            connection = self.engine.raw_connection()
-            try:
-                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            finally:
-                connection.close()
+        self._kind.erase_deleted()
 
     def close(self) -> None:
         self.engine.dispose()

@@ -1,4 +1,4 @@
-"""The keyword index, on SQLite's FTS5."""
+"""The keyword index, on SQLite's FTS5 or Postgres's full-text search."""
 
 import re
 import unicodedata
@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
+import sqlalchemy as sa
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from footnoter.core.pages import Cut, in_context
 from footnoter.core.words import STOP_WORDS
+from footnoter.store import lexemes
 
 MAX_QUERY_TERMS = 64
 
@@ -69,33 +71,49 @@ def phrases_of(query: str) -> list[str]:
     return list(dict.fromkeys(phrases))[:MAX_QUERY_TERMS]
 
 
+def _is_fts5(connection: Connection) -> bool:
+    return connection.dialect.name == "sqlite"
+
+
+def _words(connection: Connection, text: str) -> str:
+    return _indexable(text) if _is_fts5(connection) else lexemes.vector_of(_tokens(text))
+
+
 def add(connection: Connection, owner: str, passages: Iterable[tuple[int, Cut, str]]) -> None:
     """Each passage is its id, its place and its text."""
-    rows = [(n, _indexable(in_context(text, cut.section, cut.context)), owner) for n, cut, text in passages]
-    connection.exec_driver_sql("INSERT INTO passage_words (rowid, words, owner) VALUES (?, ?, ?)", rows)
+    rows = [
+        {"id": n, "words": _words(connection, in_context(text, cut.section, cut.context)), "owner": owner}
+        for n, cut, text in passages
+    ]
+    connection.execute(
+        sa.text("INSERT INTO passage_words (rowid, words, owner) VALUES (:id, :words, :owner)"), rows
+    )
 
 
 def remove(connection: Connection, document_id: str) -> None:
     """Call before the document's passages are deleted."""
-    removed = connection.exec_driver_sql(
-        "DELETE FROM passage_words WHERE rowid IN (SELECT id FROM passages WHERE document_id = ?)",
-        (document_id,),
+    theirs = "SELECT id FROM passages WHERE document_id = :document"
+    connection.execute(
+        sa.text(f"DELETE FROM passage_words WHERE rowid IN ({theirs})"), {"document": document_id}
     )
-    if removed.rowcount:
-        # Deleted words stay in the index's segments until these are merged.
-        connection.exec_driver_sql("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
+    erase_removed(connection, "passage_words")
+
+
+def erase_removed(connection: Connection, index: str) -> None:
+    """Deleted words stay in FTS5's segments until these are merged."""
+    if _is_fts5(connection):
+        connection.exec_driver_sql(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
 
 
 def add_memory(connection: Connection, number: int, text: str) -> None:
-    connection.exec_driver_sql(
-        "INSERT INTO memory_words (rowid, words) VALUES (?, ?)", (number, _indexable(text))
-    )
+    row = {"id": number, "words": _words(connection, text)}
+    connection.execute(sa.text("INSERT INTO memory_words (rowid, words) VALUES (:id, :words)"), row)
 
 
 def remove_memories(connection: Connection, numbers: Sequence[int], erase: bool) -> None:
-    connection.exec_driver_sql("DELETE FROM memory_words WHERE rowid = ?", [(n,) for n in numbers])
+    connection.execute(sa.text("DELETE FROM memory_words WHERE rowid = :id"), [{"id": n} for n in numbers])
     if erase:
-        connection.exec_driver_sql("INSERT INTO memory_words (memory_words) VALUES ('optimize')")
+        erase_removed(connection, "memory_words")
 
 
 def holding(
@@ -103,8 +121,11 @@ def holding(
 ) -> NDArray[np.int64]:
     """Ids, from `first` to `last` and whoever owns them, of the passages with a phrase or with "a OR b"."""
     # One string, since a common word would otherwise make a Python row of every passage.
-    found = connection.exec_driver_sql(
-        f"SELECT group_concat(rowid) FROM {index} WHERE {index} MATCH ? AND rowid BETWEEN ? AND ?",
-        (match, first, last),
-    ).scalar()
+    if _is_fts5(connection):
+        query = f"SELECT group_concat(rowid) FROM {index} WHERE {index} MATCH ? AND rowid BETWEEN ? AND ?"
+    else:
+        wanted = "words @@ %s::tsquery AND rowid BETWEEN %s AND %s"
+        query = f"SELECT string_agg(rowid::text, ',') FROM {index} WHERE {wanted}"
+        match = lexemes.query_of(match)
+    found = connection.exec_driver_sql(query, (match, first, last)).scalar()
     return np.fromstring(found or "", np.int64, sep=",")

@@ -5,6 +5,8 @@ from collections.abc import Collection
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from footnoter.store import keywords
+
 # Each keyword index, with the table and column that its rows are numbered by.
 WORD_INDEXES = {"passage_words": ("passages", "id"), "memory_words": ("memories", "number")}
 
@@ -33,8 +35,7 @@ def erase(db: Connection, owner: str, but: Collection[str] = ()) -> None:
     for index, (source, number) in WORD_INDEXES.items():
         theirs = f"SELECT {number} FROM {source} WHERE owner = :owner"
         if db.execute(sa.text(f"DELETE FROM {index} WHERE rowid IN ({theirs})"), {"owner": owner}).rowcount:
-            # Deleted words stay in the index's segments until these are merged.
-            db.execute(sa.text(f"INSERT INTO {index} ({index}) VALUES ('optimize')"))
+            keywords.erase_removed(db, index)
     for name, table in tables(db).items():
         if name not in but:
             db.execute(table.delete().where(table.c.owner == owner))

@@ -1,13 +1,15 @@
 """The passages that one search ranks, as arrays with an entry for each."""
 
-import json
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import sqlalchemy as sa
 from numpy.typing import NDArray
 from sqlalchemy import Connection
+
+from footnoter.store.documents import passages
 
 Integers = NDArray[np.int64]
 
@@ -57,12 +59,12 @@ class Scopes:
 
 
 def _load(connection: Connection, owner: str, document_ids: Sequence[str] | None) -> Scope | None:
-    chosen = "" if document_ids is None else "AND document_id IN (SELECT value FROM json_each(:documents))"
-    rows = connection.exec_driver_sql(
-        "SELECT document_id, group_concat(id || ',' || page || ',' || (stop - start)) FROM passages"
-        f" WHERE owner = :owner {chosen} GROUP BY document_id",
-        {"owner": owner, "documents": json.dumps(list(document_ids or ()))},
-    ).all()
+    formatted = sa.func.printf if connection.dialect.name == "sqlite" else sa.func.format
+    triple = formatted("%s,%s,%s", passages.c.id, passages.c.page, passages.c.stop - passages.c.start)
+    query = sa.select(passages.c.document_id, sa.func.aggregate_strings(triple, ",")).filter_by(owner=owner)
+    if document_ids is not None:
+        query = query.where(passages.c.document_id.in_(document_ids))
+    rows = connection.execute(query.group_by(passages.c.document_id)).all()
     if not rows:
         return None
     parts = [np.fromstring(numbers, np.int64, sep=",").reshape(-1, 3) for _, numbers in rows]

@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from footnoter.store.migrations.word_index import create_word_index
+
 revision = "0002"
 down_revision = "0001"
 
@@ -61,7 +63,4 @@ def upgrade() -> None:
         sa.Column("model", sa.String, nullable=False),
         sa.Column("vector", sa.LargeBinary, nullable=False),
     )
-    op.execute(
-        "CREATE VIRTUAL TABLE passage_words USING fts5(words, owner UNINDEXED,"
-        " tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co Mc Mn'\")"
-    )
+    create_word_index("passage_words", owned=True)

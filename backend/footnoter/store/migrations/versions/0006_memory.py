@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from footnoter.store.migrations.word_index import create_word_index
+
 revision = "0006"
 down_revision = "0005"
 
@@ -43,7 +45,4 @@ def upgrade() -> None:
         sa.Column("owner", sa.String, nullable=False),
         sa.Column("lines", sa.JSON, nullable=False),
     )
-    op.execute(
-        "CREATE VIRTUAL TABLE memory_words USING fts5(words,"
-        " tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co Mc Mn'\")"
-    )
+    create_word_index("memory_words", owned=False)
