@@ -13,7 +13,7 @@ run: .venv/.run
 	exec env $(DATA_DIR) $(BIN)/footnoter serve $(ARGS)
 
 test: .venv/.test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
