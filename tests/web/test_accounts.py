@@ -75,8 +75,9 @@ def shared_server(environment, outbox, tmp_path_factory):
 async def enter(page, username, password=PASSWORD):
     await field(page, "Username").fill(username)
     await field(page, "Password").fill(password)
-    async with page.expect_response("**/login"):
+    async with page.expect_response("**/login") as login:
         await page.keyboard.press("Enter")
+    return (await login.value).status
 
 
 async def sign_in(page, username, password=PASSWORD):
@@ -222,11 +223,9 @@ async def test_signing_in_and_changing_a_password_on_a_phone(new_browser, shared
     await expect(field(page, "Password")).to_have_attribute("autocomplete", "current-password")
     await enter(page, "nobody", "a guess")
     await expect(page.get_by_role("alert")).to_contain_text("The username or the password is wrong")
-    while (
-        shared_server.client.post("/login", json={"username": "nobody", "password": "?"}).status_code == 401
-    ):
-        pass
-    await enter(page, "nobody", "a guess")
+    for _ in range(20):
+        if await enter(page, "nobody", "a guess") == 429:
+            break
     await expect(page.get_by_role("alert")).to_contain_text(re.compile(r"Too many .* Try again in \d+ s"))
     await check(page)
 

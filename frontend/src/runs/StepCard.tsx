@@ -21,8 +21,9 @@ export function StepCard({ step, now, run }: { step: Step; now: number; run: Res
   const busy = status === "running";
   const time = busy ? `${Math.floor(now - startedAt)} s` : duration(endedAt - startedAt);
   const aside = busy || status === "answered" ? time : `${status.replace("_", " ")} · ${time}`;
+  const title = result?.from_web ? "The web" : agentName(agent);
   return (
-    <Card icon={ICONS[status] ?? CircleSlash} title={agentName(agent)} aside={aside} busy={busy}>
+    <Card icon={ICONS[status] ?? CircleSlash} title={title} aside={aside} busy={busy}>
       <p className="clamped">{task}</p>
       {result?.error && <p className="error-text">{result.error.detail}</p>}
       <WorkList work={work} now={now} running={busy} />
