@@ -708,7 +708,7 @@ export interface paths {
         };
         /**
          * Health
-         * @description A caller who is not signed in gets the `status` alone.
+         * @description A caller who is not signed in gets the `status` alone. `tool_servers` ends with your own scripts.
          */
         get: operations["health"];
         put?: never;
@@ -2164,6 +2164,12 @@ export interface components {
              * @default false
              */
             by_code: boolean;
+            /**
+             * From Web
+             * @description Whether `external_agent` answered from a web search.
+             * @default false
+             */
+            from_web: boolean;
         };
         /** StepStarted */
         StepStarted: {
