@@ -11,7 +11,7 @@ from mcp.client.sse import sse_client
 from footnoter.cli.tool_server import run_tool_server
 from footnoter.core.errors import FootnoterError
 from footnoter.data_folder import owning
-from footnoter.mcp_servers.callers import OWNER_KEY, SECRET_KEY
+from footnoter.mcp_servers.callers import OWNER_KEY, SECRET_KEY, Callers
 
 ANN = {OWNER_KEY: "ann", SECRET_KEY: "shared"}
 
@@ -70,3 +70,13 @@ def test_what_stops_it_from_starting_is_explained(tmp_path):
         run_tool_server("workspace", "http", 0, tmp_path / "missing")
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(FootnoterError, match="--port"):
         run_tool_server("party", "http", taken.getsockname()[1], None)
+
+
+def test_beyond_loopback_every_call_needs_the_secret(monkeypatch):
+    exposed = Callers.with_secret("shared", required=True)
+    assert exposed.owner(ANN) == "ann"
+    with pytest.raises(FootnoterError, match="secret"):
+        exposed.owner({OWNER_KEY: "ann"})
+    monkeypatch.delenv("FOOTNOTER_TOOL_SECRET")
+    with pytest.raises(FootnoterError, match="FOOTNOTER_TOOL_SECRET"):
+        run_tool_server("travel", "http", 0, None, host="0.0.0.0")

@@ -6,7 +6,7 @@ import pytest
 
 from footnoter.cli.client import connect
 from footnoter.cli.doctor import _accounts
-from footnoter.cli.serve import local_address
+from footnoter.core.addresses import local_address
 from footnoter.core.errors import FootnoterError
 from footnoter.data_folder import announce_server, owning
 from footnoter.settings import load_settings

@@ -16,6 +16,7 @@ ANONYMOUS = "anonymous"
 class Callers:
     trusted: bool
     secret: str | None = field(default=None, repr=False)
+    required: bool = False
 
     @classmethod
     def trusting(cls) -> Self:
@@ -23,17 +24,19 @@ class Callers:
         return cls(trusted=True)
 
     @classmethod
-    def with_secret(cls, secret: str | None) -> Self:
-        """For a standalone server. Callers who present no secret share one anonymous owner."""
-        return cls(trusted=False, secret=secret)
+    def with_secret(cls, secret: str | None, required: bool = False) -> Self:
+        """For a standalone server. Unless the secret is required, callers without it share one anonymous owner."""
+        return cls(trusted=False, secret=secret, required=required)
 
     def owner(self, meta: Mapping[str, object] | None) -> str:
         meta = meta or {}
         if not self.trusted:
-            if not (presented := meta.get(SECRET_KEY)):
+            if not (presented := meta.get(SECRET_KEY)) and not self.required:
                 return ANONYMOUS
             # Also when this server has none: a caller with a secret counts on owners being kept apart.
-            if not self.secret or not hmac.compare_digest(_bytes(presented), _bytes(self.secret)):
+            if not (self.secret and presented) or not hmac.compare_digest(
+                _bytes(presented), _bytes(self.secret)
+            ):
                 raise FootnoterError(
                     "wrong_tool_secret",
                     "The tool server refused the secret. Give both sides the same FOOTNOTER_TOOL_SECRET.",

@@ -106,11 +106,12 @@ def tool_server(
     protect: Annotated[
         list[Path] | None, typer.Option(help="A file or folder in the workspace that tools may not write.")
     ] = None,
+    host: Annotated[str, typer.Option(help="Beyond loopback, it needs FOOTNOTER_TOOL_SECRET.")] = "127.0.0.1",
 ) -> None:
     """Serve a bundled MCP server on its own."""
     from footnoter.cli.tool_server import run_tool_server
 
-    run_tool_server(name, transport, port, folder, protect or [])
+    run_tool_server(name, transport, port, folder, protect or [], host)
 
 
 @app.command()

@@ -11,16 +11,15 @@ import uvicorn
 
 from footnoter.accounts import users
 from footnoter.cli.listening import listen
+from footnoter.core.addresses import is_loopback, local_address
 from footnoter.core.errors import FootnoterError
 from footnoter.data_folder import announce_server
 from footnoter.llm.service import LLMService
 from footnoter.server.app import create_app
-from footnoter.server.guard import is_loopback
 from footnoter.settings import Settings, load_settings
 from footnoter.wiring import open_services
 
 _DRAIN_SECONDS = 5
-_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}
 
 
 class _Server(uvicorn.Server):
@@ -42,12 +41,6 @@ def run_server(host: str, port: int) -> None:
         )
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     asyncio.run(_serve(settings, host, port))
-
-
-def local_address(host: str, port: int) -> str:
-    """Where a program on this machine finds a server that listens on `host`."""
-    host = _LOOPBACK_OF.get(host, host)
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 async def _serve(settings: Settings, host: str, port: int) -> None:

@@ -11,6 +11,7 @@ import uvicorn
 from mcp.server.mcpserver import MCPServer
 
 from footnoter.cli.listening import listen
+from footnoter.core.addresses import is_loopback, local_address
 from footnoter.core.errors import FootnoterError
 from footnoter.core.grants import AllGranted
 from footnoter.core.run_model import RunModel
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 PORTS = {"travel": 8001, "party": 8002, "workspace": 8003}
 PORTS |= {standard.name: port for port, standard in enumerate(STANDARD, 8004)}
-_HOST = "127.0.0.1"
 _DRAIN_SECONDS = 2
 
 
@@ -36,22 +36,34 @@ def run_tool_server(
     port: int | None,
     folder: Path | None,
     protected: Sequence[Path] = (),
+    host: str = "127.0.0.1",
 ) -> None:
     if name not in PORTS:
         raise FootnoterError(
             "unknown_tool_server", f"No bundled server is called {name!r}. Choose from {', '.join(PORTS)}."
         )
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
-    with _open(name, folder, protected) as server:
+    settings = load_settings()
+    is_exposed = transport != "stdio" and not is_loopback(host)
+    if is_exposed and not settings.tool_secret:
+        raise FootnoterError(
+            "tool_secret_required",
+            f"Anyone who can reach {host} could call these tools. Set FOOTNOTER_TOOL_SECRET, here and for Footnoter.",
+        )
+    callers = Callers.with_secret(settings.tool_secret, required=is_exposed)
+    with _open(name, settings, callers, folder, protected) as server:
         if transport == "stdio":
             server.run("stdio")
             return
         app, path = (
-            (server.sse_app(), "/sse") if transport == "sse" else (server.streamable_http_app(), "/mcp")
+            (server.sse_app(host=host), "/sse")
+            if transport == "sse"
+            else (server.streamable_http_app(host=host), "/mcp")
         )
-        with listen(_HOST, PORTS[name] if port is None else port) as listener:
+        with listen(host, PORTS[name] if port is None else port) as listener:
             print(
-                f"The {name} tools are at http://{_HOST}:{listener.getsockname()[1]}{path}", file=sys.stderr
+                f"The {name} tools are at {local_address(host, listener.getsockname()[1])}{path}",
+                file=sys.stderr,
             )
             config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=_DRAIN_SECONDS)
             uvicorn.Server(config).run([listener])
@@ -87,9 +99,9 @@ def _standard(standard: Standard, settings: Settings, callers: Callers) -> MCPSe
 
 
 @contextmanager
-def _open(name: str, folder: Path | None, protected: Sequence[Path]) -> Iterator[MCPServer]:
-    settings = load_settings()
-    callers = Callers.with_secret(settings.tool_secret)
+def _open(
+    name: str, settings: Settings, callers: Callers, folder: Path | None, protected: Sequence[Path]
+) -> Iterator[MCPServer]:
     if standard := next((standard for standard in STANDARD if standard.name == name), None):
         yield _standard(standard, settings, callers)
         return

@@ -1,12 +1,12 @@
 """Keeps other sites away from the server, and sets the browser's safety headers."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from footnoter.core.addresses import is_loopback
 from footnoter.server.problems import problem
 
 _SAFETY_HEADERS = {
@@ -19,13 +19,6 @@ _SAFETY_HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 class BrowserGuard:

@@ -1,12 +1,12 @@
 """The operator's mailbox: where it is, how to sign in, and how the connection is protected."""
 
-import ipaddress
 import ssl
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
+from footnoter.core.addresses import is_loopback
 from footnoter.core.errors import FootnoterError
 from footnoter.mcp_servers.gmail.addresses import Address, read_addresses
 from footnoter.mcp_servers.gmail.text import one_line
@@ -32,10 +32,7 @@ class Host:
 
     @property
     def is_loopback(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.name).is_loopback
-        except ValueError:
-            return self.name == "localhost"
+        return is_loopback(self.name)
 
 
 @dataclass(frozen=True, kw_only=True)
