@@ -140,9 +140,7 @@ async def test_only_ticked_tools_are_sent_also_after_a_reload(page, script):
     await page.reload()
 
     await pick(page, "Model", "small-1b")
-    script.actions = [
-        ("search_flights", {"origin": "New York", "destination": "Paris", "date": "2031-08-10"})
-    ]
+    script.arguments = {"origin": "New York", "destination": "Paris"}
     async with page.expect_request("**/orchestrate/stream") as request:
         await send(page, "Find flights from New York to Paris on 2031-08-10.")
     sent = (await request.value).post_data_json

@@ -55,11 +55,8 @@ def run_tool_server(
         if transport == "stdio":
             server.run("stdio")
             return
-        app, path = (
-            (server.sse_app(host=host), "/sse")
-            if transport == "sse"
-            else (server.streamable_http_app(host=host), "/mcp")
-        )
+        path = "/sse" if transport == "sse" else "/mcp"
+        app = server.sse_app(host=host) if transport == "sse" else server.streamable_http_app(host=host)
         with listen(host, PORTS[name] if port is None else port) as listener:
             print(
                 f"The {name} tools are at {local_address(host, listener.getsockname()[1])}{path}",
