@@ -13,8 +13,8 @@ _FEED = b"""<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>http://arxiv.or
 <published>2024-01-02T10:00:00Z</published><title>A paper</title><summary>It shows a result.</summary>
 <author><name>A. Writer</name></author></entry></feed>"""
 _BASE_URLS = (
-    "github_url arxiv_url archive_url spotify_url spotify_accounts_url tavily_base_url searxng_url "
-    "geocoding_base_url forecast_base_url air_quality_base_url"
+    "github_base_url arxiv_base_url archive_base_url spotify_base_url spotify_accounts_base_url "
+    "tavily_base_url searxng_url geocoding_base_url forecast_base_url air_quality_base_url"
 )
 
 

@@ -82,13 +82,13 @@ class Settings(BaseSettings):
     mail_allow_plain: bool = False
 
     github_token: str | None = _usual("GITHUB_TOKEN")
-    github_url: str = "https://api.github.com"
-    arxiv_url: str = "https://export.arxiv.org"
-    archive_url: str = "https://archive.org"
+    github_base_url: str = "https://api.github.com"
+    arxiv_base_url: str = "https://export.arxiv.org"
+    archive_base_url: str = "https://archive.org"
     spotify_client_id: str | None = _usual("SPOTIFY_CLIENT_ID")
     spotify_client_secret: str | None = _usual("SPOTIFY_CLIENT_SECRET")
-    spotify_url: str = "https://api.spotify.com"
-    spotify_accounts_url: str = "https://accounts.spotify.com"
+    spotify_base_url: str = "https://api.spotify.com"
+    spotify_accounts_base_url: str = "https://accounts.spotify.com"
 
     memory: bool = True
     recent_turns: int = Field(default=6, ge=1, le=100)

@@ -61,7 +61,9 @@ def _github(provisions: Provisions) -> object:
     from footnoter.mcp_servers.github.server import Workshop
 
     settings = provisions.settings
-    return Workshop(GitHub(settings.github_url, (settings.github_token or "").strip()), provisions.sandbox)
+    return Workshop(
+        GitHub(settings.github_base_url, (settings.github_token or "").strip()), provisions.sandbox
+    )
 
 
 def _archive(provisions: Provisions) -> object:
@@ -69,7 +71,9 @@ def _archive(provisions: Provisions) -> object:
     from footnoter.mcp_servers.archive.internet_archive import InternetArchive
     from footnoter.mcp_servers.archive.server import Archives
 
-    return Archives(Arxiv(provisions.settings.arxiv_url), InternetArchive(provisions.settings.archive_url))
+    return Archives(
+        Arxiv(provisions.settings.arxiv_base_url), InternetArchive(provisions.settings.archive_base_url)
+    )
 
 
 def _spotify(provisions: Provisions) -> object:
@@ -77,7 +81,7 @@ def _spotify(provisions: Provisions) -> object:
 
     settings = provisions.settings
     credentials = settings.spotify_client_id or "", settings.spotify_client_secret or ""
-    return Spotify(settings.spotify_url, settings.spotify_accounts_url, *credentials)
+    return Spotify(settings.spotify_base_url, settings.spotify_accounts_base_url, *credentials)
 
 
 def party_post(provisions: Provisions) -> Post | None:

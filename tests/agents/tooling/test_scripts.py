@@ -17,7 +17,7 @@ async def github(data_dir, monkeypatch, dead_url):
     for name, value in {
         "FOOTNOTER_TOOL_SERVERS": "github",
         "GITHUB_TOKEN": "t",
-        "FOOTNOTER_GITHUB_URL": dead_url,
+        "FOOTNOTER_GITHUB_BASE_URL": dead_url,
     }.items():
         monkeypatch.setenv(name, value)
     settings = load_settings()
