@@ -34,6 +34,7 @@ from footnoter.settings import Settings
 from footnoter.store.database import Database
 from footnoter.store.notices import Notices
 from footnoter.store.presence import Presence
+from footnoter.telemetry.readiness import Readiness, reach_database
 from footnoter.tool_servers import build_sandbox, build_tools, restricted_servers
 from footnoter.tools.hub import ToolHub
 
@@ -56,6 +57,7 @@ class Services:
     custom_tools: CustomTools
     accounts: Accounts
     grants: Grants
+    readiness: Readiness
     embedder: OnnxEmbedder | None = None
     reranker: CrossEncoder | None = None
 
@@ -164,6 +166,10 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             models.start()
             sandbox.start()
             await runs.resume_unfinished()
+        checks = {
+            "database": lambda: reach_database(database),
+            "files": (settings.data_dir / "documents").stat,
+        }
         yield Services(
             settings=settings,
             database=database,
@@ -178,6 +184,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             custom_tools=custom_tools,
             accounts=accounts,
             grants=grants or AllGranted(),
+            readiness=Readiness(checks),
             embedder=embedder,
             reranker=reranker,
         )

@@ -15,7 +15,14 @@ from tests.support.tooling import FLIGHT, native_call
 
 # In all that Ann has, and in nothing that Bob sends.
 MARK = "quokka"
-PUBLIC = {"GET /auth", "POST /register", "POST /login", "GET /health"}
+PUBLIC = {
+    "GET /auth",
+    "POST /register",
+    "POST /login",
+    "GET /health",
+    "GET /health/live",
+    "GET /health/ready",
+}
 PDF = make_pdf("The cable must be two metres long.")
 
 
@@ -83,6 +90,8 @@ def attempts(ids):
     return {
         "GET /auth": plain,
         "GET /health": plain,
+        "GET /health/live": plain,
+        "GET /health/ready": plain,
         "POST /register": [sending({"username": "ann", "password": PASSWORD}, "signup_closed")],
         "POST /login": [sending({"username": "ann", "password": "not hers"}, "wrong_credentials")],
         "GET /me": plain,

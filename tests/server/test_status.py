@@ -18,8 +18,10 @@ def test_status_routes_describe_the_server_and_hide_its_keys(open_app):
 
 
 def test_health_is_degraded_when_the_provider_cannot_be_used(open_app):
-    health = ok(open_app(FOOTNOTER_PROVIDER="ollama", FOOTNOTER_MODEL="absent").get("/health"))
+    api = open_app(FOOTNOTER_PROVIDER="ollama", FOOTNOTER_MODEL="absent")
+    health = ok(api.get("/health"))
     assert health["status"] == "degraded" and not health["model"]["present"]
+    assert ok(api.get("/health/live")) == ok(api.get("/health/ready")) == {"status": "ok"}
 
 
 def test_the_app_and_the_api_description_are_served(api):

@@ -18,6 +18,7 @@ from footnoter.server.routes import (
     custom_tools,
     documents,
     memory,
+    probes,
     questions,
     status,
     tools,
@@ -71,6 +72,7 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
     app.include_router(documents.upload_router, max_body_size=int((settings.max_upload_mb + 1) * _MEGABYTE))
     for routes in (documents, questions, conversations, chat, memory, tools, custom_tools, accounts, status):
         app.include_router(routes.router)
+    app.include_router(probes.router)
     serve_web_app(app)
     install_problem_handlers(app)
     app.add_middleware(Authentication)

@@ -14,6 +14,8 @@ from footnoter.server.problems import problem
 COOKIE = "footnoter_token"
 # Every other path needs credentials, so a route that is added later is closed from the start.
 _PUBLIC = frozenset({"/", "/docs", "/openapi.json", "/auth", "/register", "/login", "/health"})
+# The same for everyone, so nobody is looked up: these must answer while the database is down.
+_ANONYMOUS = ("/static/", "/health/")
 
 
 async def authenticate(accounts: Accounts, headers: Headers) -> Caller | None:
@@ -32,7 +34,7 @@ class Authentication:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         handler = self._app
-        if scope["type"] != "lifespan" and not scope["path"].startswith("/static/"):
+        if scope["type"] != "lifespan" and not scope["path"].startswith(_ANONYMOUS):
             caller = await authenticate(scope["state"]["services"].accounts, Headers(scope=scope))
             scope["state"] = scope["state"] | {"caller": caller}
             if caller is None and scope["path"] not in _PUBLIC:
