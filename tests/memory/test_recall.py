@@ -139,3 +139,17 @@ def test_memories_are_embedded_once_and_again_for_another_model(database):
     for embedder in (first, first, second):
         assert recalled(database, "What do I collect?", embedder=embedder) == ["I collect radios"]
     assert first.seen.count("I collect radios") == second.seen.count("I collect radios") == 1
+
+
+def test_a_forgotten_fact_does_not_return_through_a_turn_that_was_shown_its_turn(database):
+    say(database, "I fly from Lisbon. Find a flight to Rome.")
+    say(database, "Plan the trip we discussed", answer="Leave Lisbon on Monday.")
+    say(database, "Who wrote Emma?")
+    with database.writing() as db:
+        _, later, first = memories.newest(db, "me", kind="turn")
+        memories.link(db, "me", later.run_id, [first.id])
+    assert "Lisbon" in str(recalled(database, "What did you tell me about the trip?"))
+    with database.writing() as db:
+        forget(db, "me", memories.newest(db, "me", kind="fact"))
+    assert recalled(database, "What did you tell me about the trip?") == []
+    assert recalled(database, "What did I ask you about?") == ["Who wrote Emma?"]
