@@ -177,3 +177,12 @@ def test_no_mark_lands_in_a_link_a_code_span_or_a_block_inside_a_block():
     checked.feed(f"{line}\n\n{block}\n\nPears are fruit.")
     assert checked.close().text.startswith(f"{line}\n\n{block}\n\n")
     assert [claim.text for claim in checked.claims] == [line, "Pears are fruit."]
+
+
+def test_a_quote_of_a_web_result_holds_no_link_syntax():
+    line = "[Heat pumps [draft] in cold climates](https://a.example/1) was published in 2024."
+    checked = CheckedText([Source(Evidence(n=1, text=line, tool="search", url="https://a.example/1"))])
+    checked.feed_as(line, "quotation")
+    assert [c.quote for c in checked.citations] == [
+        "Heat pumps [draft] in cold climates was published in 2024."
+    ]

@@ -17,6 +17,7 @@ _FENCE = re.compile(r"\s*(`{3,})")
 _LINK_OR_CODE = re.compile(
     r"(?<!\\)\[(?:\\.|[^\\\[\]]){1,600}\]\(https?:[^\s)]*\)|(?<![\\`])(`+)[^`].{0,600}?\1"
 )
+_LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\]){1,600})\]\(https?:[^\s)]*\)| ?<https?:[^\s>]*>")
 _SIGNS = {"model": "†", "unsupported": "‡"}
 _LEGENDS = {
     "model": "*† General knowledge from the model, not verified.*",
@@ -167,8 +168,15 @@ class CheckedText:
         if key not in self._numbers:
             self._numbers[key] = len(self.citations) + 1
             origin = evidence.model_dump(exclude={"n", "text", "context", "start", "by_model"})
+            # The citation gives the address itself. Any other source is quoted to the letter.
+            text = _LINK.sub(r"\1", quote.text) if evidence.url else quote.text
             self.citations.append(
-                Citation(n=self._numbers[key], quote=quote.text, start=evidence.start + quote.start, **origin)
+                Citation(
+                    n=self._numbers[key],
+                    quote=text or quote.text,
+                    start=evidence.start + quote.start,
+                    **origin,
+                )
             )
         return self._numbers[key]
 
