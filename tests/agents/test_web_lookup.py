@@ -172,3 +172,12 @@ async def test_findings_are_saved_with_their_addresses(web, tmp_path, keeping):
 def test_no_link_survives_in_a_model_s_answer(text):
     html = MarkdownIt().render(without_links(f"See `a[0](x)`. {text}"))
     assert "<a " not in html and "<img" not in html and "<code>a[0](x)</code>" in html
+
+
+@pytest.mark.parametrize("with_model", [True, False])
+async def test_a_bare_address_from_a_page_is_shown_as_code(web, with_model):
+    text = "Australia sells the plug at https://c.example/a_b."
+    web.routes["/search"] = {"results": [{"url": PLUGS, "title": "Plugs", "content": text}]}
+    options = {"model": ScriptedModel(ALONE, text)} if with_model else {"library": MemoryLibrary({})}
+    result = (await ask(QUESTION, agents=await web.agents(), **options)).result
+    assert "`https://c.example/a_b`." in result.answer and labels(result) == [("tool", PLUGS)]

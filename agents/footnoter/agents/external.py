@@ -8,7 +8,7 @@ from footnoter.agents.base import Agent, Answer, Context
 from footnoter.agents.budget import finished_text, length_warnings, reading_budget, writing_budget
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.history import history_messages, with_memory
-from footnoter.agents.sources import as_markdown, render_sources, without_links
+from footnoter.agents.sources import addresses_as_code, as_markdown, render_sources, without_links
 from footnoter.agents.web_lookup import Lookup, WebSearch, query_for
 from footnoter.core.model import Message, Prompt
 from footnoter.core.results import Evidence
@@ -113,4 +113,5 @@ def _quoted(task: str, found: Lookup, context: Context) -> Answer:
     quotes = [quote for quote in dict.fromkeys(quotes) if asked & terms(quote)][:_MOST_QUOTES]
     if not quotes:
         return Answer(found.problem or "The web search found nothing on that.", "not_found", by_code=True)
-    return Answer("\n".join(f"- {as_markdown(quote)}" for quote in quotes), by_code=True, from_web=True)
+    lines = [f"- {addresses_as_code(as_markdown(quote))}" for quote in quotes]
+    return Answer("\n".join(lines), by_code=True, from_web=True)

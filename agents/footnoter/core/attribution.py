@@ -1,5 +1,6 @@
 """How a tool's structured result says where its text came from: which web pages, and which parts a model wrote."""
 
+import re
 from contextlib import suppress
 from typing import Annotated
 from urllib.parse import quote, urlsplit
@@ -9,6 +10,8 @@ from pydantic import AfterValidator, Field, ValidationError
 from footnoter.core.schema import Schema
 
 MAX_URL_CHARACTERS = 2_000
+# Markdown makes a link of a bare address, whatever is escaped in it.
+BARE_ADDRESS = re.compile(r"(?i)((?:https?(?::|&[#\w]+;)|www\.|[\w.+-]{1,64}@)[^\s`]+)")
 
 
 def web_address(text: str) -> str | None:

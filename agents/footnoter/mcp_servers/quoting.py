@@ -2,15 +2,13 @@
 
 import re
 
-from footnoter.core.attribution import WebSource, web_address
+from footnoter.core.attribution import BARE_ADDRESS, WebSource, web_address
 from footnoter.core.sentences import sentence_spans
 from footnoter.mcp_servers.bundled import literal
 
 _GIST_CHARACTERS = 300
 # Control characters, and those that reverse the direction of the text after them.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-# Markdown makes a link of a bare address, whatever is escaped in it.
-_ADDRESS = re.compile(r"(?i)((?:https?(?::|&[#\w]+;)|www\.|[\w.+-]{1,64}@)[^\s`]+)")
 
 
 def shortened(text: str, characters: int = _GIST_CHARACTERS) -> str:
@@ -34,7 +32,7 @@ def inline(text: str, characters: int = 2 * _GIST_CHARACTERS) -> str:
 def _escaped(line: str) -> str:
     return "".join(
         f"`{piece}`" if position % 2 else re.sub(r"&(?=[#\w]+;)", r"\\&", literal(piece))
-        for position, piece in enumerate(_ADDRESS.split(line))
+        for position, piece in enumerate(BARE_ADDRESS.split(line))
     )
 
 
