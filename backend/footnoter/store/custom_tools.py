@@ -38,7 +38,8 @@ def listings(db: Connection, owner: str) -> dict[str, str]:
 
 
 def code_of(db: Connection, owner: str, tool_id: str) -> str | None:
-    return db.scalar(sa.select(custom_tools.c.code).filter_by(owner=owner, tool_id=tool_id))
+    code: str | None = db.scalar(sa.select(custom_tools.c.code).filter_by(owner=owner, tool_id=tool_id))
+    return code
 
 
 def page(db: Connection, owner: str, limit: int, after: str) -> Sequence[Row[Any]]:

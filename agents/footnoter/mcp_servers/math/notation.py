@@ -43,7 +43,7 @@ _REWRITES = (
 )
 _NAMES = "|".join(sorted([*FUNCTIONS, "pi", "oo", *_GREEK], key=len, reverse=True))
 _TOKEN = re.compile(rf"(?i:{_NAMES})|[a-zA-Z](?:_?[0-9]\b)?|[0-9]+(?:\.[0-9]+)?|\.[0-9]+|[<>]=|\S")
-_SIGNS = {"^": "**", "=": "==", **{sign: sign for sign in (*"+-*/(),<>", "<=", ">=")}}
+_SIGNS: dict[str, str] = {"^": "**", "=": "==", **{sign: sign for sign in (*"+-*/(),<>", "<=", ">=")}}
 
 
 def unreadable(why: str) -> FootnoterError:
