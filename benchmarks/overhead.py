@@ -5,20 +5,18 @@ import json
 import re
 import statistics
 import time
-from pathlib import Path
 from typing import Any
 
 import httpx
-from pypdf import PdfReader
 
 from benchmarks.server import running_server
-from benchmarks.upload import ABOUT_PAGES, upload
+from benchmarks.traffic import WORDINGS
+from benchmarks.upload import add_filing_options, chosen_filing, upload
 from tests.support.providers import chat_server
 
 TOPICS = """revenue, net income, capital expenditure, dividends, long-term debt, goodwill, income taxes, employees,
 legal proceedings, cash flow, share repurchases, pensions, leases, inventory, competition, interest rates,
 acquisitions, depreciation, foreign currency, risk factors"""
-WORDINGS = ("What does it say about {}?", "What changed in {} this year?", "How large is the effect of {}?")
 WARM_UP_RUNS = 3
 
 
@@ -32,15 +30,8 @@ def reply(body: dict[str, Any]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="a folder that holds financebench/pdfs")
-    parser.add_argument(
-        "--file", default="*.pdf", help=f"a filing's name; by default the one nearest {ABOUT_PAGES} pages"
-    )
-    arguments = parser.parse_args()
-    filings = sorted((arguments.data / "financebench" / "pdfs").glob(arguments.file))
-    if not filings:
-        parser.error(f"No such filing under {arguments.data / 'financebench' / 'pdfs'}.")
-    filing = min(filings, key=lambda path: abs(PdfReader(path).root_object["/Pages"]["/Count"] - ABOUT_PAGES))
+    add_filing_options(parser)
+    filing = chosen_filing(parser, parser.parse_args())
     # No question is asked twice, since a repeat would find caches warm.
     questions = [wording.format(topic.strip()) for wording in WORDINGS for topic in TOPICS.split(",")]
 

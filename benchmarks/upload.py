@@ -24,6 +24,18 @@ SCALING_PAGES = [250, 500, 1000, 2000]
 SMALL_FILE = Path(__file__).parents[1] / "examples" / "Italy-111.pdf"
 
 
+def add_filing_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--data", type=Path, required=True, help="a folder that holds financebench/pdfs")
+    parser.add_argument("--file", help=f"a filing's name; by default the one nearest {ABOUT_PAGES} pages")
+
+
+def chosen_filing(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> Path:
+    filings = sorted((arguments.data / "financebench" / "pdfs").glob(arguments.file or "*.pdf"))
+    if not filings:
+        parser.error(f"No such filing under {arguments.data / 'financebench' / 'pdfs'}.")
+    return min(filings, key=lambda path: abs(PdfReader(path).root_object["/Pages"]["/Count"] - ABOUT_PAGES))
+
+
 def upload(server: Server, path: Path, wait: str) -> dict[str, Any]:
     with path.open("rb") as file:
         response = server.client.post("/api/upload", params={"wait": wait}, files={"file": (path.name, file)})
@@ -119,16 +131,12 @@ def measure_against_pypdf(filing: Path, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="a folder that holds financebench/pdfs")
-    parser.add_argument("--file", help=f"a filing's name; by default the one nearest {ABOUT_PAGES} pages")
+    add_filing_options(parser)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--scaling", type=int, nargs="*", metavar="PAGES", help=f"by default {SCALING_PAGES}")
     parser.add_argument("--vectors", action="store_true", help="with --scaling, build the vectors too")
     arguments = parser.parse_args()
-    filings = sorted((arguments.data / "financebench" / "pdfs").glob(arguments.file or "*.pdf"))
-    if not filings:
-        parser.error(f"No such filing under {arguments.data / 'financebench' / 'pdfs'}.")
-    filing = min(filings, key=lambda path: abs(PdfReader(path).root_object["/Pages"]["/Count"] - ABOUT_PAGES))
+    filing = chosen_filing(parser, arguments)
     if arguments.scaling is None:
         measure_against_pypdf(filing, arguments.repeats)
     else:
