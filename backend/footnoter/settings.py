@@ -56,6 +56,14 @@ class Settings(BaseSettings):
     local_model: str | None = None
     timeout_seconds: PositiveFloat = 300.0
     max_retries: int = Field(default=2, ge=0, le=10)
+    # The SDKs open at most 1,000 connections.
+    ollama_concurrency: int = Field(default=2, ge=1, le=1000)
+    openai_concurrency: int = Field(default=256, ge=1, le=1000)
+    anthropic_concurrency: int = Field(default=256, ge=1, le=1000)
+    compatible_concurrency: int = Field(default=256, ge=1, le=1000)
+    queue_size: int = Field(default=1000, ge=0)
+    queue_size_per_user: int | None = Field(default=None, ge=0)
+    queue_seconds: float | None = Field(default=None, ge=0, le=1e9)
     ollama_host: str | None = _usual("OLLAMA_HOST")
     ollama_context_tokens: int = Field(default=8192, ge=1024)
     openai_api_key: str | None = _usual("OPENAI_API_KEY")

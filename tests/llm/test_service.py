@@ -25,7 +25,7 @@ class FakeEngine:
     async def model(self, on_progress):
         if self.state == "failed":
             raise FootnoterError("provider_unavailable", "No disk space.")
-        return SimpleNamespace(provider="local", name="tiny")
+        return SimpleNamespace(provider="local", name="tiny", profile=None)
 
     async def aclose(self):
         pass

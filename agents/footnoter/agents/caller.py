@@ -22,6 +22,10 @@ class ModelCaller:
     def profile(self) -> ModelProfile:
         return self._model.profile
 
+    @property
+    def seconds_queued(self) -> float:
+        return float(getattr(self._model, "seconds_queued", 0))
+
     def count_tokens(self, text: str) -> int:
         return self._model.count_tokens(text)
 

@@ -13,6 +13,11 @@ class RunModel(Protocol):
     @property
     def profile(self) -> ModelProfile: ...
 
+    @property
+    def seconds_queued(self) -> float:
+        """How long the run's calls have waited for their turns so far."""
+        ...
+
     def count_tokens(self, text: str) -> int: ...
 
     def clip(self, text: str, tokens: int) -> str: ...
@@ -34,6 +39,10 @@ def lending(model: RunModel | None) -> Iterator[None]:
 
 def lent_model() -> RunModel | None:
     return _lent.get()
+
+
+def seconds_queued() -> float:
+    return model.seconds_queued if (model := lent_model()) else 0.0
 
 
 def required_model(tool: str) -> RunModel:

@@ -48,7 +48,9 @@ class OllamaClient:
         self._url = url
         self._sdk: Any = None
         timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
-        self.http = httpx.AsyncClient(base_url=url, timeout=timeout, trust_env=False)
+        # The gate bounds the calls. httpx's own 100 would be a second queue, and an unfair one.
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=20)
+        self.http = httpx.AsyncClient(base_url=url, timeout=timeout, limits=limits, trust_env=False)
 
     async def show(self, name: str) -> JsonObject:
         if self._sdk is None:

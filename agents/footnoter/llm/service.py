@@ -12,10 +12,12 @@ from footnoter.core.schema import Schema
 from footnoter.llm.anthropic import AnthropicProvider
 from footnoter.llm.compatible import CompatibleProvider
 from footnoter.llm.config import LLMConfig
+from footnoter.llm.gate import Gate, GateCounts
 from footnoter.llm.local.engine import LocalEngine
 from footnoter.llm.ollama import OllamaProvider
 from footnoter.llm.openai import OpenAIProvider
 from footnoter.llm.provider import FRESH_SECONDS, RemoteProvider
+from footnoter.llm.ticket import GatedModel, OnProgress, Ticket
 
 __all__ = ["PROVIDERS", "Choice", "Download", "LLMConfig", "LLMService", "ModelHealth", "ProviderInfo"]
 
@@ -23,8 +25,6 @@ PROVIDERS = ("auto", "local", "ollama", "openai", "anthropic", "compatible", "ex
 HEALTH_SECONDS = 1.0
 _ON_DISK = ("cached", "loading", "ready")
 _EXTRACTS = "so this answer is made of sentences picked from the documents."
-
-OnProgress = Callable[[str, float | None], None]
 
 
 class Download(Schema):
@@ -60,6 +60,7 @@ class Choice:
     loader: Callable[[OnProgress], Awaitable[Model]] | None = None
     # `auto` promises an answer even if the model turns out not to load.
     may_extract: bool = False
+    ticket: Ticket | None = None
 
     @classmethod
     def of(cls, model: Model) -> "Choice":
@@ -81,7 +82,7 @@ class Choice:
             self.warnings.append(f"No model could be had, {_EXTRACTS} {error.detail}")
             return None
         self.model_name = model.name
-        return model
+        return GatedModel(model, self.ticket, on_progress) if self.ticket else model
 
 
 class LLMService:
@@ -96,6 +97,8 @@ class LLMService:
             "anthropic": AnthropicProvider(config),
             "compatible": CompatibleProvider(config),
         }
+        at_once = {"local": 1} | {name: getattr(config, f"{name}_concurrency") for name in self._remote}
+        self._gates = {name: Gate(name, most, *config.queue_limits) for name, most in at_once.items()}
         self._warming: asyncio.Task[None] | None = None
 
     def start(self) -> None:
@@ -110,6 +113,16 @@ class LLMService:
         await asyncio.gather(self._local.aclose(), *(remote.aclose() for remote in self._remote.values()))
 
     async def choose(self, provider: str | None = None, model: str | None = None) -> Choice:
+        choice = await self._choose(provider, model)
+        if gate := self._gates.get(choice.provider):
+            choice.ticket = Ticket(gate)
+        return choice
+
+    def gate_counts(self) -> dict[str, GateCounts]:
+        """By provider, for this process."""
+        return {name: gate.counts() for name, gate in self._gates.items()}
+
+    async def _choose(self, provider: str | None, model: str | None) -> Choice:
         name = _known(provider) if provider else self._default
         model = (model or "").strip() or None
         if name == "extractive":

@@ -6,6 +6,7 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from footnoter.core.model import JsonObject
+from footnoter.core.run_model import seconds_queued
 from footnoter.core.tools import ToolOutput
 from footnoter.tools.connection import Connection, Live
 from footnoter.tools.link import LinkError, Refused
@@ -93,7 +94,11 @@ async def _reply(live: Live, request: Coroutine[Any, Any, T], timeout: float) ->
     task.add_done_callback(lambda done: done.cancelled() or done.exception())
     try:
         awaited: list[asyncio.Future[Any]] = [task, live.signals.lost]
-        await asyncio.wait(awaited, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+        while timeout > 0 and not any(future.done() for future in awaited):
+            queued = seconds_queued()
+            await asyncio.wait(awaited, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+            # A tool that borrows the run's model gets back the time that it spent in the model's queue.
+            timeout = seconds_queued() - queued
         if not task.done() and live.signals.lost.done():
             # A reply sent just before the server died may still be on its way up.
             await asyncio.wait([task], timeout=0.05)

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 
 from sqlalchemy import Connection
@@ -11,7 +12,7 @@ from footnoter.agents.caller import ModelCaller
 from footnoter.agents.intents import Intents
 from footnoter.core.documents import Document, Library
 from footnoter.core.errors import FootnoterError
-from footnoter.core.events import Emit, Progress
+from footnoter.core.events import Emit, Event, Progress, ToolCalled
 from footnoter.core.results import Request, Turn
 from footnoter.library.service import LibraryService
 from footnoter.llm.service import Choice, LLMService
@@ -35,7 +36,9 @@ class Admitted:
     pinned: str | None
 
     async def job(self, emit: Emit, commit: Callable[[], Awaitable[None]] = nothing_to_commit) -> Job:
-        """Waits for the model, if it is on its way."""
+        """Waits for the model, if it is on its way. Call it in the task that does the run's work."""
+        if self.choice.ticket:
+            self.choice.ticket.hold()
         model = await self.choice.load(lambda message, done: emit(Progress(message=message, fraction=done)))
         return Job(
             request=self.request,
@@ -45,10 +48,16 @@ class Admitted:
             documents=await self.library.documents(),
             ticked=self.ticked,
             history=self.history,
-            emit=emit,
+            emit=partial(self._emit, emit),
             pinned=self.pinned,
             commit=commit,
         )
+
+    def _emit(self, emit: Emit, event: Event) -> None:
+        if self.choice.ticket and isinstance(event, ToolCalled):
+            # It may have acted before it first needs the model.
+            self.choice.ticket.begun = True
+        emit(event)
 
 
 @dataclass(frozen=True)
@@ -73,7 +82,7 @@ class Admission:
         unusable = [d for d in ticked if d.status in ("reading", "failed")]
         if unusable and len(unusable) == len(ticked):
             raise FootnoterError("document_not_ready", _why_unusable(unusable[0]))
-        return Admitted(
+        admitted = Admitted(
             request=request,
             choice=choice,
             agents={
@@ -86,6 +95,9 @@ class Admission:
             history=await self._history(owner, request.conversation_id, resuming),
             warnings=[*choice.warnings, *map(_why_unusable, unusable)],
         )
+        if choice.ticket:
+            choice.ticket.admit(owner, begun=resuming is not None)
+        return admitted
 
     async def _history(self, owner: str, conversation_id: str | None, resuming: str | None) -> list[Turn]:
         if not conversation_id:

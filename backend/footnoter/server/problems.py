@@ -27,7 +27,7 @@ _CODES_BY_STATUS = {
     500: "internal_error agent_failed",
     502: "provider_error",
     503: "provider_unavailable tool_server_unavailable interrupted shutting_down empty_reply unknown_agent "
-    "not_ready sandbox_unavailable",
+    "not_ready overloaded sandbox_unavailable",
     504: "provider_timeout",
     507: "storage_failed",
 }

@@ -14,7 +14,6 @@ from footnoter.llm.local.card import ModelCard
 from footnoter.llm.local.prefixes import PrefixKeeper
 from footnoter.llm.local.processes import LlamaServer
 from footnoter.llm.local.tokens import Vocabulary
-from footnoter.llm.local.turns import TurnQueue
 from footnoter.llm.local.wire import Reply, is_looping, refusal, request_body
 
 # Counted from the call's turn, and afresh after each token written or batch read.
@@ -41,7 +40,8 @@ class LocalModel:
         self._server = server
         self._vocabulary = Vocabulary(card.tokenizer, card.control_tokens)
         self._prefixes = PrefixKeeper(self.count_tokens)
-        self._queue = TurnQueue()
+        # The server has one slot. Who gets it next is the gate's choice.
+        self._slot = asyncio.Lock()
 
     def count_tokens(self, text: str) -> int:
         return self._vocabulary.count(text)
@@ -56,7 +56,7 @@ class LocalModel:
     async def stream(self, prompt: Prompt) -> AsyncGenerator[str | Completion, None]:
         body = request_body(prompt, self._vocabulary.as_plain_text)
         reply = Reply(self._vocabulary.restore)
-        async with self._queue.turn(prompt.background), aclosing(self._chunks(body)) as chunks:
+        async with self._slot, aclosing(self._chunks(body)) as chunks:
             async for chunk in chunks:
                 if piece := reply.add(chunk):
                     yield piece

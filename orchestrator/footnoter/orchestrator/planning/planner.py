@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from footnoter.agents.documents.selection import topic_of, without_file_names
 from footnoter.agents.intents import Intents
 from footnoter.core.documents import Document
-from footnoter.core.errors import FootnoterError
+from footnoter.core.errors import FootnoterError, TryLater
 from footnoter.core.results import Plan, PlannedDocument, PlannedStep, PlanSource, Turn
 from footnoter.core.words import subject_terms, terms
 from footnoter.orchestrator.job import Job
@@ -62,6 +62,8 @@ class Planner:
         try:
             analysis = await analyse(replace(briefing, compares=False) if comparison else briefing, job.model)
             problem = "its reply could not be read"
+        except TryLater:
+            raise
         except FootnoterError as error:
             analysis, problem = None, error.detail.rstrip(".")
         source: PlanSource = "llm" if analysis else "fallback"
