@@ -50,6 +50,12 @@ class Limits:
     async def count_run(self, owner: str) -> None:
         await self._take(self._runs_allowed, [self._runs(owner)])
 
+    def count_run_in(self, db: Connection, owner: str) -> None:
+        """As part of the transaction that stores the run."""
+        rate = self._runs(owner)
+        if rate.count and not rates.take(db, rate, self.clock()):
+            raise _too_many(self._runs_allowed, self._wait(db, [rate]))
+
     async def check_run(self, owner: str) -> None:
         """Refuses as `count_run` would, but counts nothing."""
         rate = self._runs(owner)

@@ -1,4 +1,4 @@
-"""Settles a run that is paused for approval. Each function is one transaction, so only one decision wins."""
+"""Settles a run that is paused for approval. It takes one transaction, so only one decision wins."""
 
 import json
 
@@ -6,8 +6,9 @@ from sqlalchemy import Connection
 
 from footnoter.core.arguments import argument_faults
 from footnoter.core.errors import FootnoterError
-from footnoter.core.events import ApprovalDecided, ApprovalNeeded, Event, RunFinished
+from footnoter.core.events import ApprovalDecided, ApprovalNeeded, Event
 from footnoter.core.results import Approval, Decision, Request
+from footnoter.runs.claims import Claim
 from footnoter.runs.replay import stored_events, stored_result
 from footnoter.store import runs as store
 
@@ -15,7 +16,7 @@ _MOST_LEVELS = 50
 
 
 def record_decision(
-    db: Connection, run: store.AnyRow, approval_id: str, decision: Decision
+    db: Connection, run: store.AnyRow, approval_id: str, decision: Decision, claim: Claim
 ) -> tuple[Request, list[Event]]:
     """Marks the run as running again, and returns what is needed to resume it."""
     *events, pause = stored_events(db, run.id)
@@ -30,8 +31,10 @@ def record_decision(
     if edited is not None and (faults := edit_faults(asked[approval_id], edited)):
         raise FootnoterError("invalid_arguments", f"The edited arguments don't fit the tool: {faults}.")
     decided = ApprovalDecided(approval_id=approval_id, decision=decision.decision, arguments=edited)
-    _replace_pause(db, run, pause, decided)
-    store.update_run(db, run.id, status="running", result=None, restarts=0)
+    decided.run_id, decided.seq, decided.at = run.id, pause.seq, pause.at
+    store.delete_event(db, run.id, pause.seq)
+    store.add_events(db, run.owner, run.id, [(decided.seq, decided.model_dump_json())])
+    store.update_run(db, run.id, status="running", result=None, restarts=0, **claim.columns)
     return Request.model_validate_json(run.request), [*events, decided]
 
 
@@ -53,16 +56,3 @@ def _nests_beyond(value: object, levels: int) -> bool:
         return False
     inner = value.values() if isinstance(value, dict) else value
     return levels == 0 or any(_nests_beyond(item, levels - 1) for item in inner)
-
-
-def cancel_paused(db: Connection, run: store.AnyRow) -> None:
-    if run.status == "needs_approval":
-        result = stored_result(db, run).model_copy(update={"status": "cancelled", "approvals": []})
-        _replace_pause(db, run, stored_events(db, run.id)[-1], RunFinished(result=result))
-        store.update_run(db, run.id, status=result.status, result=result.model_dump_json())
-
-
-def _replace_pause(db: Connection, run: store.AnyRow, pause: Event, event: Event) -> None:
-    event.run_id, event.seq, event.at = run.id, pause.seq, pause.at
-    store.delete_event(db, run.id, pause.seq)
-    store.add_events(db, run.owner, run.id, [(event.seq, event.model_dump_json())])

@@ -11,6 +11,7 @@ from footnoter.core.sentences import sentence_spans
 from footnoter.core.words import words
 from footnoter.orchestrator.claims.labelling import without_marks
 from footnoter.orchestrator.comparison.table import UNKNOWN, TableText, escaped
+from footnoter.runs.ending import cancel_stored
 from footnoter.runs.replay import result_so_far, stored_events
 from footnoter.store import runs as store
 
@@ -28,10 +29,12 @@ def forget_document(db: Connection, document_id: str) -> bool:
     """
     quoting = store.unlink_document(db, document_id)
     for run in quoting:
+        # Or it would go on to store more of them.
+        stopped = run.status == "running" and cancel_stored(db, run.owner, run.id)
         events = _Forgetting(document_id, stored_events(db, run.id)).cleaned()
         store.delete_events(db, run.id)
         store.add_events(db, run.owner, run.id, [(event.seq, event.model_dump_json()) for event in events])
-        if run.result:
+        if run.result or stopped:
             store.update_run(db, run.id, result=result_so_far(events).model_dump_json())
     return bool(quoting)
 

@@ -1,53 +1,40 @@
-"""Starts, follows, cancels and resumes runs."""
+"""Starts, follows, cancels and resumes runs, whichever process holds them."""
 
 import asyncio
-import logging
 import time
 import uuid
-from collections.abc import AsyncIterator, Callable, Coroutine
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from sqlalchemy import Connection
 
 from footnoter.accounts.limits import Limits
 from footnoter.core.activity import Activity
-from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
-from footnoter.core.events import Event, Planned, RunFinished, RunStarted, ToolCalled
+from footnoter.core.events import ApprovalDecided, Event, Planned, RunFinished, RunStarted
 from footnoter.core.results import Decision, Plan, Request, Result
-from footnoter.llm.service import Choice
 from footnoter.memory.service import MemoryService
-from footnoter.orchestrator.orchestrator import Outcome, orchestrate
+from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.orchestrator.remembering import plan_with_memory
 from footnoter.runs.admission import Admission, Admitted
-from footnoter.runs.approvals import cancel_paused, record_decision
+from footnoter.runs.adoption import Adopter
+from footnoter.runs.approvals import record_decision
+from footnoter.runs.claims import GREW, MOVED, Claim
 from footnoter.runs.conversations import title_from, unknown_conversation
+from footnoter.runs.ending import cancel_stored
 from footnoter.runs.forgetting import forget_document
+from footnoter.runs.holding import Ending, HeldRun, HeldRuns
+from footnoter.runs.idempotency import IdempotencyKey
 from footnoter.runs.log import RunLog, quoted_documents
-from footnoter.runs.replay import result_so_far, stored_events, stored_result, with_outcome
+from footnoter.runs.outage import shutting_down
+from footnoter.runs.replay import stored_events, stored_result
+from footnoter.runs.tails import Tails
 from footnoter.store import runs as store
 from footnoter.store.database import Database
-
-# A run that was under way in more crashes than this may be what causes them.
-_MOST_RESTARTS = 3
-
-logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class _Ending:
-    outcome: Outcome
-    # Loading can change what admission chose, when a model turns out not to work.
-    choice: Choice
-
-
-@dataclass
-class _Live:
-    owner: str
-    request: Request
-    log: RunLog
-    work: asyncio.Task[_Ending]
+from footnoter.store.notices import Notices
+from footnoter.store.presence import Presence
 
 
 class RunService:
@@ -59,18 +46,25 @@ class RunService:
         activity: Activity,
         limits: Limits,
         memory: MemoryService,
+        notices: Notices,
+        presence: Presence,
     ) -> None:
+        self.is_draining = False
         self._database = database
         self._admission = admission
         self._planner = planner
         self._activity = activity
         self._limits = limits
         self._memory = memory
-        self._live: dict[str, _Live] = {}
-        self._supervisors: dict[str, asyncio.Task[None]] = {}
-        self._stopping = False
+        self._notices = notices
+        self._tails = Tails(database)
+        self._held = HeldRuns(database, notices, presence.id, self._tails.wake, self._ended)
+        self._adopter = Adopter(database, notices, presence, self._held, lambda r: partial(self._resume, r))
+        notices.subscribe_loop(GREW, self._tails.wake)
+        notices.subscribe_loop(MOVED, lambda _: self._adopter.wake())
 
     async def plan(self, owner: str, request: Request) -> Plan:
+        self._refuse_while_draining()
         await self._limits.count_run(owner)
         admitted = await self._admission.admit(owner, request)
         with self._activity.foreground():
@@ -79,23 +73,32 @@ class RunService:
             )
             return (await plan_with_memory(job, self._planner)).plan
 
-    async def start(self, owner: str, request: Request) -> str:
+    async def start(self, owner: str, request: Request, key: IdempotencyKey | None = None) -> str:
         """Returns the run's id once it is stored. The run goes on whether or not anyone follows it."""
-        await self._limits.count_run(owner)
+        if earlier := await self.started_with(owner, key):
+            return earlier
+        self._refuse_while_draining()
+        if key is None:
+            await self._limits.count_run(owner)
         admitted = await self._admission.admit(owner, request)
-        return await asyncio.shield(self._store_and_launch(owner, admitted))
+        return await asyncio.shield(self._store_and_launch(owner, admitted, key))
+
+    async def started_with(self, owner: str, key: IdempotencyKey | None) -> str | None:
+        return await self._database.read(lambda db: key.earlier_run(db, owner)) if key else None
 
     async def follow(self, owner: str, run_id: str, after: int = 0) -> AsyncIterator[Event]:
         """Refuses an unknown run at once; the iterator then gives stored events and live ones."""
-        if (live := self._live.get(run_id)) and live.owner == owner:
-            return live.log.follow(after)
-        events = await self._database.read(lambda db: stored_events(db, _find(db, owner, run_id).id, after))
+        if held := self._held.get(owner, run_id):
+            return self._tails.continuing(held.log.follow(after), run_id, after)
+        run, events = await self._database.read(
+            lambda db: (_find(db, owner, run_id), stored_events(db, run_id, after))
+        )
 
         async def replay() -> AsyncIterator[Event]:
             for event in events:
                 yield event
 
-        return replay()
+        return self._tails.continuing(replay(), run_id, after) if run.status == "running" else replay()
 
     async def wait(self, owner: str, run_id: str) -> Result:
         async for event in await self.follow(owner, run_id):
@@ -106,39 +109,45 @@ class RunService:
     async def result(self, owner: str, run_id: str) -> Result:
         return await self._database.read(lambda db: stored_result(db, _find(db, owner, run_id)))
 
-    async def cancel(self, owner: str, run_id: str) -> Result:
-        await self._cancel_where(owner, lambda live: live.log.events[0].run_id == run_id)
-        await self._database.write(lambda db: cancel_paused(db, _find(db, owner, run_id)))
-        return await self.result(owner, run_id)
-
     async def decide(self, owner: str, run_id: str, approval_id: str, decision: Decision) -> None:
-        """Records the decision and resumes the run."""
-        if (live := self._live.get(run_id)) and result_so_far(live.log.events).approvals:
+        """Records the decision and resumes the run, in this process."""
+        self._refuse_while_draining()
+        so_far = await self.result(owner, run_id)
+        if so_far.status == "running" and any(asked.id == approval_id for asked in so_far.approvals):
             # The approval was announced a moment before the pause is stored.
-            await asyncio.wait([self._supervisors[run_id]])
+            async for event in await self.follow(owner, run_id):
+                if isinstance(event, ApprovalDecided) and event.approval_id == approval_id:
+                    break
 
         async def record_and_resume() -> None:
-            request, events = await self._database.write(
-                lambda db: record_decision(db, _find(db, owner, run_id), approval_id, decision)
-            )
-            log = RunLog(self._database, owner, run_id, events)
-            self._launch(owner, request, log, self._resume(owner, request, log, restarts=0))
+            with self._held.claiming(owner, run_id) as claim:
+                request, events = await self._database.write(
+                    lambda db: record_decision(db, _find(db, owner, run_id), approval_id, decision, claim),
+                    only=run_id,
+                )
+                self._held.launch(claim, request, events, partial(self._resume, request))
 
         await asyncio.shield(record_and_resume())
 
+    async def cancel(self, owner: str, run_id: str) -> Result:
+        if held := self._held.get(owner, run_id):
+            await self._held.cancel([held])
+        await self._cancel_stored(owner, run_id)
+        return await self.result(owner, run_id)
+
     async def cancel_conversation(self, owner: str, conversation_id: str) -> None:
-        await self._cancel_where(owner, lambda live: live.request.conversation_id == conversation_id)
+        await self._cancel_where(owner, lambda its_id, _: its_id == conversation_id)
 
     async def cancel_all(self, owner: str) -> None:
-        await self._cancel_where(owner, lambda _: True)
+        await self._cancel_where(owner, lambda *_: True)
 
     async def cancel_readers(self, owner: str, document_id: str) -> None:
         """Stops the runs that would otherwise store a document's words after it is deleted."""
 
-        def reads(live: _Live) -> bool:
-            plans = [event.plan for event in live.log.events if isinstance(event, Planned)]
+        def reads(_: str, events: Sequence[Event]) -> bool:
+            plans = [event.plan for event in events if isinstance(event, Planned)]
             planned = {document.id for plan in plans for document in plan.documents}
-            return document_id in planned | quoted_documents(live.log.events)
+            return document_id in planned | quoted_documents(events)
 
         await self._cancel_where(owner, reads)
 
@@ -149,28 +158,29 @@ class RunService:
             await asyncio.to_thread(self._database.erase_deleted)
 
     async def resume_unfinished(self) -> None:
-        """Takes up the runs that the last process left under way."""
+        """Takes up the runs that other processes have left, now and from now on."""
+        self._adopter.takes_others = True
+        self._adopter.wake()
 
-        def claim(db: Connection) -> list[tuple[store.AnyRow, list[Event]]]:
-            found = store.unfinished_runs(db)
-            for run in found:
-                store.update_run(db, run.id, restarts=run.restarts + 1)
-            return [(run, stored_events(db, run.id)) for run in found]
-
-        for run, events in await self._database.write(claim):
-            log = RunLog(self._database, run.owner, run.id, events)
-            request = Request.model_validate_json(run.request)
-            self._launch(run.owner, request, log, self._resume(run.owner, request, log, run.restarts))
+    async def drain(self) -> None:
+        """Takes no more runs, and returns when those under way here have ended or paused."""
+        self.is_draining, self._adopter.takes_others = True, False
+        await self._held.settled()
 
     async def aclose(self) -> None:
-        """Leaves unfinished runs stored as they are, for the next start."""
-        self._stopping = True
-        for live in self._live.values():
-            live.work.cancel()
-        await asyncio.gather(*self._supervisors.values())
+        """Hands unfinished runs to another process or the next start, and sends their followers away."""
+        self.is_draining = True
+        await self._adopter.aclose()
+        await self._held.hand_over()
+        self._tails.close()
 
-    async def _store_and_launch(self, owner: str, admitted: Admitted) -> str:
-        run_id, choice = str(uuid.uuid4()), admitted.choice
+    def _refuse_while_draining(self) -> None:
+        if self.is_draining:
+            raise shutting_down()
+
+    async def _store_and_launch(self, owner: str, admitted: Admitted, key: IdempotencyKey | None) -> str:
+        self._refuse_while_draining()
+        choice = admitted.choice
         conversation_id = admitted.request.conversation_id or str(uuid.uuid4())
         # A resumed run must get the model that it began with, even if `auto` would now pick another.
         resolved = {
@@ -180,7 +190,7 @@ class RunService:
         }
         request = admitted.request.model_copy(update=resolved)
         started = RunStarted(
-            run_id=run_id,
+            run_id=str(uuid.uuid4()),
             seq=1,
             conversation_id=conversation_id,
             query=request.query,
@@ -189,81 +199,65 @@ class RunService:
             warnings=admitted.warnings,
         )
 
-        def create(db: Connection) -> None:
+        def create(claim: Claim, db: Connection) -> str:
+            if key:
+                if earlier := key.earlier_run(db, owner):
+                    return earlier
+                # Counted only here, so that of repeats that arrive together one counts.
+                self._limits.count_run_in(db, owner)
             if not admitted.request.conversation_id:
                 store.add_conversation(db, owner, conversation_id, title_from(request.query))
             elif not store.update_conversation(db, owner, conversation_id, updated_at=time.time()):
                 raise unknown_conversation(conversation_id)
-            store.add_run(db, owner, run_id, conversation_id, request.model_dump_json())
-            store.add_events(db, owner, run_id, [(started.seq, started.model_dump_json())])
-            self._memory.keep(db, owner, conversation_id, run_id, request.query)
+            store.add_run(db, owner, claim.run_id, conversation_id, request.model_dump_json(), **claim.columns)
+            store.add_events(db, owner, claim.run_id, [(started.seq, started.model_dump_json())])
+            self._memory.keep(db, owner, conversation_id, claim.run_id, request.query)
+            if key:
+                key.keep(db, owner, claim.run_id)
+            return claim.run_id
 
-        await self._database.write(create)
-        log = RunLog(self._database, owner, run_id, [started])
-        self._launch(owner, request, log, self._work(owner, admitted, log))
+        with self._held.claiming(owner, started.run_id) as claim:
+            # The owner's keys and memories are read and then written, so one owner's runs start in turn.
+            run_id = await self._database.write(partial(create, claim), only=owner)
+            if run_id == claim.run_id:
+                self._held.launch(claim, request, [started], partial(self._work, admitted))
         return run_id
 
-    def _launch(
-        self, owner: str, request: Request, log: RunLog, work: Coroutine[None, None, _Ending]
-    ) -> None:
-        run_id = log.events[0].run_id
-        self._live[run_id] = _Live(owner, request, log, asyncio.create_task(work))
-        self._supervisors[run_id] = asyncio.create_task(self._supervise(run_id))
-
-    async def _work(self, owner: str, admitted: Admitted, log: RunLog) -> _Ending:
-        earlier = list(log.events)
+    async def _work(self, admitted: Admitted, log: RunLog) -> Ending:
+        earlier, claim = list(log.events), log.claim
         job = await admitted.job(log.emit, log.commit)
         with self._activity.foreground():
-            job = replace(job, memory=await self._memory.recall(owner, job.request, earlier[0].run_id))
-            return _Ending(await orchestrate(job, self._planner, earlier), admitted.choice)
+            job = replace(job, memory=await self._memory.recall(claim.owner, job.request, claim.run_id))
+            return Ending(await orchestrate(job, self._planner, earlier), admitted.choice)
 
-    async def _resume(self, owner: str, request: Request, log: RunLog, restarts: int) -> _Ending:
-        if restarts >= _MOST_RESTARTS:
-            raise FootnoterError(
-                "interrupted", "The server stopped several times during this run. Ask again."
-            )
-        return await self._work(owner, await self._admission.admit(owner, request, log.events[0].run_id), log)
+    async def _resume(self, request: Request, log: RunLog) -> Ending:
+        return await self._work(await self._admission.admit(log.claim.owner, request, log.claim.run_id), log)
 
-    async def _supervise(self, run_id: str) -> None:
-        """Apart from the work itself, so that cancelling a run can't interrupt its ending."""
-        live = self._live[run_id]
-        await asyncio.wait([live.work])
-        if not (self._stopping and live.work.cancelled()):
-            live.log.emit(RunFinished(result=_final_result(live)))
-        await live.log.close()
-        self._memory.tend(live.owner, [live.request.conversation_id or ""])
-        del self._live[run_id], self._supervisors[run_id]
+    def _ended(self, run: HeldRun) -> None:
+        self._memory.tend(run.log.claim.owner, [run.request.conversation_id or ""])
 
-    async def _cancel_where(self, owner: str, matches: Callable[[_Live], bool]) -> None:
-        ids = [id for id, live in self._live.items() if live.owner == owner and matches(live)]
-        for id in ids:
-            self._live[id].work.cancel()
-        if ids:
-            await asyncio.wait([self._supervisors[id] for id in ids])
+    async def _cancel_where(self, owner: str, matches: Callable[[str, Sequence[Event]], bool]) -> None:
+        """`matches` is given a run's conversation id and its events."""
+        here = [run for run in self._held if run.log.claim.owner == owner]
+        await self._held.cancel([r for r in here if matches(r.request.conversation_id or "", r.log.events)])
 
+        def elsewhere(db: Connection) -> list[str]:
+            running = store.unfinished_runs(db, owner=owner)
+            return [run.id for run in running if matches(run.conversation_id, stored_events(db, run.id))]
 
-def _final_result(live: _Live) -> Result:
-    result = result_so_far(live.log.events)
-    result.usage.seconds = live.log.elapsed
-    answered = {call.id for call in result.tool_calls}
-    result.warnings += [
-        f"{event.name} may have been sent, and its outcome is unknown."
-        for event in live.log.events
-        if isinstance(event, ToolCalled) and event.id not in answered
-    ]
-    if live.work.cancelled():
-        return result.model_copy(update={"status": "cancelled", "approvals": []})
-    if (error := live.work.exception()) is None:
-        outcome, choice = live.work.result().outcome, live.work.result().choice
-        result.provider, result.model = choice.provider, choice.model_name
-        result.warnings += choice.warnings
-    elif isinstance(error, FootnoterError):
-        outcome = Outcome("failed", error=Problem(code=error.code, detail=error.detail))
-    else:
-        logger.error("Run %s failed", result.run_id, exc_info=error)
-        detail = f"The run hit an unexpected {type(error).__name__}. The server's log has the details."
-        outcome = Outcome("failed", error=Problem(code="internal_error", detail=detail))
-    return with_outcome(result, outcome)
+        for run_id in await self._database.read(elsewhere):
+            await self._cancel_stored(owner, run_id)
+
+    async def _cancel_stored(self, owner: str, run_id: str) -> None:
+        def cancel(db: Connection) -> None:
+            if cancel_stored(db, owner, run_id):
+                self._notices.send(db, MOVED, run_id)
+                self._notices.send(db, GREW, run_id)
+
+        await self._database.write(cancel, only=run_id)
+        self._tails.wake(run_id)
+        if held := self._held.get(owner, run_id):
+            held.log.write_now()
 
 
 def _find(db: Connection, owner: str, run_id: str) -> store.AnyRow:

@@ -1,11 +1,12 @@
 """Short messages between the processes that share Postgres. With SQLite there is nobody to tell."""
 
+import asyncio
 import logging
 import threading
 import uuid
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -39,6 +40,16 @@ class Notices:
 
     def subscribe(self, topic: str, listener: Listener) -> None:
         self._listeners[topic].append(listener)
+
+    def subscribe_loop(self, topic: str, listener: Listener) -> None:
+        """The listener is called in the event loop that is running now."""
+        loop = asyncio.get_running_loop()
+
+        def pass_on(body: str | None) -> None:
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(listener, body)
+
+        self.subscribe(topic, pass_on)
 
     def start(self) -> None:
         if self._database.is_shared:

@@ -1,13 +1,14 @@
 """Conversations, runs and event logs. Bodies are JSON text that `footnoter.runs` gives meaning to."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
 from footnoter.store.database import metadata
+from footnoter.store.documents import documents
 
 # The version of the JSON in `runs.request`, `runs.result` and `run_events.body`.
 FORMAT = 1
@@ -36,6 +37,11 @@ runs = sa.Table(
     sa.Column("restarts", sa.Integer, nullable=False),
     sa.Column("request", sa.Text, nullable=False),
     sa.Column("result", sa.Text),
+    # The process that works on it, and its token for writing. A running run with neither is free to take.
+    sa.Column("holder", sa.String),
+    sa.Column("claim", sa.String),
+    # Whether a process other than the holder has followed it, and so wants notices.
+    sa.Column("followed", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index("runs_by_conversation", "conversation_id", "created_at"),
     sa.Index("runs_by_status", "status"),
 )
@@ -55,6 +61,12 @@ run_documents = sa.Table(
     sa.Column("owner", sa.String, nullable=False),
     sa.Index("run_documents_by_document", "document_id"),
 )
+
+# Built once, since every write to a log runs it.
+_LAST_SEQ = sa.select(sa.func.max(run_events.c.seq)).where(run_events.c.run_id == runs.c.id).scalar_subquery()
+_HEAD = sa.select(runs.c.claim, runs.c.followed, _LAST_SEQ.label("seq")).filter_by(id=sa.bindparam("id"))
+# SQLite limits how deep an expression may be.
+_RUNS_PER_QUERY = 250
 
 AnyRow = Row[*tuple[Any, ...]]
 
@@ -89,8 +101,8 @@ def delete_conversation(db: Connection, owner: str, id: str) -> bool:
     return db.execute(conversations.delete().filter_by(owner=owner, id=id)).rowcount > 0
 
 
-def add_run(db: Connection, owner: str, id: str, conversation_id: str, request: str) -> None:
-    row = {"id": id, "owner": owner, "conversation_id": conversation_id, "request": request}
+def add_run(db: Connection, owner: str, id: str, conversation_id: str, request: str, **claim: str) -> None:
+    row = {"id": id, "owner": owner, "conversation_id": conversation_id, "request": request} | claim
     db.execute(
         runs.insert(), row | {"created_at": time.time(), "status": "running", "format": FORMAT, "restarts": 0}
     )
@@ -110,8 +122,20 @@ def runs_of(db: Connection, conversation_id: str, latest: int | None = None) -> 
     return list(reversed(db.execute(query.limit(latest)).all()))
 
 
-def unfinished_runs(db: Connection) -> Sequence[AnyRow]:
-    return db.execute(runs.select().filter_by(status="running").order_by(runs.c.created_at)).all()
+def unfinished_runs(db: Connection, **where: str) -> Sequence[AnyRow]:
+    """Without their bodies, since this is polled."""
+    query = sa.select(runs.c["id", "owner", "conversation_id", "holder", "claim"])
+    return db.execute(query.filter_by(status="running", **where).order_by(runs.c.created_at)).all()
+
+
+def release_runs(db: Connection, holder: str) -> bool:
+    held = runs.update().filter_by(status="running", holder=holder)
+    return db.execute(held.values(holder=None, claim=None)).rowcount > 0
+
+
+def head_of(db: Connection, id: str) -> AnyRow | None:
+    """The run's `claim` and `followed`, and the `seq` of its last event."""
+    return db.execute(_HEAD, {"id": id}).first()
 
 
 def add_events(db: Connection, owner: str, run_id: str, bodies: Sequence[tuple[int, str]]) -> None:
@@ -124,6 +148,14 @@ def add_events(db: Connection, owner: str, run_id: str, bodies: Sequence[tuple[i
 def events_of(db: Connection, run_id: str, after: int = 0) -> Sequence[str]:
     query = sa.select(run_events.c.body).where(run_events.c.run_id == run_id, run_events.c.seq > after)
     return db.scalars(query.order_by(run_events.c.seq)).all()
+
+
+def events_after(db: Connection, cursors: Mapping[str, int]) -> Iterator[AnyRow]:
+    """The `run_id` and `body` of each run's events after its cursor, in order."""
+    newer = [(run_events.c.run_id == id) & (run_events.c.seq > seq) for id, seq in cursors.items()]
+    query = sa.select(run_events.c.run_id, run_events.c.body).order_by(run_events.c.seq)
+    for start in range(0, len(newer), _RUNS_PER_QUERY):
+        yield from db.execute(query.where(sa.or_(*newer[start : start + _RUNS_PER_QUERY])))
 
 
 def rewrite_events(db: Connection, run_id: str, rewrite: Callable[[str], str]) -> None:
@@ -140,12 +172,17 @@ def delete_events(db: Connection, run_id: str) -> None:
     db.execute(run_events.delete().filter_by(run_id=run_id))
 
 
-def link_documents(db: Connection, owner: str, run_id: str, document_ids: Collection[str]) -> None:
-    if document_ids:
-        db.execute(
-            run_documents.insert(),
-            [{"owner": owner, "run_id": run_id, "document_id": id} for id in document_ids],
-        )
+def link_documents(db: Connection, owner: str, run_id: str, document_ids: Collection[str]) -> bool:
+    """Links none, and returns False, if one of them no longer exists."""
+    if not document_ids:
+        return True
+    existing = db.scalars(sa.select(documents.c.id).where(documents.c.id.in_(document_ids))).all()
+    if len(existing) < len(document_ids):
+        return False
+    db.execute(
+        run_documents.insert(), [{"owner": owner, "run_id": run_id, "document_id": id} for id in existing]
+    )
+    return True
 
 
 def runs_quoting(db: Connection, document_id: str) -> Sequence[AnyRow]:
