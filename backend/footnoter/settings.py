@@ -39,6 +39,7 @@ class Settings(BaseSettings):
     cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("footnoter"))
     database_url: str | None = Field(default=None, repr=False)
     lease_seconds: float = Field(default=15, ge=1)
+    drain_seconds: float = Field(default=20, ge=0)
 
     auth: Literal["none", "accounts"] = "none"
     signup: Literal["closed", "open"] = "closed"

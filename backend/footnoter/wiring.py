@@ -158,7 +158,9 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         admission = Admission(
             database, library, models, discovery.agents, tool_access, intents, settings.recent_turns
         )
-        runs = RunService(database, admission, Planner(intents), activity, accounts.limits, memory)
+        runs = RunService(
+            database, admission, Planner(intents), activity, accounts.limits, memory, notices, presence
+        )
         stack.push_async_callback(runs.aclose)
         remover = Remover(accounts.config, database, runs.cancel_all, library.forget_owner)
         await stack.enter_async_context(remover.watching())
@@ -184,7 +186,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             custom_tools=custom_tools,
             accounts=accounts,
             grants=grants or AllGranted(),
-            readiness=Readiness(checks),
+            readiness=Readiness(checks, lambda: runs.is_draining),
             embedder=embedder,
             reranker=reranker,
         )

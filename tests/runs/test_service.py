@@ -1,3 +1,8 @@
+from contextlib import closing
+
+from footnoter.settings import load_settings
+from footnoter.store import runs as store
+from footnoter.wiring import open_database
 from tests.support.app import WAIT_SECONDS, Held, ok, problem, server_process, streamed_answer, until
 from tests.support.library import KETTLE
 from tests.support.model import plan_reply
@@ -53,15 +58,22 @@ def test_a_killed_server_resumes_the_run_from_its_log(llm, open_app):
     assert streamed_answer(events) == result["answer"] and result["citations"][0]["page"] == 3
 
 
-def test_a_run_that_keeps_being_interrupted_is_given_up(api, llm, open_app):
-    attempts = [Held("Rivers") for _ in range(4)]
+def test_a_run_is_given_up_after_four_crashes_and_a_clean_stop_is_none(api, llm, open_app):
+    attempts = [Held("Rivers") for _ in range(3)]
     llm.will_say(PLAN, *attempts)
     with api.asking(QUESTION) as events:
         run_id = until(events, "answer_delta")[0]["run_id"]
-    for attempt in attempts:
-        assert attempt.reached.wait(WAIT_SECONDS)
+
+    def change(**values):
+        with closing(open_database(load_settings())) as database, database.writing() as db:
+            store.update_run(db, run_id, **values)
+
+    change(restarts=2, holder="a dead process")
+    for attempt in attempts[1:]:
         api = open_app()
-    result = api.events(run_id)[-1]["result"]
+        assert attempt.reached.wait(WAIT_SECONDS)
+    change(holder="a dead process")
+    result = open_app().events(run_id)[-1]["result"]
     assert (result["status"], result["error"]["code"]) == ("failed", "interrupted")
 
 

@@ -2,14 +2,12 @@
 
 import asyncio
 import logging
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import uvicorn
 
 from footnoter.accounts import users
+from footnoter.cli.draining import DrainingServer
 from footnoter.cli.listening import listen
 from footnoter.core.addresses import is_loopback, local_address
 from footnoter.core.errors import FootnoterError
@@ -18,17 +16,6 @@ from footnoter.llm.service import LLMService
 from footnoter.server.app import create_app
 from footnoter.settings import Settings, load_settings
 from footnoter.wiring import open_services
-
-_DRAIN_SECONDS = 5
-
-
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        # Uvicorn would raise the signal again when it is done, before the services have closed.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self.handle_exit)
-        yield
 
 
 def run_server(host: str, port: int) -> None:
@@ -53,13 +40,8 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
                 print(users.NO_ADMIN, file=sys.stderr)
             reporter = asyncio.create_task(_report_download(services.models))
             app = create_app(settings, services)
-            config = uvicorn.Config(
-                app,
-                log_config=None,
-                timeout_graceful_shutdown=_DRAIN_SECONDS,
-                forwarded_allow_ips=settings.forwarded_allow_ips,
-            )
-            await _Server(config).serve([listener])
+            config = uvicorn.Config(app, log_config=None, forwarded_allow_ips=settings.forwarded_allow_ips)
+            await DrainingServer(config, services.runs, settings.drain_seconds).serve([listener])
             reporter.cancel()
 
 

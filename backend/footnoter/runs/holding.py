@@ -114,7 +114,7 @@ class HeldRuns:
             await asyncio.wait(supervisors, timeout=_LAST_WRITE_SECONDS)
 
     async def settled(self) -> None:
-        while self._supervisors or self._claiming:  # noqa: ASYNC110
+        while self._supervisors or self._claiming:
             await asyncio.sleep(_POLL_SECONDS)
 
     async def hand_over(self) -> None:

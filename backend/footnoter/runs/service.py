@@ -209,7 +209,9 @@ class RunService:
                 store.add_conversation(db, owner, conversation_id, title_from(request.query))
             elif not store.update_conversation(db, owner, conversation_id, updated_at=time.time()):
                 raise unknown_conversation(conversation_id)
-            store.add_run(db, owner, claim.run_id, conversation_id, request.model_dump_json(), **claim.columns)
+            store.add_run(
+                db, owner, claim.run_id, conversation_id, request.model_dump_json(), **claim.columns
+            )
             store.add_events(db, owner, claim.run_id, [(started.seq, started.model_dump_json())])
             self._memory.keep(db, owner, conversation_id, claim.run_id, request.query)
             if key:

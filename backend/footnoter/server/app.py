@@ -24,6 +24,7 @@ from footnoter.server.routes import (
     tools,
 )
 from footnoter.server.size_limits import ExplainSizeLimits
+from footnoter.server.storage_faults import ExplainStorageFaults
 from footnoter.server.web import serve_web_app
 from footnoter.settings import Settings, load_settings
 from footnoter.wiring import Services, open_services
@@ -76,5 +77,6 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
     serve_web_app(app)
     install_problem_handlers(app)
     app.add_middleware(Authentication)
+    app.add_middleware(ExplainStorageFaults)
     app.add_middleware(BrowserGuard, accounts=settings.auth == "accounts")
     return app

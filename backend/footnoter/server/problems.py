@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from footnoter.core.errors import FootnoterError, TryLater
 from footnoter.core.schema import Schema
+from footnoter.store.faults import storage_fault
 
 _CODES_BY_STATUS = {
     400: "unknown_provider unknown_model provider_not_configured model_required context_overflow "
@@ -27,7 +28,7 @@ _CODES_BY_STATUS = {
     500: "internal_error agent_failed",
     502: "provider_error",
     503: "provider_unavailable tool_server_unavailable interrupted shutting_down empty_reply unknown_agent "
-    "not_ready overloaded sandbox_unavailable",
+    "not_ready overloaded database_unavailable sandbox_unavailable",
     504: "provider_timeout",
     507: "storage_failed",
 }
@@ -55,13 +56,17 @@ def problem(code: str, detail: str, status: int | None = None, **extra: str) -> 
     return JSONResponse(body.model_dump() | extra, status, headers, media_type="application/problem+json")
 
 
+def problem_for(error: FootnoterError, **extra: str) -> JSONResponse:
+    response = problem(error.code, error.detail, None, **extra)
+    if isinstance(error, TryLater):
+        response.headers["Retry-After"] = str(max(1, math.ceil(error.seconds)))
+    return response
+
+
 def install_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(FootnoterError)
     async def known(_: Request, error: FootnoterError) -> JSONResponse:
-        response = problem(error.code, error.detail)
-        if isinstance(error, TryLater):
-            response.headers["Retry-After"] = str(max(1, math.ceil(error.seconds)))
-        return response
+        return problem_for(error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -71,6 +76,9 @@ def install_problem_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> JSONResponse:
+        # A form that can't be spooled to disk is reported as one that can't be parsed.
+        if fault := storage_fault(error):
+            return problem_for(fault)
         detail = str(error.detail)
         if error.status_code == 413:
             detail = request.app.state.size_limits

@@ -26,7 +26,7 @@ def event_stream(events: AsyncIterator[Event]) -> EventSourceResponse:
 
 async def _frames(events: AsyncIterator[Event]) -> AsyncIterator[bytes]:
     async def read() -> Event | None:
-        # A log that can't be stored ends early; a client sees that `run_finished` is missing.
+        # On a shutdown or a long outage the stream ends early; a client sees that `run_finished` is missing.
         with suppress(FootnoterError):
             return await anext(events, None)
         return None

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, MetaData, Table
 from sqlalchemy.exc import DatabaseError
 
 from footnoter.core.errors import FootnoterError
+from footnoter.store.faults import report_faults
 from footnoter.store.postgres import Postgres
 from footnoter.store.sqlite import Sqlite
 
@@ -33,6 +34,7 @@ class Database:
     def __init__(self, location: Path | str) -> None:
         self._kind = Sqlite(location) if isinstance(location, Path) else Postgres(location)
         self.engine = self._kind.engine
+        report_faults(self.engine)
         # Whether other processes serve from it too.
         self.is_shared = isinstance(self._kind, Postgres)
 

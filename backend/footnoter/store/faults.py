@@ -40,9 +40,9 @@ def report_faults(engine: sa.Engine) -> None:
     @sa.event.listens_for(engine, "handle_error")
     def report(context: ExceptionContext) -> None:
         # A stale connection that fails its ping is replaced, and nobody notices.
-        if (listener := on_fault.get()) and not context.is_pre_ping:
-            if storage_fault(context.original_exception):
-                listener()
+        listener = None if context.is_pre_ping else on_fault.get()
+        if listener and storage_fault(context.original_exception):
+            listener()
 
 
 def _is_full(error: BaseException) -> bool:

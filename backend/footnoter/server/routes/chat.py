@@ -10,7 +10,9 @@ from pydantic import Field, model_validator
 
 from footnoter.core.results import Name, Options, Query, Request, Result, RunStatus, Text
 from footnoter.core.schema import Schema
+from footnoter.runs.idempotency import IdempotencyKey
 from footnoter.server.dependencies import App, Owner
+from footnoter.server.routes.questions import KeyHeader
 from footnoter.server.sse import EVENT_RESPONSES, event_stream
 
 router = APIRouter(tags=["chat"])
@@ -54,7 +56,10 @@ def session_id(owner: str, name: str) -> str:
     return str(uuid.uuid5(_SESSIONS, f"{owner}/{name}"))
 
 
-async def _start(app: App, owner: str, chat: Chat) -> str:
+async def _start(app: App, owner: str, chat: Chat, header: str | None) -> str:
+    key = IdempotencyKey.of(header, chat)
+    if repeated := await app.runs.started_with(owner, key):
+        return repeated
     *earlier, latest = chat.messages or [ChatMessage(role="user", content=chat.message or "")]
     request = Request(query=latest.content, **chat.model_dump(include=set(Options.model_fields)))
     name = chat.session_name or (CURRENT_CHAT if chat.message else None)
@@ -69,12 +74,17 @@ async def _start(app: App, owner: str, chat: Chat) -> str:
         ]
         await app.conversations.open(owner, id, name or latest.content, exchanges)
         request.conversation_id = id
-    return await app.runs.start(owner, request)
+    run_id = await app.runs.start(owner, request, key)
+    # Repeats that arrived together each opened a conversation, and the run is in one of them.
+    opened = None if name or chat.conversation_id else request.conversation_id
+    if key and opened and (await app.runs.result(owner, run_id)).conversation_id != opened:
+        await app.conversations.delete(owner, opened)
+    return run_id
 
 
 @router.post("/chat")
-async def chat(app: App, owner: Owner, body: Chat) -> ChatResult:
-    result = await app.runs.wait(owner, await _start(app, owner, body))
+async def chat(app: App, owner: Owner, body: Chat, key: KeyHeader = None) -> ChatResult:
+    result = await app.runs.wait(owner, await _start(app, owner, body, key))
     waiting = ", ".join(approval.tool for approval in result.approvals)
     response = (
         result.error.detail
@@ -90,5 +100,5 @@ async def chat(app: App, owner: Owner, body: Chat) -> ChatResult:
 
 
 @router.post("/chat/stream", responses=EVENT_RESPONSES)
-async def chat_stream(app: App, owner: Owner, body: Chat) -> StreamingResponse:
-    return event_stream(await app.runs.follow(owner, await _start(app, owner, body)))
+async def chat_stream(app: App, owner: Owner, body: Chat, key: KeyHeader = None) -> StreamingResponse:
+    return event_stream(await app.runs.follow(owner, await _start(app, owner, body, key)))

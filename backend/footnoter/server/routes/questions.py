@@ -6,20 +6,39 @@ from urllib.parse import quote
 from fastapi import APIRouter, Header, Response
 from fastapi.responses import StreamingResponse
 
+from footnoter.core.errors import TryLater
 from footnoter.core.results import Decision, Plan, Request, Result
 from footnoter.runs.attachments import find_attachment
 from footnoter.runs.comparison_files import as_csv, as_markdown
+from footnoter.runs.idempotency import IdempotencyKey
 from footnoter.server.dependencies import App, Owner
-from footnoter.server.problems import problem
+from footnoter.server.problems import problem, problem_for
 from footnoter.server.sse import EVENT_RESPONSES, event_stream
 
 router = APIRouter(tags=["questions"])
 
+KeyHeader = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        max_length=255,
+        pattern="^[ -~]+$",
+        description="For 24 hours, the same key and body give the same run instead of a new one.",
+    ),
+]
+
 
 @router.post("/orchestrate", response_model=Result)
-async def orchestrate(app: App, owner: Owner, request: Request) -> Result | Response:
+async def orchestrate(app: App, owner: Owner, request: Request, key: KeyHeader = None) -> Result | Response:
     """Answers a question. A run that fails outright is an error, with its `run_id`."""
-    return _result_or_problem(await app.runs.wait(owner, await app.runs.start(owner, request)))
+    return await _awaited(app, owner, await app.runs.start(owner, request, IdempotencyKey.of(key, request)))
+
+
+async def _awaited(app: App, owner: str, run_id: str) -> Result | Response:
+    try:
+        return _result_or_problem(await app.runs.wait(owner, run_id))
+    except TryLater as error:
+        return problem_for(error, run_id=run_id)
 
 
 def _result_or_problem(result: Result) -> Result | Response:
@@ -30,9 +49,12 @@ def _result_or_problem(result: Result) -> Result | Response:
 
 
 @router.post("/orchestrate/stream", responses=EVENT_RESPONSES)
-async def orchestrate_stream(app: App, owner: Owner, request: Request) -> StreamingResponse:
+async def orchestrate_stream(
+    app: App, owner: Owner, request: Request, key: KeyHeader = None
+) -> StreamingResponse:
     """The same, as events. The run goes on if the client leaves."""
-    return event_stream(await app.runs.follow(owner, await app.runs.start(owner, request)))
+    run_id = await app.runs.start(owner, request, IdempotencyKey.of(key, request))
+    return event_stream(await app.runs.follow(owner, run_id))
 
 
 @router.post("/plan")
@@ -66,7 +88,7 @@ async def decide(
 ) -> Result | Response:
     """Approves, edits or denies a call. Returns when the run ends or pauses again, or at once without `wait`."""
     await app.runs.decide(owner, id, approval_id, decision)
-    return _result_or_problem(await (app.runs.wait if wait else app.runs.result)(owner, id))
+    return await _awaited(app, owner, id) if wait else _result_or_problem(await app.runs.result(owner, id))
 
 
 @router.get("/runs/{id}/attachments/{filename}", response_class=Response)
