@@ -80,7 +80,7 @@ class Agent(ABC):
     examples: Sequence[str] = ()
     # Without this, an agent gets no library, no documents, and no earlier answer that drew on them.
     sees_documents: bool = False
-    # A middle way: earlier steps' answers and evidence, but no library.
+    # A middle way: earlier steps' answers and evidence, but no library. It waits for them under `parallel`.
     sees_findings: bool = False
     # Whether it does things, rather than answering questions. A question then needs plainer wording to reach it.
     acts: bool = False

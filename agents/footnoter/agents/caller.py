@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import aclosing
+from copy import copy
 from dataclasses import replace
 
 from footnoter.core.errors import FootnoterError
@@ -25,6 +26,11 @@ class ModelCaller:
     @property
     def seconds_queued(self) -> float:
         return float(getattr(self._model, "seconds_queued", 0))
+
+    def reporting_to(self, emit: Emit) -> "ModelCaller":
+        caller = copy(self)
+        caller._emit = emit
+        return caller
 
     def count_tokens(self, text: str) -> int:
         return self._model.count_tokens(text)

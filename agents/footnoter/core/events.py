@@ -23,7 +23,13 @@ class BaseEvent(Schema):
     # The run's log fills these in.
     run_id: str = ""
     seq: int = 0
+    # An event that was held back is emitted with minus the seconds for which it was.
     at: float = Field(default=0.0, description="Seconds since the run started.")
+    position: int | None = Field(
+        default=None,
+        exclude_if=lambda value: value is None,
+        description="The step of the plan that it belongs to, from 1. Absent for the run's own events.",
+    )
 
 
 class RunStarted(BaseEvent):

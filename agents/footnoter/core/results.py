@@ -51,6 +51,7 @@ class Options(Schema):
         default=None, ge=1, le=100, description="Tool calls per agent; 10 if unset."
     )
     refine: bool | None = Field(default=None, description="Polish a tool agent's answer in one more call.")
+    parallel: bool | None = Field(default=None, description="Run independent agents at once.")
 
 
 class Request(Options):

@@ -71,7 +71,7 @@ class RunLog:
     def emit(self, event: Event) -> None:
         if self.is_sealed:
             return
-        event.run_id, event.at = self.claim.run_id, self.elapsed
+        event.run_id, event.at = self.claim.run_id, max(0.0, round(self.elapsed + min(event.at, 0), 3))
         event.seq = self.events[-1].seq + 1 if self.events else 1
         self.events.append(event)
         self._unsaved.set()

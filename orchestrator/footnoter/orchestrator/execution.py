@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from footnoter.agents.base import Agent, Answer, Context
 from footnoter.agents.documents.absence import not_found, thorough_offer
@@ -32,29 +33,33 @@ async def run_step(
     ledger: Ledger,
     write: Callable[[str], None],
     resumed: Sequence[Event] = (),
+    position: int | None = None,
 ) -> StepResult:
-    """`resumed` holds this step's events from before a pause or a restart."""
-    if not resumed:
-        job.emit(StepStarted(agent=step.agent, task=step.task))
+    """`resumed` holds this step's events from before a pause or a restart. One that starts early needs `position`."""
+    position = position or len(earlier) + 1
     started = time.perf_counter()
     events = list(resumed)
 
     def emit(event: Event) -> None:
+        event.position = position
         events.append(event)
         job.emit(event)
 
+    add_evidence = partial(ledger.add, position=position)
+    if not resumed:
+        emit(StepStarted(agent=step.agent, task=step.task))
     context = Context(
         request=job.request,
         question=plan.question,
-        model=job.model,
+        model=job.model and job.model.reporting_to(emit),
         history=job.history,
         earlier_steps=tuple(earlier),
         library=job.library,
         documents=[job.documents[item.id] for item in plan.documents if item.id in job.documents],
-        add_evidence=ledger.add,
+        add_evidence=add_evidence,
         write=write,
         emit=emit,
-        position=len(earlier) + 1,
+        position=position,
         earlier_evidence=[source.evidence for source in ledger.sources],
         resumed=resumed,
         commit=job.commit,
@@ -72,7 +77,7 @@ async def run_step(
             answer = not_found(answer.coverage)
             answer = replace(answer, text=f"{answer.text} {thorough_offer(answer.coverage)}".strip())
         if agent.acts:
-            answer = with_facts_used(answer, job, events, ledger.add)
+            answer = with_facts_used(answer, job, events, add_evidence)
     except AwaitingApproval:
         raise
     except FootnoterError as failure:
@@ -92,7 +97,7 @@ async def run_step(
         by_code=answer.by_code,
         from_web=answer.from_web,
     )
-    job.emit(StepFinished(step=result, coverage=list(answer.coverage), warnings=list(answer.warnings)))
+    emit(StepFinished(step=result, coverage=list(answer.coverage), warnings=list(answer.warnings)))
     return result
 
 

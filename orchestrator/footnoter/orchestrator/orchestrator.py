@@ -1,7 +1,7 @@
 """One request, one pass: plan, execute, synthesize, check."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from footnoter.agents.budget import finished_text, length_warnings
@@ -17,6 +17,7 @@ from footnoter.orchestrator.comparison.steps import compare, is_a_comparison
 from footnoter.orchestrator.comparison.table import TableText, nothing_to_compare
 from footnoter.orchestrator.execution import run_step
 from footnoter.orchestrator.job import Job
+from footnoter.orchestrator.parallel import starting_early
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.orchestrator.planning.routing import EXTERNAL, INTERNAL
 from footnoter.orchestrator.remembering import plan_with_memory, reply_from_memory
@@ -53,7 +54,15 @@ async def orchestrate(job: Job, planner: Planner, earlier: Sequence[Event] = ())
 
 def _unfinished_step(events: Sequence[Event]) -> Sequence[Event]:
     bounds = [index for index, event in enumerate(events) if isinstance(event, StepStarted | StepFinished)]
-    return events[bounds[-1] :] if bounds and isinstance(events[bounds[-1]], StepStarted) else ()
+    if not (bounds and isinstance(events[bounds[-1]], StepStarted)):
+        return ()
+    # A step that started early and was given up leaves its calls behind.
+    own = (None, 1 + sum(isinstance(event, StepFinished) for event in events))
+    return [event for event in events[bounds[-1] :] if event.position in own]
+
+
+def _asks_back(results: Sequence[StepResult]) -> bool:
+    return bool(results) and results[-1].status == "needs_input"
 
 
 class _Pass:
@@ -116,11 +125,10 @@ class _Pass:
         # What it adds to a web search's results is its own knowledge, as it would be without them.
         self._restart(general_knowledge=[step.agent for step in self._plan.steps] == [EXTERNAL])
         write = self._write if len(self._plan.steps) == 1 else lambda _: None
-        for step in self._plan.steps[len(results) :]:
-            resumed, self._unfinished = self._unfinished, ()
-            results.append(await run_step(self._job, self._plan, step, results, self._ledger, write, resumed))
-            if results[-1].status == "needs_input":
-                return self._ask_back(results)
+        while len(results) < len(self._plan.steps) and not _asks_back(results):
+            await self._take_steps(results, write)
+        if _asks_back(results):
+            return self._ask_back(results)
 
         answered = [result for result in results if result.status == "answered"]
         missing = [result.answer for result in results if result.status == "not_found"]
@@ -135,6 +143,16 @@ class _Pass:
             outcome = self._checked(answered[0].answer)
         outcome.warnings += missing
         return outcome
+
+    async def _take_steps(self, results: list[StepResult], write: Callable[[str], None]) -> None:
+        """Adds the results of the next step, and of those that may run beside it."""
+        job, plan, step = self._job, self._plan, self._plan.steps[len(results)]
+        resumed, self._unfinished = self._unfinished, ()
+        async with starting_early(job, plan, results, self._ledger) as later:
+            results.append(await run_step(job, plan, step, results, self._ledger, write, resumed))
+            for early in later:
+                if not _asks_back(results):
+                    results.append(await early.catch_up())
 
     def _ask_back(self, results: Sequence[StepResult]) -> Outcome:
         """The question, after whatever has been done already."""

@@ -153,7 +153,9 @@ class CheckedText:
             return
         if part.by_tool:
             self._legends["model"] = _WRITTEN_BY_MODEL
-        in_reading_order = sorted(part.quotes, key=lambda quote: (quote.source.evidence.n, quote.start))
+        # Steps that run at once number their evidence as it comes, but the sources are in the plan's order.
+        places = {source.evidence.n: place for place, source in enumerate(self._sources)}
+        in_reading_order = sorted(part.quotes, key=lambda q: (places.get(q.source.evidence.n, 0), q.start))
         numbers = sorted({self._number(quote) for quote in in_reading_order})
         end = len(self.text)
         self.claims.append(Claim(text=part.text, start=start, end=end, source=part.source, citations=numbers))

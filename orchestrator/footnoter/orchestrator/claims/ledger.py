@@ -1,6 +1,8 @@
 """The evidence of one run."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
+from itertools import count
 
 from footnoter.core.documents import Document
 from footnoter.core.events import Emit, Event, EvidenceFound
@@ -15,17 +17,23 @@ class Ledger:
         self._emit = emit
         for event in earlier:
             if isinstance(event, EvidenceFound):
-                self._keep(event.evidence)
+                self.keep(event.evidence)
+        self._numbers = count(max((source.evidence.n for source in self.sources), default=0) + 1)
 
-    def add(self, found: Sequence[Evidence]) -> list[Evidence]:
-        first = max((source.evidence.n for source in self.sources), default=0) + 1
-        numbered = [item.model_copy(update={"n": n}) for n, item in enumerate(found, first)]
+    def add(self, found: Sequence[Evidence], position: int | None = None) -> list[Evidence]:
+        numbered = [item.model_copy(update={"n": next(self._numbers)}) for item in found]
         if numbered:
-            self._keep(numbered)
-            self._emit(EvidenceFound(evidence=numbered))
+            self.keep(numbered)
+            self._emit(EvidenceFound(evidence=numbered, position=position))
         return numbered
 
-    def _keep(self, numbered: Sequence[Evidence]) -> None:
+    def branch(self, emit: Emit) -> "Ledger":
+        """For a step that runs beside others. It has its own sources, and takes its numbers from the same run."""
+        branch = copy(self)
+        branch.sources, branch._emit = list(self.sources), emit
+        return branch
+
+    def keep(self, numbered: Sequence[Evidence]) -> None:
         for item in numbered:
             document = self._documents.get(item.document_id or "")
             self.sources.append(Source(item, document.title if document else ""))

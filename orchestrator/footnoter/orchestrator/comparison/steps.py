@@ -35,7 +35,7 @@ async def compare(job: Job, plan: Plan, ledger: Ledger, finished: Sequence[StepR
     reading, *asking = plan.steps
     results = list(finished)
     if not results:
-        job.emit(StepStarted(agent=reading.agent, task=reading.task))
+        job.emit(StepStarted(agent=reading.agent, task=reading.task, position=1))
     started, check = time.perf_counter(), Check(job)
     subjects, rules = _documents(job, plan, "subject"), _documents(job, plan, "rules")
     if len(subjects) + len(rules) < len(plan.documents):
@@ -50,7 +50,7 @@ async def compare(job: Job, plan: Plan, ledger: Ledger, finished: Sequence[StepR
                 **reading.model_dump(), status="answered", answer=summary, seconds=seconds, by_code=True
             )
         )
-        job.emit(StepFinished(step=results[0], coverage=check.coverage()))
+        job.emit(StepFinished(step=results[0], coverage=check.coverage(), position=1))
     for step in asking[len(results) - 1 :]:
         results.append(await run_step(job, plan, step, results, ledger, lambda _: None))
     comparison = comparison or await check.against_recall("\n".join(result.answer for result in results[1:]))
