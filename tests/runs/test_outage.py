@@ -1,6 +1,7 @@
+import sqlite3
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
 
@@ -37,7 +38,8 @@ def sqlite_at_its_size():
     finally:
         sa.event.remove(sa.Pool, "checkout", limit)
         for connection in limited:
-            connection.execute("PRAGMA max_page_count=1000000")
+            with suppress(sqlite3.ProgrammingError):  # It has been closed.
+                connection.execute("PRAGMA max_page_count=1000000")
 
 
 def test_runs_carry_on_after_a_database_outage(postgres, on_postgres, post, open_app, llm, caplog):
