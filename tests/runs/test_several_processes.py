@@ -49,7 +49,7 @@ def test_a_run_of_one_server_is_followed_decided_and_stopped_on_another(on_postg
         assert api.delete(f"/conversations/{seen[0]['conversation_id']}").is_success
         assert held.ended.wait(WAIT_SECONDS)
 
-        document = api.upload("Italy-111.pdf", *KETTLE)
+        document = other.upload("Italy-111.pdf", *KETTLE)
         held = Held("The warranty lasts")
         llm.will_say(plan_reply("internal_agent"), held)
         with other.asking("How long is the warranty in my italy document?") as events:

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, MetaData, Table
 from sqlalchemy.exc import DatabaseError
 
 from footnoter.core.errors import FootnoterError
-from footnoter.store.faults import report_faults
+from footnoter.store.faults import refuse_while_unreachable, report_faults
 from footnoter.store.postgres import Postgres
 from footnoter.store.sqlite import Sqlite
 
@@ -37,6 +37,8 @@ class Database:
         report_faults(self.engine)
         # Whether other processes serve from it too.
         self.is_shared = isinstance(self._kind, Postgres)
+        if self.is_shared:
+            refuse_while_unreachable(self.engine)
 
     def migrate(self) -> None:
         config = Config()

@@ -2,8 +2,11 @@
 
 import errno
 import sqlite3
+import threading
+import time
 from collections.abc import Callable
 from contextvars import ContextVar
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.engine import ExceptionContext
@@ -17,6 +20,7 @@ _SQLITE_CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLIT
 _POSTGRES_DISK_FULL = "53100"
 # Connection lost, out of resources, shutting down, transaction given up, and read-only after a failover.
 _POSTGRES_AWAY = ("08", "53", "57P", "40", "25P03", "25006")
+_SLOW_FAILURE_SECONDS = 1
 
 # Called when a query made in this context meets a fault, even if the code that made it carries on.
 on_fault: ContextVar[Callable[[], object] | None] = ContextVar("on_fault", default=None)
@@ -43,6 +47,29 @@ def report_faults(engine: sa.Engine) -> None:
         listener = None if context.is_pre_ping else on_fault.get()
         if listener and storage_fault(context.original_exception):
             listener()
+
+
+def refuse_while_unreachable(engine: sa.Engine) -> None:
+    """Once connecting has timed out, one caller at a time tries again, or every thread would be spent waiting."""
+    timed_out, trying = threading.Event(), threading.Lock()
+
+    @sa.event.listens_for(engine, "do_connect")
+    def connect(dialect: Any, _: object, arguments: list[Any], options: dict[str, Any]) -> Any:
+        is_probe = timed_out.is_set()
+        if is_probe and not trying.acquire(blocking=False):
+            raise dialect.loaded_dbapi.OperationalError("the last attempt to connect timed out")
+        began = time.monotonic()
+        try:
+            connection = dialect.connect(*arguments, **options)
+        except dialect.loaded_dbapi.OperationalError:
+            if time.monotonic() - began > _SLOW_FAILURE_SECONDS:
+                timed_out.set()
+            raise
+        finally:
+            if is_probe:
+                trying.release()
+        timed_out.clear()
+        return connection
 
 
 def _is_full(error: BaseException) -> bool:
