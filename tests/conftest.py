@@ -12,11 +12,12 @@ from tests.support.app import Script, running_app
 from tests.support.post_office import post_office
 from tests.support.postgres import running_postgres
 from tests.support.providers import Reply, chat_server, serve
+from tests.support.s3 import running_s3
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
 
-_OUTSIDE_SETTINGS = ("FOOTNOTER_", "OPENAI_", "ANTHROPIC_", "OLLAMA_", "DBOS_", "LANGFUSE_", "OTEL_")
+_OUTSIDE_SETTINGS = ("FOOTNOTER_", "OPENAI_", "ANTHROPIC_", "OLLAMA_", "DBOS_", "LANGFUSE_", "OTEL_", "AWS_")
 
 
 @pytest.fixture
@@ -58,6 +59,23 @@ def on_postgres(postgres, data_dir, monkeypatch):
     with postgres.database() as url:
         monkeypatch.setenv("FOOTNOTER_DATABASE_URL", url)
         yield url
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("no_proxy", "NO_PROXY"):
+            patch.setenv(name, "127.0.0.1,localhost")
+        with running_s3() as server:
+            yield server
+
+
+@pytest.fixture
+def on_s3(s3, data_dir, monkeypatch):
+    """Points the settings at an empty prefix of a bucket, and gives its Objects. Name it before `api`."""
+    for name, value in s3.variables().items():
+        monkeypatch.setenv(name, value)
+    return load_settings().storage()
 
 
 @pytest.fixture

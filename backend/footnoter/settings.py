@@ -10,6 +10,10 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from footnoter.core.errors import FootnoterError
 from footnoter.core.tools import Policy
+from footnoter.store.bucket import Access
+from footnoter.store.objects import Folder as FolderOfFiles
+from footnoter.store.objects import Objects
+from footnoter.store.storage_url import open_objects
 
 # HS256 wants a key as long as its hash.
 _SHORTEST_JWT_SECRET = 32
@@ -40,6 +44,17 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     lease_seconds: float = Field(default=15, ge=1)
     drain_seconds: float = Field(default=20, ge=0)
+
+    storage_url: str | None = Field(default=None, repr=False)
+    storage_cache_mb: float = Field(default=1024, ge=0)
+    storage_use_role: bool = False
+    aws_access_key_id: str | None = _usual("AWS_ACCESS_KEY_ID")
+    aws_secret_access_key: str | None = _usual("AWS_SECRET_ACCESS_KEY")
+    aws_session_token: str | None = _usual("AWS_SESSION_TOKEN")
+    aws_region: str | None = _usual("AWS_REGION")
+    aws_default_region: str | None = _usual("AWS_DEFAULT_REGION")
+    aws_endpoint_url: str | None = _usual("AWS_ENDPOINT_URL")
+    aws_endpoint_url_s3: str | None = _usual("AWS_ENDPOINT_URL_S3")
 
     auth: Literal["none", "accounts"] = "none"
     signup: Literal["closed", "open"] = "closed"
@@ -123,6 +138,19 @@ class Settings(BaseSettings):
     parse_memory_mb: PositiveInt = 1024
     parse_workers: PositiveInt = 2
 
+    def storage(self) -> Objects:
+        """Where documents' files and workspaces are kept."""
+        if not self.storage_url:
+            return FolderOfFiles(self.data_dir)
+        access = Access(
+            endpoint=self.aws_endpoint_url_s3 or self.aws_endpoint_url,
+            region=self.aws_region or self.aws_default_region,
+            access_key_id=self.aws_access_key_id,
+            secret_access_key=self.aws_secret_access_key,
+            session_token=self.aws_session_token,
+        )
+        return open_objects(self.storage_url, access, self.storage_use_role)
+
 
 def load_settings() -> Settings:
     try:
@@ -132,6 +160,7 @@ def load_settings() -> Settings:
         raise FootnoterError("invalid_setting", "; ".join(faults)) from None
     if settings.auth == "accounts" and (fault := _unsafe_for_accounts(settings)):
         raise FootnoterError("invalid_setting", fault)
+    settings.storage()
     return settings
 
 

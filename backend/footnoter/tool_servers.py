@@ -29,7 +29,7 @@ from footnoter.tools.sandbox.service import Sandboxes
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
 
-    from footnoter.mcp_servers.workspace.server import Room
+    from footnoter.mcp_servers.workspace.server import Room, Visitable
 
 # -P keeps the working folder, which tools can write to, off the import path.
 _TOOL_SERVER = ("-P", "-m", "footnoter.cli.main", "tool-server", "--transport", "stdio")
@@ -73,7 +73,9 @@ def build_tools(
 
     With `stdio_environment`, each standard server runs in a process of its own that has those variables.
     """
-    owners = AccountsConfig(settings.data_dir, settings.auth, quota_mb=settings.quota_mb)
+    owners = AccountsConfig(
+        settings.data_dir, settings.auth, quota_mb=settings.quota_mb, objects=settings.storage()
+    )
     provisions = Provisions(settings, sandbox or build_sandbox(settings), grants or AllGranted())
     listed, problems = _listed(settings)
     # Grants and policies for "gmail" are then about that other server, not about the operator's mailbox.
@@ -81,7 +83,7 @@ def build_tools(
     configs = [
         _domain("travel", settings.travel_mcp_url, settings, database),
         _domain("party", settings.party_mcp_url, settings, database, post),
-        workspace or local_workspace(owners.workspace, room=Quotas(owners, database).room),
+        workspace or local_workspace(owners.workspaces, room=Quotas(owners, database).room),
         *_standard(provisions, stdio_environment),
     ]
     # An entry called "travel" replaces the bundled server of that name.
@@ -105,11 +107,13 @@ def restricted_servers(settings: Settings) -> frozenset[str]:
 
 def protected_paths(settings: Settings) -> list[Path]:
     """A tool that could write these could grant itself any approval."""
-    return [settings.data_dir, *([settings.mcp_config] if settings.mcp_config else [])]
+    return list(
+        dict.fromkeys(filter(None, [settings.data_dir, settings.storage().folder, settings.mcp_config]))
+    )
 
 
 def local_workspace(
-    folder_for: Callable[[str], Path],
+    folder_for: "Callable[[str], Path] | Visitable",
     direct: bool = False,
     protected: Sequence[Path] = (),
     room: "Room | None" = None,

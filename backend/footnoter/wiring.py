@@ -32,6 +32,8 @@ from footnoter.runs.service import RunService
 from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import Settings
 from footnoter.store.database import Database
+from footnoter.store.file_upkeep import FileUpkeep
+from footnoter.store.files import FileStore
 from footnoter.store.notices import Notices
 from footnoter.store.presence import Presence
 from footnoter.telemetry.readiness import Readiness, reach_database
@@ -75,7 +77,7 @@ def open_database(settings: Settings) -> Database:
 
 
 def accounts_config(settings: Settings) -> AccountsConfig:
-    return AccountsConfig(**_matching(settings, AccountsConfig))
+    return AccountsConfig(**_matching(settings, AccountsConfig), objects=settings.storage())
 
 
 def build_models(settings: Settings) -> LLMService:
@@ -117,6 +119,8 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         for link in (notices, presence):
             await asyncio.to_thread(link.start)
             stack.push_async_callback(asyncio.to_thread, link.close)
+        files = FileStore(settings.data_dir, settings.storage(), presence.id, settings.storage_cache_mb)
+        storage = FileUpkeep(database, files, presence)
         accounts = Accounts(accounts_config(settings), database)
         stack.callback(accounts.close)
         grants = StoredGrants(database, restricted_servers(settings)) if accounts.config.on else None
@@ -136,6 +140,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             on_revise=anchor_quotes,
             jobs=jobs,
             require_room=accounts.quotas.require_room,
+            storage=storage,
         )
         for model in (embedder, reranker):
             if model:
@@ -170,7 +175,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             await runs.resume_unfinished()
         checks = {
             "database": lambda: reach_database(database),
-            "files": (settings.data_dir / "documents").stat,
+            "files": storage.check,
         }
         yield Services(
             settings=settings,

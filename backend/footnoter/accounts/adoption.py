@@ -3,8 +3,7 @@
 The account takes that data's owner id, so none of it is rewritten, and ids made from the owner still hold.
 """
 
-import shutil
-from pathlib import Path
+from pathlib import PurePosixPath
 
 from sqlalchemy import Connection
 
@@ -14,6 +13,7 @@ from footnoter.store import accounts as store
 from footnoter.store import owners
 from footnoter.store.accounts import Account
 from footnoter.store.database import LOCAL_OWNER
+from footnoter.store.workspaces import Workspaces
 
 _OF_THE_ACCOUNT = {table.name for table in (store.accounts, store.sign_ins, store.api_keys, store.grants)}
 # Rows that pass by themselves, and that would clash for no good reason.
@@ -25,7 +25,8 @@ def has_own_data(db: Connection, config: AccountsConfig, account: Account) -> bo
     if account.owner == LOCAL_OWNER:
         return False
     return bool(
-        owners.holding(db, account.owner) - _OF_THE_ACCOUNT - _FLEETING or _files(config, account.owner)
+        owners.holding(db, account.owner) - _OF_THE_ACCOUNT - _FLEETING
+        or config.workspaces.sizes(account.owner)
     )
 
 
@@ -41,23 +42,24 @@ def adopt(db: Connection, config: AccountsConfig, account: Account) -> None:
         )
     if table := owners.move(db, account.owner, LOCAL_OWNER, dropping=_FLEETING):
         raise _clash(account, f"one of the same {table.replace('_', ' ')}")
-    source, target = config.workspace(account.owner), config.workspace(LOCAL_OWNER)
-    for name in _files(config, account.owner):
-        blocked = any((target / folder).is_file() for folder in name.parents)
-        if blocked or ((target / name).exists() and not _same(source / name, target / name)):
-            raise _clash(account, f"a workspace file {str(name)!r}")
-    if source.exists():
-        # Copied, so that nothing is lost if the transaction fails.
-        shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+    if name := _clashing_file(config.workspaces, account.owner):
+        raise _clash(account, f"a workspace file {name!r}")
+    # Copied, so that nothing is lost if the transaction fails.
+    config.workspaces.copy(account.owner, LOCAL_OWNER)
 
 
-def _files(config: AccountsConfig, owner: str) -> list[Path]:
-    folder = config.workspace(owner)
-    return [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
+def _clashing_file(workspaces: Workspaces, owner: str) -> str | None:
+    held = workspaces.sizes(LOCAL_OWNER)
+    folders = {folder for name in held for folder in _folders(name)}
+    for name in workspaces.sizes(owner):
+        differs = name in held and workspaces.read(owner, name) != workspaces.read(LOCAL_OWNER, name)
+        if differs or name in folders or any(folder in held for folder in _folders(name)):
+            return name
+    return None
 
 
-def _same(one: Path, other: Path) -> bool:
-    return other.is_file() and one.read_bytes() == other.read_bytes()
+def _folders(name: str) -> list[str]:
+    return [str(folder) for folder in PurePosixPath(name).parents]
 
 
 def _clash(account: Account, what: str) -> FootnoterError:

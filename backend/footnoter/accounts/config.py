@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from footnoter.store.objects import Folder, Objects
+from footnoter.store.workspaces import Workspaces
+
 _RUNS_PER_MINUTE = 120
 _QUOTA_MB = 2000
 
@@ -21,6 +24,8 @@ class AccountsConfig:
     registrations_per_hour: int = 30
     runs_per_minute: int | None = None
     quota_mb: float | None = None
+    # None is the data folder.
+    objects: Objects | None = None
 
     @property
     def on(self) -> bool:
@@ -35,8 +40,9 @@ class AccountsConfig:
         megabytes = _QUOTA_MB * self.on if self.quota_mb is None else self.quota_mb
         return round(megabytes * 2**20) if megabytes else None
 
-    def workspace(self, owner: str) -> Path:
-        return self.data_dir / "workspaces" / owner
+    @property
+    def workspaces(self) -> Workspaces:
+        return Workspaces(self.objects or Folder(self.data_dir))
 
     def standalone_databases(self) -> list[Path]:
         """Those of `footnoter tool-server`, where it shares this data folder."""

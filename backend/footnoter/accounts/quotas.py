@@ -1,10 +1,8 @@
 """How much each owner may store: documents as uploaded, and workspace files."""
 
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -24,7 +22,7 @@ class Quotas:
 
     def used_bytes(self, db: Connection, owner: str) -> int:
         uploaded = db.scalar(sa.select(sa.func.sum(documents.c.size)).filter_by(owner=owner))
-        return int(uploaded or 0) + _size_of(self.config.workspace(owner))
+        return int(uploaded or 0) + sum(self.config.workspaces.sizes(owner).values())
 
     def require_room(self, db: Connection, owner: str, size: int) -> None:
         """Call it in the transaction that stores the bytes, so that two writers can't share the same room."""
@@ -48,15 +46,6 @@ class Quotas:
         with self.database.writing() as db:
             self.require_room(db, owner, size)
             yield
-
-
-def _size_of(folder: Path) -> int:
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(OSError):
-                total += Path(parent, name).lstat().st_size
-    return total
 
 
 def _amount(size: int) -> str:

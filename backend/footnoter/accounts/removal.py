@@ -6,7 +6,6 @@ server can first stop that user's runs, and a crash midway is made good at the n
 
 import asyncio
 import logging
-import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
@@ -34,9 +33,8 @@ def erase(
         document_ids = [row.id for row in documents.of_owner(db, owner)]
     # Files go first, since only the rows say whose they are.
     for document_id in document_ids:
-        FileStore(config.data_dir).remove(document_id)
-    if (workspace := config.workspace(owner)).exists():
-        shutil.rmtree(workspace)
+        FileStore(config.data_dir, config.objects).remove(document_id)
+    config.workspaces.remove(owner)
     for path in config.standalone_databases():
         with closing(Database(path)) as standalone:
             standalone.migrate()

@@ -1,7 +1,6 @@
 """What `footnoter users` does. It starts no job, and a running server sees each change at once."""
 
 import getpass
-import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -126,7 +125,7 @@ class Manager:
                     )
                 adoption.adopt(db, self._config, account)
             if account.owner != LOCAL_OWNER:
-                shutil.rmtree(self._config.workspace(account.owner), ignore_errors=True)
+                self._config.workspaces.remove(account.owner)
         print(f"{account.username} has the single-user data.")
 
     def _account(self, username: str) -> Account:

@@ -11,6 +11,7 @@ from footnoter.jobs import JobInterruptedError
 from footnoter.library.backlog import backlog, no_text
 from footnoter.library.catalog import Catalog
 from footnoter.library.config import LibraryConfig
+from footnoter.library.fetching import file_of
 from footnoter.library.passages import cut_passages
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
@@ -73,12 +74,12 @@ class Reader:
 
     def text(self, row: DocumentRow, abandon: threading.Event) -> Text:
         """The quick reading, whose pages say which of them need a slower one."""
-        path = str(self._files.viewable(row.id))
-        if row.is_image:
-            limit = self._config.max_pages
-            count = self._workers.call("ocr.pictures.count_pages", abandon, path=path, max_pages=limit)
-            return Text([Page(needs="ocr")] * count)
-        return (self._pdf if row.is_pdf else self._other_format)(row, path, abandon)
+        with file_of(self._files, row.id, abandon) as path:
+            if row.is_image:
+                limit = self._config.max_pages
+                count = self._workers.call("ocr.pictures.count_pages", abandon, path=path, max_pages=limit)
+                return Text([Page(needs="ocr")] * count)
+            return (self._pdf if row.is_pdf else self._other_format)(row, path, abandon)
 
     def _read(self, row: DocumentRow, abandon: threading.Event) -> None:
         try:

@@ -31,7 +31,7 @@ from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
 from footnoter.store.database import LOCAL_OWNER, Database
 from footnoter.store.documents import DocumentRow
-from footnoter.store.files import FileStore
+from footnoter.store.file_upkeep import FileUpkeep
 from footnoter.store.vectors import VectorIndex
 
 __all__ = ["LibraryConfig", "LibraryService", "Wait"]
@@ -63,11 +63,13 @@ class LibraryService:
         on_revise: OnRevise | None = None,
         jobs: Jobs | None = None,
         require_room: RequireRoom | None = None,
+        storage: FileUpkeep | None = None,
     ) -> None:
         """Closing the library closes `jobs`, which has to follow the workers that its handlers wait for."""
         self._config = config
         self._database = database
-        self._files = FileStore(config.data_dir)
+        self._storage = storage or FileUpkeep.in_folder(database, config.data_dir)
+        self._files = self._storage.files
         vectors = self._vectors = VectorIndex(database)
         self._catalog = Catalog(database, vectors)
         self._searcher = Searcher(database, vectors, embedder, reranker)
@@ -76,7 +78,7 @@ class LibraryService:
         # Its own worker, so that an answer never waits behind a long parse.
         self._locators = WorkerPool(1, _LOCATE_TIMEOUT_SECONDS, config.parse_memory_mb)
         self._shelver = Shelver(
-            config, database, self._files, self._catalog, self._parsers, on_delete, require_room
+            config, database, self._storage, self._catalog, self._parsers, on_delete, require_room
         )
         self._reader = Reader(database, self._files, self._catalog, self._parsers, self._spare, config)
         self._jobs = jobs or Jobs.in_folder(config.data_dir)
@@ -99,7 +101,7 @@ class LibraryService:
         self._tasks: list[asyncio.Task[None]] = []
 
     async def start(self) -> None:
-        await self._database.read(lambda c: self._files.prepare(lambda d: stored.get(c, d) is not None))
+        await asyncio.to_thread(self._storage.start)
         await asyncio.to_thread(self._database.erase_deleted)
         if self._config.ocr:
             await asyncio.to_thread(self._background.take_up_skipped)
@@ -117,6 +119,7 @@ class LibraryService:
             self._locators.close,
             self._background.slow.close,
             self._intake.shutdown,
+            self._storage.close,
             self._jobs.close,
         ):
             await asyncio.to_thread(close)
@@ -180,12 +183,12 @@ class LibraryService:
 
     async def original(self, owner: str, document_id: str) -> Path:
         await self._catalog.get(owner, document_id)
-        return self._files.original(document_id)
+        return await asyncio.to_thread(self._files.fetch, document_id, viewable=False)
 
     async def viewable(self, owner: str, document_id: str) -> Path:
         """A copy that opens without a password."""
         await self._catalog.get(owner, document_id)
-        return self._files.viewable(document_id)
+        return await asyncio.to_thread(self._files.fetch, document_id)
 
     async def page_text(self, owner: str, document_id: str, page: int) -> str:
         document = await self._catalog.get(owner, document_id)

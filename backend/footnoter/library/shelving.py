@@ -2,7 +2,6 @@
 
 import threading
 import time
-import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection
 
+from footnoter.core.errors import FootnoterError
 from footnoter.library import dropped
 from footnoter.library.catalog import Catalog
 from footnoter.library.config import LibraryConfig
@@ -20,105 +20,118 @@ from footnoter.store import documents as stored
 from footnoter.store import keywords
 from footnoter.store.database import LOCAL_OWNER, Database
 from footnoter.store.documents import DocumentRow
-from footnoter.store.files import FileStore
+from footnoter.store.file_upkeep import FileUpkeep
+from footnoter.store.files import DECRYPTED, ORIGINAL
 
 # Given an owner and a file's size, in the transaction that stores it. It refuses by raising.
 RequireRoom = Callable[[Connection, str, int], None]
 
 
 @dataclass
-class _Interest:
-    """The uploads that are waiting for one document."""
-
-    waiting: int = 0
-    # Someone was told of the document, so a failure must stay for them to see.
-    announced: bool = False
-
-
-@dataclass
 class Shelver:
-    """Every method blocks."""
+    """Every method blocks. Other processes may be at the same document: `file_changes.py` keeps order."""
 
     config: LibraryConfig
     database: Database
-    files: FileStore
+    storage: FileUpkeep
     catalog: Catalog
     parsers: WorkerPool
     on_delete: Callable[[Connection, str], object]
     require_room: RequireRoom | None = None
-    _interest: dict[str, _Interest] = field(default_factory=dict)
-    _lock: threading.RLock = field(default_factory=threading.RLock)
+    # The changes of the uploads that wait here for each document.
+    _waiting: dict[str, list[str]] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def admit(self, owner: str, filename: str, stream: BinaryIO, password: str | None) -> DocumentRow:
         """Store the file, unless the owner has it already. Call `release` when done waiting for it."""
-        with self.files.scratch_file() as original, self.files.scratch_file() as copy:
+        files, changes = self.storage.files, self.storage.changes
+        self.storage.check()
+        with files.scratch_file() as original, files.scratch_file() as copy:
             received = receive(stream, original, self.config.max_upload_mb, display_name(filename))
             may_be_locked = bool(password) and received.media_type == PDF
             decrypted = may_be_locked and self.parsers.call(
                 "pdf.text.decrypt", path=str(original), password=password, destination=str(copy)
             )
-            with self._lock:
-                with self.database.reading() as connection:
-                    known = stored.with_content(connection, owner, received.sha256)
-                row = known
-                if row is None or row.status == "failed":
-                    row = self._place(owner, filename, received, copy if decrypted else None, known)
-                announced = known is not None and known.status != "failed"
-                self._interest.setdefault(row.id, _Interest(announced=announced)).waiting += 1
-                return row
+            change = changes.begin()
+            try:
+                row = self._place(change, owner, filename, received, copy if decrypted else None)
+            except BaseException:
+                changes.settle(change)
+                raise
+        with self._lock:
+            self._waiting.setdefault(row.id, []).append(change)
+        return row
 
     def release(self, row: DocumentRow, refused: bool) -> None:
         """A document that every upload of it was refused for leaves nothing behind."""
         with self._lock:
-            interest = self._interest[row.id]
-            interest.waiting -= 1
-            interest.announced |= not refused
-            if interest.waiting == 0:
-                del self._interest[row.id]
-                if not interest.announced:
-                    self.remove(row.id, with_dropped_copies=False)
+            change = self._waiting[row.id].pop()
+            if not self._waiting[row.id]:
+                del self._waiting[row.id]
+        changes = self.storage.changes
+        try:
+            if refused:
+                self._remove(row.id, lambda db: changes.withdraw(db, change, row.id))
+        finally:
+            changes.settle(change, announced=not refused)
+        if refused:
+            self.database.erase_deleted()
 
-    def remove(self, document_id: str, with_dropped_copies: bool = True) -> None:
-        with self._lock, self.files.unsettled(document_id):
-            with self.database.writing() as connection:
-                row = stored.get(connection, document_id)
-                if row is None:
-                    return
-                keywords.remove(connection, document_id)
-                self.on_delete(connection, document_id)
-                stored.delete(connection, document_id)
-            self.catalog.changed(row.owner, document_id)
-            self.files.remove(document_id)
+    def remove(self, document_id: str) -> None:
+        if row := self._remove(document_id):
             # Dropped files are the local owner's, whoever else has the same bytes.
-            if with_dropped_copies and row.owner == LOCAL_OWNER and row.is_pdf and row.status != "failed":
+            if row.owner == LOCAL_OWNER and row.is_pdf and row.status != "failed":
                 dropped.remove_copies(self.config.data_dir, row.size, row.sha256)
             self.database.erase_deleted()
 
+    def _remove(
+        self, document_id: str, provided: Callable[[Connection], bool] = lambda _: True
+    ) -> DocumentRow | None:
+        change = self.storage.changes.begin()
+        try:
+            with self.database.writing() as connection:
+                row = stored.get(connection, document_id)
+                if row is None or not provided(connection):
+                    return None
+                keywords.remove(connection, document_id)
+                self.on_delete(connection, document_id)
+                stored.delete(connection, document_id)
+                self.storage.changes.note_delete(connection, change, document_id)
+            self.catalog.changed(row.owner, document_id)
+            return row
+        finally:
+            self.storage.changes.settle(change)
+
     def _place(
-        self, owner: str, filename: str, received: Received, copy: Path | None, failed: DocumentRow | None
+        self, change: str, owner: str, filename: str, received: Received, copy: Path | None
     ) -> DocumentRow:
-        row = DocumentRow(
-            id=failed.id if failed else str(uuid.uuid4()),
-            owner=owner,
-            sha256=received.sha256,
-            size=received.size,
-            media_type=received.media_type,
-            filename=display_name(filename),
-            uploaded_at=failed.uploaded_at if failed else time.time(),
-        )
-        with self.files.unsettled(row.id):
-            try:
-                self.files.keep(received.path, self.files.original(row.id))
-                if copy:
-                    self.files.keep(copy, self.files.working_copy(row.id))
-                with self.database.writing() as connection:
-                    stored.delete(connection, row.id)
-                    if self.require_room:
-                        self.require_room(connection, owner, row.size)
-                    stored.insert(connection, row)
-            except Exception:
-                if not failed:
-                    self.files.remove(row.id)
-                raise
+        document_id, known = self.storage.changes.note_upload(change, owner, received.sha256)
+        if known and known.status != "failed":
+            return known
+        self.storage.files.keep(received.path, document_id, ORIGINAL)
+        if copy:
+            self.storage.files.keep(copy, document_id, DECRYPTED)
+        with self.database.writing() as connection:
+            if not self.storage.changes.is_live(connection, change):
+                raise FootnoterError(
+                    "interrupted",
+                    "The document was deleted, or the server stalled, while it was being stored. Upload it again.",
+                )
+            known = stored.get(connection, document_id)
+            if known and known.status != "failed":
+                return known
+            row = DocumentRow(
+                id=document_id,
+                owner=owner,
+                sha256=received.sha256,
+                size=received.size,
+                media_type=received.media_type,
+                filename=display_name(filename),
+                uploaded_at=known.uploaded_at if known else time.time(),
+            )
+            stored.delete(connection, row.id)
+            if self.require_room:
+                self.require_room(connection, owner, row.size)
+            stored.insert(connection, row)
         self.catalog.changed(owner, row.id)
         return row

@@ -10,6 +10,7 @@ from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
 from footnoter.core.pages import Page
 from footnoter.library.config import LibraryConfig
+from footnoter.library.fetching import file_of
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
 from footnoter.store.database import Database
@@ -48,8 +49,8 @@ class SlowReader:
         number = waiting[0]
         old = self._stored(row, number)
         try:
-            path = str(self._files.viewable(row.id))
-            read = self._recognise(abandon, path=path, is_pdf=row.is_pdf, number=number, trusted=old.text)
+            with file_of(self._files, row.id, abandon) as path:
+                read = self._recognise(abandon, path=path, is_pdf=row.is_pdf, number=number, trusted=old.text)
         except FootnoterError as error:
             logger.warning("OCR failed on page %d of document %s: %s", number, row.id, error)
             if error.code == "ocr_unavailable":
@@ -67,8 +68,8 @@ class SlowReader:
         """A batch of the waiting pages. One that fails keeps the text of its first reading."""
         numbers = list(waiting[: max(_SMALLEST_LAYOUT_BATCH, row.pages // _MOST_LAYOUT_BATCHES)])
         try:
-            path = str(self._files.viewable(row.id))
-            read = self._layout.call("pdf.layout.read", abandon, path=path, numbers=numbers)
+            with file_of(self._files, row.id, abandon) as path:
+                read = self._layout.call("pdf.layout.read", abandon, path=path, numbers=numbers)
         except FootnoterError as error:
             if len(numbers) > 1:
                 return {n: self.by_layout(row, [n], abandon)[n] for n in numbers}

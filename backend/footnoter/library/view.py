@@ -72,8 +72,8 @@ class LibraryView:
         recognised = boxes_of(words, start, end)
         if recognised or not row.is_pdf:
             return recognised
-        path = str(self.files.viewable(document_id))
         try:
+            path = str(self.files.fetch(document_id))
             boxes = self.locators.call(
                 "locate", path=path, page=page, before=text[:start], quote=text[start:end]
             )

@@ -25,9 +25,10 @@ _CODES_BY_STATUS = {
     413: "too_large quota_exceeded",
     415: "unsupported_type",
     429: "rate_limited",
-    500: "internal_error agent_failed",
+    500: "file_missing internal_error agent_failed",
     502: "provider_error",
-    503: "provider_unavailable tool_server_unavailable interrupted shutting_down empty_reply unknown_agent "
+    503: "storage_unavailable files_not_shared "
+    "provider_unavailable tool_server_unavailable interrupted shutting_down empty_reply unknown_agent "
     "not_ready overloaded database_unavailable sandbox_unavailable",
     504: "provider_timeout",
     507: "storage_failed",

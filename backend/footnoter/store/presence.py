@@ -28,6 +28,12 @@ _NOW = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
 _BEATS_PER_LEASE = 5
 
 
+def leaseholders(db: sa.Connection) -> set[str]:
+    if db.dialect.name == "sqlite":
+        return set()
+    return set(db.scalars(sa.select(processes.c.id).where(processes.c.expires_at > _NOW)))
+
+
 class Presence:
     def __init__(self, database: Database, role: str, lease_seconds: float) -> None:
         self.id = uuid.uuid4().hex
@@ -49,7 +55,7 @@ class Presence:
         """None just after an outage, when every lease has run out and the others need time to renew theirs."""
         if not self._database.is_shared:
             return {self.id}
-        alive = set(db.scalars(sa.select(processes.c.id).where(processes.c.expires_at > _NOW)))
+        alive = leaseholders(db)
         return alive if self.id in alive and time.monotonic() >= self._doubt_until else None
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Protocol
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp_types import CallToolResult
@@ -48,8 +48,15 @@ FilePath = Annotated[str, Field(description="File name")]
 Room = Callable[[str, int], AbstractContextManager[object]]
 
 
+class Visitable(Protocol):
+    """Workspaces that may not be on this machine."""
+
+    def visit(self, owner: str, path: str) -> AbstractContextManager[Path]:
+        """The owner's folder, for as long as it takes to read or replace that one file."""
+
+
 def build(
-    folder_for: Callable[[str], Path],
+    folder_for: Callable[[str], Path] | Visitable,
     callers: Callers,
     protected: Sequence[Path] = (),
     room: Room | None = None,
@@ -57,6 +64,9 @@ def build(
     server = BundledServer(
         "workspace", "Does arithmetic, and reads and writes text files in the working folder.", callers
     )
+
+    def visit(owner: str, path: str) -> AbstractContextManager[Path]:
+        return nullcontext(folder_for(owner)) if callable(folder_for) else folder_for.visit(owner, path)
 
     @server.offer(
         "calculate, compute, work out, plus, minus, times, multiply, divide, add, subtract, sum, total, average, "
@@ -78,7 +88,8 @@ def build(
     )
     def read_file(path: FilePath, context: Context[Any, Any]) -> Annotated[CallToolResult, FileText]:
         """Read a text file."""
-        content = files.read(folder_for(server.owner(context)), path)
+        with visit(server.owner(context), path) as folder:
+            content = files.read(folder, path)
         text = content if content.strip() else f"{literal(path)} is empty."
         return reply(text, FileText(file=path, content=content))
 
@@ -95,9 +106,10 @@ def build(
     ) -> Annotated[CallToolResult, FileWritten]:
         """Create or replace a text file."""
         owner = server.owner(context)
-        folder, guard = folder_for(owner), partial(room, owner) if room else nullcontext
-        held = files.lines_held(folder, path) if append else ""
-        replaced = files.write(folder, path, held + content, protected, guard) and not append
+        guard = partial(room, owner) if room else nullcontext
+        with visit(owner, path) as folder:
+            held = files.lines_held(folder, path) if append else ""
+            replaced = files.write(folder, path, held + content, protected, guard) and not append
         ending = ", after what it held" if held else ", replacing what it held" if replaced else ""
         text = f"Wrote {counted(len(content), 'character')} to {literal(path)}{ending}."
         return reply(text, FileWritten(file=path, characters=len(content), replaced=replaced))

@@ -90,7 +90,10 @@ async def get_file(app: App, owner: Owner, id: str, decrypted: bool = False) -> 
     # Always a download, and a web page is not even labelled as one, so that its scripts can't run as ours.
     served_as = TEXT if document.media_type == HTML else document.media_type
     # As a header, or a text in any encoding would be declared to be UTF-8.
-    return FileResponse(path, filename=document.filename, headers={"Content-Type": served_as})
+    headers = {"Content-Type": served_as}
+    # The default comes from the file's date, which differs between servers' copies of it.
+    headers["ETag"] = f'"{document.id}-{path.name}"'
+    return FileResponse(path, filename=document.filename, headers=headers)
 
 
 @router.get("/documents/{id}/pages/{n}")
