@@ -48,8 +48,6 @@ def running_s3():
             "ip": "127.0.0.1",
             "ip.bind": "127.0.0.1",
             "master.telemetry": "false",
-            "master.raftHashicorp": "true",
-            "master.electionTimeout": "1s",
             "master.volumeSizeLimitMB": 4000,
             "volume.max": 32,
             "volume.minFreeSpace": 0,
@@ -60,10 +58,8 @@ def running_s3():
             "s3.port.iceberg": 0,
         }
         command = [shutil.which("weed"), "server", *(f"-{key}={value}" for key, value in options.items())]
-        # A young master makes one volume at once, and holds up every write for 15 s to make more.
-        variables = {"HOME": name, "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
         with (folder / "log").open("w") as log:
-            process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, env=variables)
+            process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, env={"HOME": name})
         try:
             _make_bucket(process, ports, folder / "log")
             yield S3Server(ports["s3.port"])
@@ -94,6 +90,8 @@ def _make_bucket(process, ports, log):
     deadline = time.monotonic() + _START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(BaseError, FileNotFoundError):
+            client.put("ready", b"ready")
+            # A young master may take the first write at once, and hold up the next while it makes volumes.
             client.put("ready", b"ready")
             return
         time.sleep(0.2)
