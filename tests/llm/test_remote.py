@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from benchmarks.faulty_provider import FORMATS, aborts_halfway
 from footnoter.core.errors import FootnoterError
 from footnoter.core.model import Message, Prompt
 from tests.support.providers import (
@@ -68,6 +69,14 @@ async def test_names_each_failure(scripted, provider, reply, code, calls):
     error = await failure_of(model)
     assert (error.code, len(server.calls)) == (code, calls)
     assert "sk-sec" not in error.detail
+
+
+async def test_a_server_that_gives_up_in_good_order_has_not_answered(scripted, provider):
+    path = {"ollama": "/api/chat", "openai": "/v1/responses", "anthropic": "/v1/messages"}
+    model, _ = await scripted(
+        provider, aborts_halfway(None, FORMATS[path.get(provider, "/v1/chat/completions")])
+    )
+    assert (await failure_of(model)).code == "provider_unavailable"
 
 
 @pytest.mark.parametrize("cut", [True, False])

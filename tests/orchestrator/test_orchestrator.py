@@ -1,11 +1,14 @@
 import pytest
 
 from footnoter.agents.base import Answer
+from footnoter.agents.intents import Intents
 from footnoter.core.errors import FootnoterError
+from footnoter.orchestrator.orchestrator import orchestrate
+from footnoter.orchestrator.planning.planner import Planner
 from tests.support.app import streamed_answer
 from tests.support.library import BOX
 from tests.support.model import ScriptedModel, plan_reply, small_model, text_of
-from tests.support.orchestration import StubAgent, ask
+from tests.support.orchestration import StubAgent, ask, make_job
 
 COMPARISON = "can you tell me from my italy-111 document how it compares with typical kettles in australia"
 BOTH = plan_reply(("internal_agent", "Which plug is fitted?"), ("external_agent", "Australian plugs?"))
@@ -103,3 +106,10 @@ async def test_a_question_that_leaves_no_room_for_the_document_says_so():
     query = "Which plug is fitted? " + "Here is some background. " * 700
     result = (await ask(query, model, ticked=["Italy-111.pdf"])).result
     assert result.status == "failed" and result.error.code == "context_overflow"
+
+
+async def test_small_talk_that_is_cut_off_is_taken_back():
+    events, model = [], ScriptedModel(["Hello", " and", FootnoterError("provider_unavailable", "Cut.")])
+    with pytest.raises(FootnoterError, match="Cut"):
+        await orchestrate(await make_job("hello", model, emit=events.append), Planner(Intents()))
+    assert events[-1].type == "answer_reset"

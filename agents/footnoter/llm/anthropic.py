@@ -131,7 +131,7 @@ class AnthropicModel(RemoteModel):
                 yield delta.get("text", "")
         if reason == "schema_enforcement_failed":
             raise ProviderFailure("the model could not produce a reply that follows the schema")
-        if ended:
+        if ended and reason:
             yield self._completion(list(blocks.values()), usage, reason)
 
     def _completion(self, blocks: list[JsonObject], usage: JsonObject, reason: str) -> Completion:

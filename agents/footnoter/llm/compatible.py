@@ -22,7 +22,13 @@ if TYPE_CHECKING:
 DEFAULT_CONTEXT_TOKENS = 8192
 _CONTEXT_FIELDS = ("max_model_len", "context_window", "context_length", "n_ctx")
 _NOT_FOR_CHAT = re.compile(r"embed|rerank|whisper|\btts\b", re.I)
-_FINISHES: dict[str, Literal["length", "refusal"]] = {"length": "length", "content_filter": "refusal"}
+_FINISHES: dict[str, Literal["length", "refusal"]] = {
+    "length": "length",
+    "model_length": "length",
+    "content_filter": "refusal",
+}
+# How a server that gave up halfway ends a stream that is otherwise in order.
+_UNFINISHED = (None, "abort", "error", "insufficient_system_resource")
 
 
 class CompatibleProvider(RemoteProvider["AsyncOpenAI"]):
@@ -150,7 +156,7 @@ class CompatibleModel(RemoteModel):
             except Exception as error:
                 if not attempt.moves_on(key, error) or reply.has_begun:
                     raise
-        if reply.finish is None:
+        if reply.finish in _UNFINISHED:
             return
         completion = _completion(reply, prompt)
         self._measure(prompt, reply, completion, started, first_token_at)

@@ -185,7 +185,7 @@ class OllamaModel(RemoteModel):
                 if chunk.get("done"):
                     last = chunk
                 yield message.get("content") or ""
-        if last is None:
+        if last is None or last.get("done_reason") in ("load", "unload"):
             return
         read, written = last.get("prompt_eval_count", 0), last.get("eval_count", 0)
         self._meter.read(prompt_text(prompt), read, last.get("prompt_eval_duration", 0) / NANOSECONDS)

@@ -79,7 +79,12 @@ class _Pass:
     async def run(self) -> Outcome:
         if is_a_comparison(self._plan):
             return await self._compare()
-        outcome = await (self._answer() if self._plan.steps else self._chat())
+        try:
+            outcome = await (self._answer() if self._plan.steps else self._chat())
+        except FootnoterError:
+            # Takes back the half of a reply that was shown.
+            self._stream.show("")
+            raise
         self._stream.show(outcome.answer, outcome.citations)
         await self._place(outcome.citations)
         return outcome
