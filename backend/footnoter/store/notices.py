@@ -30,6 +30,7 @@ class Notices:
         self._database = database
         self._sender = uuid.uuid4().hex
         self._listeners: dict[str, list[Listener]] = defaultdict(list)
+        self._was_hearing = True
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._keep_listening, name="notices", daemon=True)
 
@@ -69,14 +70,15 @@ class Notices:
                 with closing(connection):
                     self._listen(connection)
             except Exception as error:
-                logger.warning(
-                    "Not hearing from the other processes (%s). Trying again.", type(error).__name__
-                )
+                if self._was_hearing:
+                    logger.warning("Not hearing from the other processes (%s).", type(error).__name__)
+                self._was_hearing = False
                 self._stopping.wait(_RECONNECT_SECONDS)
 
     def _listen(self, connection: Any) -> None:
         connection.autocommit = True
         connection.execute(f"LISTEN {_CHANNEL}")
+        self._was_hearing = True
         for topic in list(self._listeners):
             self._deliver(topic, None)
         while not self._stopping.is_set():

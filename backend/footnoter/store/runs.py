@@ -124,7 +124,7 @@ def runs_of(db: Connection, conversation_id: str, latest: int | None = None) -> 
 
 def unfinished_runs(db: Connection, **where: str) -> Sequence[AnyRow]:
     """Without their bodies, since this is polled."""
-    query = sa.select(runs.c["id", "owner", "conversation_id", "holder", "claim"])
+    query = sa.select(runs.c.id, runs.c.owner, runs.c.conversation_id, runs.c.holder, runs.c.claim)
     return db.execute(query.filter_by(status="running", **where).order_by(runs.c.created_at)).all()
 
 
