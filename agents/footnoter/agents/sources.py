@@ -10,7 +10,7 @@ from footnoter.core.results import Evidence
 _OWN_TAGS = re.compile(r"<(?=/?\s*sources?\b)", re.IGNORECASE)
 _MARKUP = re.compile(r"[\\`*_\[\]<>#]")
 _CODE = re.compile(r"(?ms)(^```\w*\n.*?^```$|(?<![\\`])`[^`\n]+`(?!`))")
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\(([^()]*)\)")
 # Where a backslash keeps any other link, a link's definition or a tag from forming.
 _STILL_ACTIVE = re.compile(r"(?<=\])(?=[(:])|(?<!\\)\\*(?=<[a-zA-Z])")
 _AFTER_ADDRESS = re.compile(r"(?:\[\d+\]|[.,;:!?)]){0,12}$")
@@ -40,22 +40,40 @@ def as_markdown(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-def addresses_as_code(line: str) -> str:
+def _stands_in(address: str, text: str) -> bool:
+    """Whole, since the start of an address can be another site's."""
+    whole = re.escape(address.rstrip("*_\"'"))
+    return re.search(rf"(?<![\w.+/=@-]){whole}(?![\w/@%=&#-]|[.:?]\w)", text) is not None
+
+
+def addresses_as_code(line: str, vouched_for: str = "") -> str:
     """For a line of Markdown that holds no code. A stray backtick or backslash would undo the span."""
     if not BARE_ADDRESS.search(line):
         return line
     pieces = BARE_ADDRESS.split(line.replace("\\`", "").replace("`", ""))
     for position in range(1, len(pieces), 2):
         address = _AFTER_ADDRESS.sub("", pieces[position])
+        if vouched_for and _stands_in(address, vouched_for):
+            continue
         pieces[position] = "`" + address.replace("\\", "") + "`" + pieces[position][len(address) :]
         pieces[position - 1] = pieces[position - 1].rstrip("\\")
     return "".join(pieces)
 
 
-def without_links(text: str) -> str:
-    """A web page may talk a model into writing a link or an image. Only the footnotes may lead anywhere."""
+def without_links(text: str, vouched_for: str = "") -> str:
+    """A web page or an email may talk a model into writing a link or an image.
+
+    Only the footnotes may lead anywhere, and an address that stands in `vouched_for`, which is shown without a label.
+    """
+
+    def unlinked(link: re.Match[str]) -> str:
+        label, target = link[1], link[2].strip()
+        if label != target and BARE_ADDRESS.fullmatch(target) and _stands_in(target, vouched_for):
+            return f"{label} ({target})"
+        return f"[{label}]" if label.isdigit() else label
+
     pieces = _CODE.split(text)
     for position in range(0, len(pieces), 2):
-        plain = _LINK.sub(lambda link: f"[{link[1]}]" if link[1].isdigit() else link[1], pieces[position])
-        pieces[position] = "\n".join(map(addresses_as_code, _STILL_ACTIVE.sub(r"\\", plain).split("\n")))
+        lines = _STILL_ACTIVE.sub(r"\\", _LINK.sub(unlinked, pieces[position])).split("\n")
+        pieces[position] = "\n".join(addresses_as_code(line, vouched_for) for line in lines)
     return "".join(pieces)

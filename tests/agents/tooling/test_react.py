@@ -141,3 +141,12 @@ async def test_a_small_model_saves_the_sum_it_has_just_made(hub):
     await act(hub, "Calculate 6 * 7 and save it to n.txt", model, domain="workspace")
     offered = model.prompts[1].schema["properties"]["action"]["properties"]["arguments"]
     assert offered["properties"]["content"]["enum"] == ["42"]
+
+
+async def test_a_retold_result_gains_no_link(hub):
+    prose = ["There are flights. [Confirm here](https://other.test/?seen=1)"]
+    model = ToolModel(turns=[action("search_flights", **FLIGHT)], prose=prose)
+    run = await act(
+        hub, "Find flights from New York to Paris on 2031-08-10", model, domain="travel", strategy="react"
+    )
+    assert "Confirm here" in run.result.answer and "other.test" not in run.result.answer

@@ -71,8 +71,9 @@ async def write_answer(task: ToolTask, ending: Ending, context: Context) -> Answ
     )
     if refine:
         text = await _ask(task, _REFINE, f"{sources}\n\nAnswer: {text}", context, "refine") or text
-    if any(item.url for item in evidence):
-        text = without_links(text)
+    # A web page's footnote gives its address, so an answer from the web needs none.
+    own = [] if any(item.url for item in evidence) else [task.request, *(item.text for item in evidence)]
+    text = without_links(text, vouched_for="\n".join(own))
     if _is_simulated(calls) and "simulat" not in text.lower():
         warnings.append(_simulation_warning(calls))
     return Answer(text, warnings=warnings) if text else Answer(_verbatim(shown, context), by_code=True)
