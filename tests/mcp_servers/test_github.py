@@ -4,6 +4,7 @@ import time
 import pytest
 
 from footnoter.agents.caller import ModelCaller
+from footnoter.core.errors import FootnoterError
 from footnoter.core.model import Completion
 from footnoter.core.run_model import lending
 from footnoter.core.sandbox import Execution
@@ -63,6 +64,17 @@ async def refusal(github, repository="acme/shop", **arguments):
 )
 def test_the_ways_to_name_a_repository(text, fields):
     assert place_of(text) == Place("acme/shop", **fields)
+
+
+@pytest.mark.parametrize(
+    ("base_url", "host"),
+    [("https://git.acme.test/api/v3/", "git.acme.test"), ("https://api.acme.ghe.com", "acme.ghe.com")],
+)
+def test_an_enterprise_host_does_not_stand_in_for_github(base_url, host):
+    hosts = api.hosts_behind(base_url)
+    assert place_of(f"https://{host}/acme/shop", hosts) == place_of("acme/shop", hosts)
+    with pytest.raises(FootnoterError, match=f"not on {host}"):
+        place_of("https://github.com/acme/shop", hosts)
 
 
 async def test_a_repository_and_its_files(github):

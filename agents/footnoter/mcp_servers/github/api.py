@@ -81,9 +81,17 @@ class ChangedFile(BaseModel):
     patch: str | None = None
 
 
+def hosts_behind(base_url: str) -> tuple[str, ...]:
+    """The sites whose repositories this API serves. One that is not an Enterprise's is taken for a proxy of GitHub."""
+    url = urlsplit(base_url)
+    host = (url.hostname or "").removeprefix("api.")
+    is_enterprise = url.path.rstrip("/").endswith("/api/v3") or host.endswith(".ghe.com")
+    return (host,) if is_enterprise else ("github.com", host)
+
+
 class GitHub:
     def __init__(self, base_url: str, token: str) -> None:
-        self.host = (urlsplit(base_url).hostname or "").removeprefix("api.")
+        self.hosts = hosts_behind(base_url)
         self._service = WebService(
             "GitHub",
             base_url,

@@ -1,6 +1,7 @@
 """What a person's way of naming a repository points at."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import quote, unquote
@@ -44,14 +45,14 @@ class Place:
         return self.route("contents", *(quote(step, safe="") for step in steps))
 
 
-def place_of(text: str, host: str = "github.com") -> Place:
+def place_of(text: str, hosts: Sequence[str] = ("github.com",)) -> Place:
     """From owner/name, owner/name#12, or the address of a repository, file, folder, issue or pull request."""
     text = text.strip().strip("<>\"'`").rstrip(".,")
     address = _HOST.match(text)
-    # A repository of the same name on GitHub would be somebody else's.
-    if address and address[1].lower() not in (host, "github.com"):
+    # A repository of the same name on another site would be somebody else's.
+    if address and address[1].lower() not in hosts:
         raise FootnoterError(
-            "invalid_arguments", f"That address is not on {host}, the only site this tool reads."
+            "invalid_arguments", f"That address is not on {hosts[0]}, the only site this tool reads."
         )
     if not (match := _PLACE.fullmatch(text[address.end() if address else 0 :])):
         raise FootnoterError(

@@ -56,7 +56,7 @@ def _add_github(server: BundledServer, github: GitHub) -> None:
         limit: Annotated[int, Field(ge=1, le=100, description="How many to list")] = 10,
     ) -> Annotated[CallToolResult, reading.Found]:
         """Read a GitHub repository: its summary, files, issues or pull requests."""
-        named = place_of(repository, github.host)
+        named = place_of(repository, github.hosts)
         place = replace(
             named,
             view=view if named.view == "summary" else named.view,
@@ -78,7 +78,7 @@ def _add_github(server: BundledServer, github: GitHub) -> None:
         number: Annotated[int | None, Field(ge=1, description="Number of the pull request")] = None,
     ) -> Annotated[CallToolResult, Review]:
         """Review a GitHub pull request's changes for bugs. Posts nothing."""
-        place = place_of(repository, github.host)
+        place = place_of(repository, github.hosts)
         place = replace(place, number=place.number or number)
         if not place.number:
             raise FootnoterError(
