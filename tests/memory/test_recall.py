@@ -153,3 +153,16 @@ def test_a_forgotten_fact_does_not_return_through_a_turn_that_was_shown_its_turn
         forget(db, "me", memories.newest(db, "me", kind="fact"))
     assert recalled(database, "What did you tell me about the trip?") == []
     assert recalled(database, "What did I ask you about?") == ["Who wrote Emma?"]
+
+
+def test_a_forgotten_fact_does_not_return_through_a_follow_up_that_saw_it_in_the_history(database):
+    say(database, "What is Portugal's capital?", answer="Lisbon.")
+    say(database, "I fly from Lisbon. Find a flight to Rome.")
+    say(database, "And how long is the trip?", answer="From Lisbon it takes three hours.")
+    say(database, "Who wrote Emma?", "Thanks")
+    assert "Lisbon" in str(recalled(database, "What did you tell me about the trip?"))
+    with database.writing() as db:
+        forget(db, "me", memories.newest(db, "me", kind="fact"))
+        assert len(memories.withheld_runs(db, "chat")) == 2
+    assert recalled(database, "What did you tell me about the trip?") == []
+    assert [line["asked"] for line in summary(database)] == ["What is Portugal's capital?", "Who wrote Emma?"]
