@@ -158,7 +158,9 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         stack.push_async_callback(tools.aclose)
         taken = {server.name for server in tools.servers()}
         taken |= {name.removesuffix("_agent") for name in discovery.agents}
-        custom_tools = CustomTools(database, sandbox, settings.tool_policies, taken)
+        custom_tools = CustomTools(
+            database, sandbox, settings.tool_policies, taken, accounts.quotas.require_owner
+        )
         tool_access = ToolAccess(tools, custom=custom_tools, grants=grants)
         admission = Admission(
             database, library, models, discovery.agents, tool_access, intents, settings.recent_turns

@@ -3,10 +3,14 @@ from contextlib import closing
 
 import pytest
 
+from footnoter.accounts import users
+from footnoter.accounts.config import AccountsConfig
+from footnoter.accounts.quotas import Quotas
 from footnoter.core.errors import FootnoterError
 from footnoter.core.sandbox import Execution
 from footnoter.custom_tools.service import MAX_SCRIPTS, MAX_TOOLS, CustomTools
 from footnoter.runs.tool_access import ToolAccess, agents_of
+from footnoter.store import accounts, owners
 from footnoter.store.database import Database
 from footnoter.tools.config import ServerConfig
 from footnoter.tools.hub import ToolHub
@@ -133,3 +137,21 @@ async def test_scripts_are_limited_replaced_and_paged(custom):
     assert ([tool.name for tool in last.tools], last.next_cursor) == (["19"], None)
     with pytest.raises(FootnoterError, match="next_cursor"):
         await custom.page("ann", 1, "\0")
+
+
+async def test_a_script_is_not_saved_for_an_owner_who_was_removed_while_it_was_tried(database, tmp_path):
+    ann = (await database.write(lambda db: users.add(db, "ann", "hash"))).owner
+
+    class Slow(Echo):
+        async def run(self, job):
+            await database.write(lambda db: accounts.remove(db, ann))
+            await database.write(lambda db: owners.erase(db, ann))
+            return await super().run(job)
+
+    quotas = Quotas(AccountsConfig(tmp_path, auth="accounts"), database)
+    with pytest.raises(FootnoterError) as refusal:
+        await CustomTools(database, Slow(), {}, (), quotas.require_owner).register(
+            ann, "dice", script("roll")
+        )
+    assert refusal.value.code == "not_signed_in"
+    assert await database.read(lambda db: owners.holding(db, ann)) == set()

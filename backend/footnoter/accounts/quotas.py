@@ -24,11 +24,15 @@ class Quotas:
         uploaded = db.scalar(sa.select(sa.func.sum(documents.c.size)).filter_by(owner=owner))
         return int(uploaded or 0) + sum(self.config.workspaces.sizes(owner).values())
 
+    def require_owner(self, db: Connection, owner: str) -> None:
+        """The account can't be removed until the transaction ends."""
+        if self.config.on and store.locked(db, owner) is None and owner != LOCAL_OWNER:
+            raise not_signed_in()
+
     def require_room(self, db: Connection, owner: str, size: int) -> None:
         """Call it in the transaction that stores the bytes, so that two writers can't share the same room."""
         # The account may have been removed while its upload was on the way.
-        if self.config.on and store.locked(db, owner) is None and owner != LOCAL_OWNER:
-            raise not_signed_in()
+        self.require_owner(db, owner)
         quota = self.config.quota_bytes
         if quota is not None and size > 0 and (used := self.used_bytes(db, owner)) + size > quota:
             raise FootnoterError(

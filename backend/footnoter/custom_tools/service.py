@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime
 from functools import partial
 
@@ -45,13 +45,19 @@ class CustomToolPage(Schema):
 
 class CustomTools:
     def __init__(
-        self, database: Database, sandboxes: Sandboxes, policies: Mapping[str, Policy], taken: Collection[str]
+        self,
+        database: Database,
+        sandboxes: Sandboxes,
+        policies: Mapping[str, Policy],
+        taken: Collection[str],
+        require_owner: Callable[[Connection, str], None] = lambda *_: None,
     ) -> None:
         """`taken` holds the names of the operator's servers and agents."""
         self._database = database
         self._sandboxes = sandboxes
         self._policies = policies
         self._taken = taken
+        self._require_owner = require_owner
         self._trials: Counter[str] = Counter()
 
     async def register(self, owner: str, name: str, code: str) -> ToolServer:
@@ -71,6 +77,8 @@ class CustomTools:
             )
 
         def save(db: Connection) -> None:
+            # The account may have been removed, and erased, while its script was tried.
+            self._require_owner(db, owner)
             _check_room(db, owner, tool_id)
             store.save(db, owner, tool_id, name, code.removeprefix("\ufeff"), listing)
 
