@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import RunFinished
+from footnoter.core.paging import WHOLE, Paged, Window
 from footnoter.core.results import Plan, Request, Result, Turn
 from footnoter.core.schema import Schema
 from footnoter.memory.forgetting import forget
@@ -27,7 +28,7 @@ class ConversationSummary(Schema):
     updated_at: datetime
 
 
-class Conversation(ConversationSummary):
+class Conversation(Paged, ConversationSummary):
     turns: list[Turn]
 
 
@@ -48,10 +49,11 @@ def title_from(text: str) -> str:
 
 
 def turns_of(db: Connection, conversation_id: str, latest: int | None = None) -> list[Turn]:
-    return [
-        Turn(query=Request.model_validate_json(run.request).query, result=stored_result(db, run))
-        for run in store.runs_of(db, conversation_id, latest)
-    ]
+    return [_turn(db, run) for run in store.runs_of(db, conversation_id, latest)]
+
+
+def _turn(db: Connection, run: store.AnyRow) -> Turn:
+    return Turn(query=Request.model_validate_json(run.request).query, result=stored_result(db, run))
 
 
 class Conversations:
@@ -68,11 +70,14 @@ class Conversations:
             next_cursor=f"{last.updated_at!r}_{last.id}" if last else None,
         )
 
-    async def get(self, owner: str, id: str) -> Conversation:
+    async def get(self, owner: str, id: str, window: Window = WHOLE) -> Conversation:
         def read(db: Connection) -> Conversation:
             if (row := store.find_conversation(db, owner, id)) is None:
                 raise unknown_conversation(id)
-            return Conversation(**dict(_summary(row)), turns=turns_of(db, id))
+            runs, cursor = window.cut(store.runs_of(db, id), lambda run: run.id)
+            return Conversation(
+                **dict(_summary(row)), turns=[_turn(db, run) for run in runs], next_cursor=cursor
+            )
 
         return await self._database.read(read)
 

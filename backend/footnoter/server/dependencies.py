@@ -7,6 +7,7 @@ from fastapi.security import HTTPBearer
 
 from footnoter.accounts.service import Caller
 from footnoter.accounts.users import not_signed_in
+from footnoter.core.paging import Window
 from footnoter.wiring import Services
 
 # Only describes the header in the schema. The `Authentication` middleware has read it already.
@@ -41,4 +42,15 @@ async def _owner(caller: SignedIn) -> str:
 
 App = Annotated[Services, Depends(_services)]
 Owner = Annotated[str, Depends(_owner)]
-PageSize = Annotated[int, Query(ge=1, le=1000)]
+_LONGEST_PAGE = 1000
+PageSize = Annotated[int, Query(ge=1, le=_LONGEST_PAGE)]
+
+
+async def _window(
+    limit: Annotated[int | None, Query(ge=1, le=_LONGEST_PAGE, description="All of them if unset.")] = None,
+    cursor: str | None = None,
+) -> Window:
+    return Window(limit, cursor)
+
+
+Paging = Annotated[Window, Depends(_window)]

@@ -8,7 +8,7 @@ from pydantic import Field
 from footnoter.core.results import Query
 from footnoter.core.schema import Schema
 from footnoter.runs.conversations import Conversation, ConversationPage
-from footnoter.server.dependencies import App, Owner, PageSize
+from footnoter.server.dependencies import App, Owner, PageSize, Paging
 
 router = APIRouter(prefix="/conversations", tags=["conversations"])
 
@@ -25,8 +25,9 @@ async def list_conversations(
 
 
 @router.get("/{id}")
-async def get_conversation(app: App, owner: Owner, id: str) -> Conversation:
-    return await app.conversations.get(owner, id)
+async def get_conversation(app: App, owner: Owner, id: str, paging: Paging) -> Conversation:
+    """`limit` and `cursor` page through its turns, oldest first."""
+    return await app.conversations.get(owner, id, paging)
 
 
 @router.patch("/{id}")

@@ -5,11 +5,12 @@ from typing import Any, Literal
 from fastapi import APIRouter
 
 from footnoter.accounts.grants import shown_to_member
+from footnoter.core.paging import Paged
 from footnoter.core.schema import Schema
 from footnoter.llm.loading import BackgroundModel
 from footnoter.llm.service import ModelHealth, ProviderInfo
 from footnoter.runs.tool_access import agents_of
-from footnoter.server.dependencies import App, SignedIn, Visitor
+from footnoter.server.dependencies import App, Paging, SignedIn, Visitor
 
 router = APIRouter(tags=["status"])
 
@@ -23,12 +24,12 @@ class AgentInfo(Schema):
     description: str
 
 
-class Agents(Schema):
+class Agents(Paged):
     agents: list[AgentInfo]
     problems: list[str]
 
 
-class Providers(Schema):
+class Providers(Paged):
     default: str
     providers: list[ProviderInfo]
 
@@ -68,21 +69,22 @@ def _search_model(model: BackgroundModel[Any] | None) -> SearchModelHealth:
 
 
 @router.get("/agents")
-async def list_agents(app: App, caller: SignedIn) -> Agents:
+async def list_agents(app: App, caller: SignedIn, paging: Paging) -> Agents:
     """The discovered agents. `problems` names those that failed to load, for an admin."""
     found = agents_of(await app.tool_access.toolset(caller.owner)) | app.discovery.agents
-    agents = [AgentInfo.model_validate(found[name], from_attributes=True) for name in sorted(found)]
-    return Agents(agents=agents, problems=app.discovery.problems if caller.admin else [])
+    names, cursor = paging.cut(sorted(found), str)
+    agents = [AgentInfo.model_validate(found[name], from_attributes=True) for name in names]
+    return Agents(agents=agents, problems=app.discovery.problems if caller.admin else [], next_cursor=cursor)
 
 
 @router.get("/providers")
-async def list_providers(app: App, caller: SignedIn) -> Providers:
-    providers = await app.models.providers()
+async def list_providers(app: App, caller: SignedIn, paging: Paging) -> Providers:
+    providers, cursor = paging.cut(await app.models.providers(), lambda provider: provider.name)
     for provider in () if caller.admin else providers:
         provider.detail = "Ready." if provider.available else _FOR_ADMINS
         if provider.download:
             provider.detail = provider.download.message = "The model is on its way."
-    return Providers(default=app.settings.provider, providers=providers)
+    return Providers(default=app.settings.provider, providers=providers, next_cursor=cursor)
 
 
 @router.get("/health")

@@ -2,20 +2,20 @@
 
 from fastapi import APIRouter
 
-from footnoter.core.schema import Schema
+from footnoter.core.paging import Paged
 from footnoter.core.tools import Skill, Tool, ToolServer
 from footnoter.runs.tool_access import agents_of
-from footnoter.server.dependencies import App, Owner
+from footnoter.server.dependencies import App, Owner, Paging
 
 router = APIRouter(tags=["tools"])
 
 
-class Tools(Schema):
+class Tools(Paged):
     tools: list[Tool]
     warnings: list[str]
 
 
-class Skills(Schema):
+class Skills(Paged):
     skills: list[Skill]
     warnings: list[str]
 
@@ -29,13 +29,19 @@ async def _servers(app: App, owner: str, domain: str | None) -> tuple[list[ToolS
     ]
 
 
+def _full_name(item: Tool | Skill) -> str:
+    return f"{item.server}/{item.name}"
+
+
 @router.get("/tools")
-async def list_tools(app: App, owner: Owner, domain: str | None = None) -> Tools:
+async def list_tools(app: App, owner: Owner, paging: Paging, domain: str | None = None) -> Tools:
     servers, warnings = await _servers(app, owner, domain)
-    return Tools(tools=[tool for server in servers for tool in server.tools], warnings=warnings)
+    tools, cursor = paging.cut([tool for server in servers for tool in server.tools], _full_name)
+    return Tools(tools=tools, warnings=warnings, next_cursor=cursor)
 
 
 @router.get("/skills")
-async def list_skills(app: App, owner: Owner, domain: str | None = None) -> Skills:
+async def list_skills(app: App, owner: Owner, paging: Paging, domain: str | None = None) -> Skills:
     servers, warnings = await _servers(app, owner, domain)
-    return Skills(skills=[skill for server in servers for skill in server.skills], warnings=warnings)
+    skills, cursor = paging.cut([skill for server in servers for skill in server.skills], _full_name)
+    return Skills(skills=skills, warnings=warnings, next_cursor=cursor)
