@@ -1,6 +1,7 @@
 """Every setting, read from the environment or `.env`. docs/settings.md describes them."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -32,6 +33,17 @@ def _from_json(value: object) -> object:
 
 def _from_commas(value: object) -> object:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _origin(text: str) -> str:
+    """As a browser writes it."""
+    if text != "*" and not re.fullmatch(r"[a-z][a-z\d+.-]*://(?:[a-z\d._-]+|\[[\da-f:]+\])(?::\d+)?/?", text):
+        raise ValueError(f"{text!r} is not an exact origin, such as https://app.example.com")
+    usual_port = {"http": ":80", "https": ":443"}.get(text.partition(":")[0], "")
+    return text.removesuffix("/").removesuffix(usual_port)
+
+
+Origin = Annotated[str, AfterValidator(_origin)]
 
 
 class Settings(BaseSettings):
@@ -66,6 +78,7 @@ class Settings(BaseSettings):
     runs_per_minute: int | None = Field(default=None, ge=0)
     quota_mb: float | None = Field(default=None, ge=0, le=1e12)
     api_key: str | None = Field(default=None, repr=False)
+    cors_origins: Annotated[list[Origin], NoDecode, BeforeValidator(_from_commas)] = []
 
     provider: str = "auto"
     model: str | None = None
@@ -161,6 +174,12 @@ def load_settings() -> Settings:
     if settings.auth == "accounts" and (fault := _unsafe_for_accounts(settings)):
         raise FootnoterError("invalid_setting", fault)
     settings.storage()
+    if settings.auth == "none" and "*" in settings.cors_origins:
+        raise FootnoterError(
+            "invalid_setting",
+            "FOOTNOTER_CORS_ORIGINS: without accounts, * would let every web page read your documents. "
+            "List the origins, or set FOOTNOTER_AUTH=accounts.",
+        )
     return settings
 
 

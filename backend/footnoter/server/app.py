@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from footnoter.server.authentication import Authentication
+from footnoter.server.cors import CrossOrigin
 from footnoter.server.guard import BrowserGuard
 from footnoter.server.problems import PROBLEM_RESPONSES, install_problem_handlers
 from footnoter.server.routes import (
@@ -39,7 +40,8 @@ class State(TypedDict):
 
 class _App(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
-        return ExplainSizeLimits(super().build_middleware_stack(), self.state.size_limits)
+        stack: ASGIApp = ExplainSizeLimits(super().build_middleware_stack(), self.state.size_limits)
+        return CrossOrigin(stack, self.state.cors_origins) if self.state.cors_origins else stack
 
 
 def create_app(settings: Settings | None = None, services: Services | None = None) -> FastAPI:
@@ -65,6 +67,7 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
         generate_unique_id_function=lambda route: route.name,
         max_body_size=_MOST_JSON_MEGABYTES * _MEGABYTE,
     )
+    app.state.cors_origins = settings.cors_origins
     app.state.size_limits = (
         f"The request is too large. A file may be {settings.max_upload_mb:g} MB (FOOTNOTER_MAX_UPLOAD_MB), "
         f"and any other body {_MOST_JSON_MEGABYTES} MB."

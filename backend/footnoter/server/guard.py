@@ -9,6 +9,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from footnoter.core.addresses import is_loopback
 from footnoter.server.problems import problem
 
+# Set in the scope of a request whose origin FOOTNOTER_CORS_ORIGINS lists.
+INVITED = "footnoter.invited"
+
 _SAFETY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data: blob:; "
@@ -17,6 +20,7 @@ _SAFETY_HEADERS = {
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
+    # Browsers apply it only to requests made without CORS, so it doesn't hinder an invited origin.
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 
@@ -46,12 +50,21 @@ class BrowserGuard:
             await send(message)
 
         headers = Headers(scope=scope)
-        refusal = _from_another_site(headers, scope["method"]) if self._accounts else _refusal(headers)
+        refusal = None if self._accounts else _foreign_host(headers)
+        if not (refusal or scope.get(INVITED)):
+            refusal = (
+                _from_another_site(headers, scope["method"]) if self._accounts else _from_a_page(headers)
+            )
         handler = refusal or self._app
         await handler(scope, receive, send_with_headers)
 
 
-def _refusal(headers: Headers) -> Response | None:
+def is_from_our_page(headers: Headers) -> bool:
+    """Or from no page at all."""
+    return headers.get("sec-fetch-site") == "same-origin" or _has_our_origin(headers)
+
+
+def _foreign_host(headers: Headers) -> Response | None:
     host = headers.get("host", "")
     try:
         name = "" if "@" in host else urlsplit(f"//{host}").hostname or ""
@@ -59,6 +72,10 @@ def _refusal(headers: Headers) -> Response | None:
         name = ""
     if not is_loopback(name):
         return problem("foreign_host", "This server answers only at localhost or 127.0.0.1.")
+    return None
+
+
+def _from_a_page(headers: Headers) -> Response | None:
     return None if _has_our_origin(headers) else _foreign_origin()
 
 
@@ -78,4 +95,7 @@ def _has_our_origin(headers: Headers) -> bool:
 
 
 def _foreign_origin() -> Response:
-    return problem("foreign_origin", "Pages from another origin may not call this server.")
+    return problem(
+        "foreign_origin",
+        "Pages from another origin may not call this server, unless FOOTNOTER_CORS_ORIGINS lists it.",
+    )
