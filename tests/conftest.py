@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from footnoter.settings import Settings, load_settings
+from footnoter.store.database import Database
 from footnoter.tool_servers import build_tools
 from footnoter.wiring import open_database
 from tests.support.app import Script, running_app
@@ -18,6 +19,10 @@ settings.register_profile("seeded", derandomize=True, max_examples=100, deadline
 settings.load_profile("seeded")
 
 _OUTSIDE_SETTINGS = ("FOOTNOTER_", "OPENAI_", "ANTHROPIC_", "OLLAMA_", "DBOS_", "LANGFUSE_", "OTEL_", "AWS_")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--on-postgres", action="store_true", help="Start every test's app on Postgres.")
 
 
 @pytest.fixture
@@ -78,9 +83,37 @@ def on_s3(s3, data_dir, monkeypatch):
     return load_settings().storage()
 
 
+@pytest.fixture(scope="session")
+def postgres_with_tables(postgres):
+    """Options that make a new database a copy of a migrated one, which is quicker than migrating it."""
+    with postgres.database() as url:
+        with closing(Database(url)) as database:
+            database.migrate()
+        yield f"TEMPLATE {url.rpartition('/')[2]} STRATEGY FILE_COPY"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """Runs the test on each database, and gives what `Database` takes."""
+    if request.param == "sqlite":
+        yield tmp_path / "footnoter.db"
+        return
+    with request.getfixturevalue("postgres").database(request.getfixturevalue("postgres_with_tables")) as url:
+        yield url
+
+
 @pytest.fixture
-def llm(data_dir, monkeypatch):
+def database(location):
+    with closing(Database(location)) as database:
+        database.migrate()
+        yield database
+
+
+@pytest.fixture
+def llm(data_dir, monkeypatch, request):
     """The Script behind the default provider. The test fails on an extra call or an unused reply."""
+    if request.config.getoption("--on-postgres"):
+        request.getfixturevalue("on_postgres")
     script = Script()
     with chat_server(script, models=("test-model", "other-model")) as server:
         monkeypatch.setenv("FOOTNOTER_PROVIDER", "compatible")

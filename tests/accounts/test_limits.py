@@ -15,7 +15,7 @@ async def waits(*attempts):
 
 async def test_runs_sent_together_get_exactly_the_allowance_and_the_wait_is_true(database, tmp_path):
     now = 1_800_000_000.0
-    limits = Limits(AccountsConfig(tmp_path, runs_per_minute=7), database, lambda: now)
+    limits = Limits(AccountsConfig(tmp_path, runs_per_minute=7), database, lambda _: now)
     *passed, wait, _ = await waits(*(limits.count_run("ann") for _ in range(9)))
     assert passed == [0] * 7 and 8 < wait < 9
     assert await waits(limits.count_run("bob")) == [0]
@@ -26,7 +26,7 @@ async def test_runs_sent_together_get_exactly_the_allowance_and_the_wait_is_true
 
 
 async def test_one_stranger_cannot_lock_a_name_and_many_only_briefly(database, tmp_path):
-    limits = Limits(AccountsConfig(tmp_path), database, lambda: 0.0)
+    limits = Limits(AccountsConfig(tmp_path), database, lambda _: 0.0)
     one_network = (limits.count_login("ann", f"2001:db8::{n}") for n in range(40))
     assert (await waits(*one_network)).count(0) == 10
     assert await waits(limits.count_login("ann", "192.0.2.200")) == [0]
@@ -36,7 +36,7 @@ async def test_one_stranger_cannot_lock_a_name_and_many_only_briefly(database, t
 
 async def test_one_address_is_limited_whatever_the_names(database, tmp_path):
     config = AccountsConfig(tmp_path, logins_per_minute=1, registrations_per_hour=2)
-    limits = Limits(config, database, lambda: 0.0)
+    limits = Limits(config, database, lambda _: 0.0)
     for count, allowed in ((limits.count_login, 6), (limits.count_registration, 2)):
         assert (await waits(*(count(f"user{n}", "192.0.2.1") for n in range(8)))).count(0) == allowed
 

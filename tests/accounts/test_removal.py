@@ -1,5 +1,7 @@
 from contextlib import closing
 
+import pytest
+
 from footnoter.accounts import users
 from footnoter.accounts.config import AccountsConfig
 from footnoter.accounts.removal import Remover
@@ -9,6 +11,7 @@ from footnoter.store.bookings import SqlBookingStore
 from footnoter.store.database import Database
 
 
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 def test_every_keyword_index_is_known_to_removal(database):
     with database.reading() as db:
         indexes = db.exec_driver_sql("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%'")
@@ -19,7 +22,7 @@ async def test_a_removal_that_was_cut_short_is_finished_at_the_next_start(databa
     with database.writing() as db:
         ann = users.add(db, "ann", "hash").owner
         db.exec_driver_sql("CREATE TABLE added_later (owner TEXT)")
-        db.exec_driver_sql("INSERT INTO added_later VALUES (?), ('bob')", (ann,))
+        db.exec_driver_sql(f"INSERT INTO added_later VALUES ('{ann}'), ('bob')")
         accounts.remove(db, ann)
     (tmp_path / "tool-servers").mkdir()
     stopped = []

@@ -1,5 +1,4 @@
 import json
-from contextlib import closing
 
 import pytest
 
@@ -11,7 +10,6 @@ from footnoter.core.sandbox import Execution
 from footnoter.custom_tools.service import MAX_SCRIPTS, MAX_TOOLS, CustomTools
 from footnoter.runs.tool_access import ToolAccess, agents_of
 from footnoter.store import accounts, owners
-from footnoter.store.database import Database
 from footnoter.tools.config import ServerConfig
 from footnoter.tools.hub import ToolHub
 from footnoter.tools.sandbox.limits import Limits
@@ -34,13 +32,6 @@ class Echo:
 
 def script(*names, **fields):
     return json.dumps({"tools": [{"name": name, **fields} for name in names]})
-
-
-@pytest.fixture
-def database(tmp_path):
-    with closing(Database(tmp_path / "db")) as database:
-        database.migrate()
-        yield database
 
 
 @pytest.fixture

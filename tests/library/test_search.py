@@ -8,7 +8,6 @@ from footnoter.core.pages import Heading, Page, Table
 from footnoter.library.passages import cut_passages
 from footnoter.library.search import Searcher
 from footnoter.store import documents, keywords, vectors
-from footnoter.store.database import Database
 from tests.support.embedder import WordEmbedder
 
 
@@ -54,11 +53,8 @@ class Shelf:
 
 
 @pytest.fixture
-def shelf(tmp_path):
-    database = Database(tmp_path / "footnoter.db")
-    database.migrate()
-    yield Shelf(database)
-    database.close()
+def shelf(database):
+    return Shelf(database)
 
 
 def test_a_code_beats_its_neighbours_whatever_the_reranker_likes(shelf):

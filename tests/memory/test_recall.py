@@ -1,5 +1,4 @@
 import uuid
-from contextlib import closing
 
 import pytest
 
@@ -9,17 +8,14 @@ from footnoter.memory.forgetting import forget
 from footnoter.memory.recall import Recaller
 from footnoter.memory.summary import MOST_CHARACTERS, summarise
 from footnoter.store import memories, runs
-from footnoter.store.database import Database
 from tests.support.embedder import WordEmbedder
 
 
 @pytest.fixture
-def database(tmp_path):
-    with closing(Database(tmp_path / "memory.db")) as database:
-        database.migrate()
-        with database.writing() as db:
-            runs.add_conversation(db, "me", "chat", "Chat")
-        yield database
+def database(database):
+    with database.writing() as db:
+        runs.add_conversation(db, "me", "chat", "Chat")
+    return database
 
 
 def say(database, *messages, answer="Yes.", documents=()):
@@ -90,7 +86,8 @@ def test_a_forgotten_fact_leaves_its_turn_the_summary_and_the_index(database):
     with database.writing() as db:
         forget(db, "me", memories.newest(db, "me", kind="fact"))
         assert memories.summary_of(db, "chat") == []
-        assert b"lisbon" not in b"".join(db.exec_driver_sql("SELECT block FROM memory_words_data").scalars())
+        index = "words FROM memory_words" if database.is_shared else "block FROM memory_words_data"
+        assert "lisbon" not in str(db.exec_driver_sql(f"SELECT {index}").all())
     assert [line["asked"] for line in summary(database)] == ["Who wrote Emma?"]
     assert recalled(database, "What did I ask you about Rome?") == []
 

@@ -9,18 +9,16 @@ from footnoter.store.database import Database
 
 
 @pytest.fixture
-def store(tmp_path):
-    with closing(Database(tmp_path / "data.db")) as database:
-        database.migrate()
-        yield SqlBookingStore(database)
+def store(database):
+    return SqlBookingStore(database)
 
 
-async def test_bookings_persist_in_order_by_owner_and_domain(store, tmp_path):
+async def test_bookings_persist_in_order_by_owner_and_domain(store, location):
     trip = [Booking("Z", "travel", {"city": "東京"}), Booking("A", "travel", {})]
     for booking in [*trip, Booking("C", "party", {})]:
         await store.add("ann", booking)
     await store.add("bo", Booking("Z", "travel", {}))
-    with closing(Database(tmp_path / "data.db")) as reopened:
+    with closing(Database(location)) as reopened:
         assert await SqlBookingStore(reopened).bookings("ann", "travel") == trip
 
 

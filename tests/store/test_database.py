@@ -8,25 +8,17 @@ from alembic.migration import MigrationContext
 
 import footnoter.store
 from footnoter.core.errors import FootnoterError
-from footnoter.store import runs
+from footnoter.store import owners, runs
 from footnoter.store.database import Database, metadata
 
 for module in pkgutil.iter_modules(footnoter.store.__path__, "footnoter.store."):
     importlib.import_module(module.name)
 
 
-@pytest.fixture
-def database(tmp_path):
-    with closing(Database(tmp_path / "50% città?.db")) as database:
-        database.migrate()
-        yield database
-
-
 def test_migrations_make_exactly_the_declared_tables(database):
+    indexes = tuple(owners.WORD_INDEXES)
+    options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith(indexes))}
     with database.reading() as db:
-        virtual = db.exec_driver_sql("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%'")
-        indexes = tuple(virtual.scalars())
-        options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith(indexes))}
         assert compare_metadata(MigrationContext.configure(db, opts=options), metadata) == []
 
 
@@ -55,6 +47,9 @@ def test_data_from_a_newer_release_is_refused(database):
 
 
 def test_a_damaged_file_gets_a_clear_error(tmp_path):
-    (tmp_path / "a.db").write_bytes(b"not a database" * 100)
-    with closing(Database(tmp_path / "a.db")) as database, pytest.raises(FootnoterError, match=r"a\.db"):
+    (tmp_path / "50% città?a.db").write_bytes(b"not a database" * 100)
+    with (
+        closing(Database(tmp_path / "50% città?a.db")) as database,
+        pytest.raises(FootnoterError, match=r"a\.db"),
+    ):
         database.migrate()

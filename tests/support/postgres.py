@@ -38,10 +38,10 @@ class PostgresServer:
             return cursor.fetchall() if cursor.description else None
 
     @contextmanager
-    def database(self):
+    def database(self, options=""):
         """The URL of a new, empty database."""
         name = f"test_{uuid.uuid4().hex}"
-        self.execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name} {options}")
         try:
             yield self.url(name)
         finally:

@@ -2,7 +2,6 @@
 
 import ipaddress
 import math
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -27,7 +26,7 @@ _FOR_AN_ADDRESS = 6
 class Limits:
     config: AccountsConfig
     database: Database
-    clock: Callable[[], float] = time.time
+    clock: Callable[[Connection], float] = rates.clock
 
     async def count_login(self, username: str, address: str) -> None:
         """Counted before the password is checked, so that guesses sent together can't all get through."""
@@ -77,14 +76,14 @@ class Limits:
         ]
 
     def _wait(self, db: Connection, limits: Sequence[Rate]) -> float:
-        return max(rates.seconds_to_wait(db, rate, self.clock()) for rate in limits)
+        return max(rates.seconds_to_wait(db, rate, self.clock(db)) for rate in limits)
 
     async def _take(self, what: str, limits: Sequence[Rate], tidy: bool = False) -> None:
         """All or none, so a refused attempt doesn't lengthen anyone's wait."""
         limits = [rate for rate in limits if rate.count]
 
         def take(db: Connection) -> None:
-            now = self.clock()
+            now = self.clock(db)
             for position, rate in enumerate(limits):
                 if not rates.take(db, rate, now):
                     raise _too_many(what, self._wait(db, limits[position:]))
@@ -92,7 +91,7 @@ class Limits:
                 rates.drop_rested(db, now)
 
         if limits:
-            await self.database.write(take)
+            await self.database.write(take, only=f"rates of {limits[0].owner}")
 
 
 def _anonymous(name: str, count: int, seconds: float) -> Rate:

@@ -21,6 +21,7 @@ from footnoter.library.slow_pages import ocr_workers
 from footnoter.orchestrator.discovery import discover_agents
 from footnoter.settings import Settings, load_settings
 from footnoter.store.database import Database
+from footnoter.store.postgres import Postgres
 from footnoter.tool_servers import build_sandbox, build_tools
 from footnoter.wiring import DATABASE_FILE, build_embedder, build_models, build_reranker
 
@@ -77,10 +78,18 @@ def _storage(settings: Settings) -> Iterator[Finding]:
     yield Finding(
         "storage", "note" if low else "ok", f"{folder}, {free:.1f} GB free." + " Free some space." * low
     )
-    yield _database(settings)
+    yield _postgres(settings.database_url) if settings.database_url else _sqlite(settings)
 
 
-def _database(settings: Settings) -> Finding:
+def _postgres(url: str) -> Finding:
+    try:
+        with closing(Postgres(url)) as postgres:
+            return Finding("database", "ok", postgres.examine())
+    except FootnoterError as error:
+        return Finding("database", "problem", error.detail)
+
+
+def _sqlite(settings: Settings) -> Finding:
     path = settings.data_dir / DATABASE_FILE
     try:
         with closing(sqlite3.connect(":memory:")) as scratch:
@@ -108,8 +117,11 @@ def _accounts(settings: Settings) -> Finding:
         )
     path = settings.data_dir / DATABASE_FILE
     # A database that is damaged has its own finding, and one from before accounts has no admin.
-    with suppress(DatabaseError), closing(Database(path)) as database:
-        if path.exists():
+    with (
+        suppress(DatabaseError, FootnoterError),
+        closing(Database(settings.database_url or path)) as database,
+    ):
+        if database.is_shared or path.exists():
             with database.reading() as db:
                 if users.has_admin(db):
                     return Finding("accounts", "ok", f"On, and sign-up is {settings.signup}.")

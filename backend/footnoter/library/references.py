@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from footnoter.core.documents import Passage
-from footnoter.store import keywords
+from footnoter.store import documents, keywords
 
 LAST_PAGE = "last"
 
@@ -95,11 +95,7 @@ def without_pages(query: str) -> str:
 
 def pages_printed_as(connection: Connection, document_id: str, names: list[str]) -> set[int]:
     """By the file's own labels, or else by a number at a page's top or foot that its neighbour continues."""
-    rows = connection.exec_driver_sql(
-        "SELECT number, lower(json_extract(structure, '$.label')), substr(text, 1, :edge), substr(text, -:edge)"
-        " FROM pages WHERE document_id = :document",
-        {"document": document_id, "edge": _EDGE_CHARACTERS},
-    ).all()
+    rows = documents.page_edges(connection, document_id, _EDGE_CHARACTERS)
     if labelled := {number for number, label, _, _ in rows if label in names}:
         return labelled
     edges = {number: (top, foot) for number, _, top, foot in rows}

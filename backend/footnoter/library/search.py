@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from sqlalchemy import Connection
+from sqlalchemy.exc import SQLAlchemyError
 
 from footnoter.core.documents import Passage
 from footnoter.core.model import Embedder, Reranker
@@ -50,9 +52,9 @@ class Searcher:
             if scope is None:
                 return []
             matcher = Matcher(connection, scope)
-            similarities = cosines = self._cosines(owner, query, chosen, scope)
+            similarities = cosines = self._cosines(connection, owner, query, chosen, scope)
             if (telling := _without_repeated_words(query, matcher)) != query:
-                cosines = self._cosines(owner, telling, chosen, scope)
+                cosines = self._cosines(connection, owner, telling, chosen, scope)
             scores = rank(connection, owner, scope, matcher, parsed, cosines)
             best = best_first(scores, np.flatnonzero(scores))[: max(limit, rerank * 3 * _RERANKED)]
             passages = stored.passages_by_id(connection, owner, scope.ids[best].tolist())
@@ -78,16 +80,18 @@ class Searcher:
             logger.exception("The reranker failed, so the passages keep their order.")
             return []
 
-    def _cosines(self, owner: str, query: str, chosen: Sequence[str] | None, scope: Scope) -> Scores:
+    def _cosines(
+        self, db: Connection, owner: str, query: str, chosen: Sequence[str] | None, scope: Scope
+    ) -> Scores:
         """NaN for a passage without a vector."""
         cosines = np.full(len(scope), np.nan)
         if self._embedder is None or not self._embedder.ready:
             return cosines
-        matrix = self._vectors.matrix(owner, self._embedder.name)
-        if not matrix.covers_any(chosen):
-            return cosines
         try:
-            compared = matrix.compare(self._embedder.embed_queries([query])[0], chosen)
+            vector = self._embedder.embed_queries([query])[0]
+            compared = self._vectors.compare(db, owner, self._embedder.name, vector, chosen, scope.ids)
+        except SQLAlchemyError:
+            raise
         except Exception:
             logger.exception("Could not embed a query, so it was searched by keywords only.")
             return cosines

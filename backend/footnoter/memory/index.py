@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from footnoter.core.model import Vectors
 from footnoter.library.matching import Matcher
 from footnoter.library.ranking import best_first, with_meaning
-from footnoter.store import keywords, vectors
+from footnoter.store import keywords, memories
 from footnoter.store.runs import AnyRow
 from footnoter.store.scope import Scope
 
@@ -35,9 +35,9 @@ def ranked(
     matches = dict.fromkeys(keywords.phrases_of(" ".join(about)), 1.0)
     by_words = Matcher(db, scope, "memory_words").by_passage(matches)
     cosines = np.full(len(rows), np.nan)
-    if query is not None and (embedded := [n for n, row in enumerate(rows) if row.model == model]):
-        stored = vectors.unpack([rows[n].vector for n in embedded]).astype(np.float32)
-        cosines[embedded] = vectors.Matrix({}, scope.ids[embedded], stored).compare(query, None).cosines
+    if query is not None:
+        compared = memories.compare(db, scope.ids.tolist(), model, query)
+        cosines[scope.positions(compared.ids)[0]] = compared.cosines
     scores, _ = with_meaning(by_words, cosines)
     # Reversed, so that the newer of two equals comes first.
     best = best_first(scores, np.flatnonzero(scores)[::-1])[:_EXAMINED]

@@ -22,6 +22,11 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else (text[:most].rpartition(" ")[0] or text[: most - 1]) + "…"
 
 
+def words_of_memory(kind: str, text: str, subject: str = "") -> str:
+    """What the keyword index holds for it."""
+    return indexed_text(text, subject) if kind == "fact" else " ".join(telling_words(text))
+
+
 def keep(db: Connection, owner: str, conversation_id: str, run_id: str, message: str) -> None:
     reading = read_message(message)
     origin = {"conversation_id": conversation_id, "run_id": run_id}
@@ -40,14 +45,14 @@ def keep(db: Connection, owner: str, conversation_id: str, run_id: str, message:
     asks_memory = bool(questions) and all(question.sure for question in questions)
     if reading.requests and not asks_memory and terms(message) and not holds_a_credential(message):
         text = shortened(message, MOST_TURN_CHARACTERS)
-        store.add(db, owner, " ".join(telling_words(text)), kind="turn", text=text, **origin)
+        store.add(db, owner, words_of_memory("turn", text), kind="turn", text=text, **origin)
         _trim(db, owner, "turn", MOST_TURNS)
 
 
 def _keep_fact(db: Connection, owner: str, fact: Fact, origin: dict[str, str]) -> None:
     facts = store.newest(db, owner, kind="fact")
     older = [row for row in facts if fact.replaces(Fact(row.text, row.subject, row.value))]
-    indexed = indexed_text(fact.text, fact.subject)
+    indexed = words_of_memory("fact", fact.text, fact.subject)
     id = store.add(
         db, owner, indexed, kind="fact", text=fact.text, subject=fact.subject, value=fact.value, **origin
     )

@@ -46,6 +46,8 @@ class Database:
         config.set_main_option("script_location", location.replace("%", "%%"))
         try:
             with self.writing() as connection:
+                if isinstance(self._kind, Postgres):
+                    self._kind.require_fit(connection)
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
         except CommandError as error:

@@ -40,6 +40,7 @@ documents = sa.Table(
     sa.Index("documents_by_content", "owner", "sha256", unique=True),
     sa.Index("documents_by_owner", "owner", "uploaded_at", "id"),
     sa.Index("documents_by_status", "status", "characters"),
+    sa.Index("documents_by_model", "owner", "embedding_model", "id"),
 )
 pages = sa.Table(
     "pages",
@@ -66,6 +67,7 @@ passages = sa.Table(
     sa.Column("context", sa.Text, nullable=False, server_default=""),
     sa.Column("location", sa.Text),
     sa.Index("passages_by_document", "document_id"),
+    sa.Index("passages_by_owner", "owner", "document_id", "id"),
     # Indexes in memory hold passage ids, so one must never be given out twice.
     sqlite_autoincrement=True,
 )
@@ -227,6 +229,13 @@ def insert_text(
     return insert_passages(connection, document, cuts) if cuts else []
 
 
+def cuts_of(connection: sa.Connection, document_id: str) -> dict[int, Cut]:
+    """By passage id, and from the foot of a page upwards."""
+    query = sa.select(passages).where(passages.c.document_id == document_id).order_by(passages.c.start.desc())
+    rows = connection.execute(query)
+    return {r.id: Cut(r.page, r.start, r.stop, r.section, r.context, r.location) for r in rows}
+
+
 def as_page(fields: object) -> Page:
     return _PAGE.validate_python(fields)
 
@@ -256,6 +265,19 @@ def page_text(connection: sa.Connection, owner: str, document_id: str, number: i
     )
     text: str | None = connection.scalar(query)
     return text
+
+
+def page_edges(connection: sa.Connection, document_id: str, characters: int) -> Sequence[Any]:
+    """Each page's number, printed label, and first and last characters."""
+    text = pages.c.text
+    foot = sa.func.length(text) - characters + 1
+    query = sa.select(
+        pages.c.number,
+        sa.func.lower(pages.c.structure["label"].as_string()),
+        sa.func.substr(text, 1, characters),
+        sa.func.substr(text, sa.case((foot > 1, foot), else_=1)),
+    )
+    return connection.execute(query.where(pages.c.document_id == document_id)).all()
 
 
 _PASSAGES = (

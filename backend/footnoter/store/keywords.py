@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, get_args
 
 import numpy as np
 import sqlalchemy as sa
@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from footnoter.core.pages import Cut, in_context
 from footnoter.core.words import STOP_WORDS
-from footnoter.store import lexemes
+from footnoter.store import documents, lexemes
 
 MAX_QUERY_TERMS = 64
 
@@ -76,7 +76,7 @@ def _is_fts5(connection: Connection) -> bool:
 
 
 def _words(connection: Connection, text: str) -> str:
-    return _indexable(text) if _is_fts5(connection) else lexemes.vector_of(_tokens(text))
+    return _indexable(text) if _is_fts5(connection) else lexemes.vector_of(_indexable(text))
 
 
 def add(connection: Connection, owner: str, passages: Iterable[tuple[int, Cut, str]]) -> None:
@@ -85,9 +85,27 @@ def add(connection: Connection, owner: str, passages: Iterable[tuple[int, Cut, s
         {"id": n, "words": _words(connection, in_context(text, cut.section, cut.context)), "owner": owner}
         for n, cut, text in passages
     ]
-    connection.execute(
-        sa.text("INSERT INTO passage_words (rowid, words, owner) VALUES (:id, :words, :owner)"), rows
-    )
+    if rows:
+        insert = "INSERT INTO passage_words (rowid, words, owner) VALUES (:id, :words, :owner)"
+        connection.execute(sa.text(insert), rows)
+
+
+def rebuild(connection: Connection, words_of_memory: Callable[[str, str, str], str]) -> None:
+    """Fills both indexes afresh. A memory's kind, text and subject give the words that find it."""
+    for index in get_args(Index):
+        connection.exec_driver_sql(f"DELETE FROM {index}")
+    for document in documents.find(connection):
+        texts = [page.text for page in documents.pages_of(connection, document.id)]
+        cuts = documents.cuts_of(connection, document.id).items()
+        add(
+            connection,
+            document.owner,
+            ((n, cut, texts[cut.page - 1][cut.start : cut.end]) for n, cut in cuts),
+        )
+    for number, *memory in connection.execute(
+        sa.text("SELECT number, kind, text, subject FROM memories")
+    ).all():
+        add_memory(connection, number, words_of_memory(*memory))
 
 
 def remove(connection: Connection, document_id: str) -> None:

@@ -12,6 +12,8 @@ from footnoter.core.model import Vectors
 from footnoter.store import keywords, vectors
 from footnoter.store.database import metadata
 from footnoter.store.runs import AnyRow, runs
+from footnoter.store.values import among
+from footnoter.store.vector_column import VECTOR, pack
 
 memories = sa.Table(
     "memories",
@@ -30,7 +32,7 @@ memories = sa.Table(
     sa.Column("run_id", sa.String, nullable=False),
     sa.Column("created_at", sa.Double, nullable=False),
     sa.Column("model", sa.String),
-    sa.Column("vector", sa.LargeBinary),
+    sa.Column("vector", VECTOR),
     sa.Index("memories_by_owner", "owner", "kind", "number"),
     sqlite_autoincrement=True,
 )
@@ -53,6 +55,7 @@ summaries = sa.Table(
     sa.Column("owner", sa.String, nullable=False),
     sa.Column("lines", sa.JSON, nullable=False),
 )
+_WITHOUT_VECTOR = sa.select(*(column for column in memories.c if column.name != "vector"))
 
 
 def add(db: Connection, owner: str, indexed: str, **values: str) -> str:
@@ -67,7 +70,7 @@ def add(db: Connection, owner: str, indexed: str, **values: str) -> str:
 def newest(
     db: Connection, owner: str, limit: int | None = None, before: int | None = None, **where: str
 ) -> Sequence[AnyRow]:
-    query = memories.select().filter_by(owner=owner, **where).order_by(memories.c.number.desc())
+    query = _WITHOUT_VECTOR.filter_by(owner=owner, **where).order_by(memories.c.number.desc())
     if before is not None:
         query = query.where(memories.c.number < before)
     return db.execute(query.limit(limit)).all()
@@ -81,7 +84,7 @@ def beyond(db: Connection, owner: str, kind: str, most: int) -> Sequence[AnyRow]
 
 def remove(db: Connection, rows: Sequence[AnyRow], erase: bool = True) -> None:
     if numbers := [row.number for row in rows]:
-        db.execute(memories.delete().where(memories.c.number.in_(numbers)))
+        db.execute(memories.delete().where(among(db, memories.c.number, numbers)))
         keywords.remove_memories(db, numbers, erase)
 
 
@@ -93,9 +96,15 @@ def without_vectors(db: Connection, owner: str, model: str, limit: int, **where:
 
 def put_vectors(db: Connection, model: str, rows: Sequence[AnyRow], embedded: Vectors) -> None:
     for row, vector in zip(rows, embedded, strict=True):
-        db.execute(
-            memories.update().filter_by(number=row.number).values(model=model, vector=vectors.pack(vector))
-        )
+        db.execute(memories.update().filter_by(number=row.number).values(model=model, vector=pack(vector)))
+
+
+def compare(
+    db: Connection, numbers: Sequence[int], model: str | None, query: Vectors
+) -> vectors.Similarities:
+    """With those of them that have a vector from this model."""
+    rows = sa.select(memories.c.number, memories.c.vector).where(memories.c.model == (model or ""))
+    return vectors.compare(db, rows.where(among(db, memories.c.number, numbers)), query)
 
 
 def link(db: Connection, owner: str, run_id: str, ids: Collection[str]) -> None:
@@ -105,23 +114,23 @@ def link(db: Connection, owner: str, run_id: str, ids: Collection[str]) -> None:
 
 
 def unlink(db: Connection, ids: Collection[str]) -> None:
-    db.execute(memory_uses.delete().where(memory_uses.c.memory_id.in_(ids)))
+    db.execute(memory_uses.delete().where(among(db, memory_uses.c.memory_id, ids)))
 
 
 def runs_using(db: Connection, ids: Collection[str]) -> list[str]:
     return list(
-        db.scalars(sa.select(memory_uses.c.run_id).where(memory_uses.c.memory_id.in_(ids)).distinct())
+        db.scalars(sa.select(memory_uses.c.run_id).where(among(db, memory_uses.c.memory_id, ids)).distinct())
     )
 
 
 def turns_using(db: Connection, owner: str, ids: Collection[str]) -> Sequence[AnyRow]:
-    using = sa.select(memory_uses.c.run_id).where(memory_uses.c.memory_id.in_(ids))
-    query = memories.select().filter_by(owner=owner, kind="turn").where(memories.c.run_id.in_(using))
+    using = sa.select(memory_uses.c.run_id).where(among(db, memory_uses.c.memory_id, ids))
+    query = _WITHOUT_VECTOR.filter_by(owner=owner, kind="turn").where(memories.c.run_id.in_(using))
     return db.execute(query).all()
 
 
 def conversations_using(db: Connection, ids: Collection[str]) -> list[str]:
-    using = sa.select(memory_uses.c.run_id).where(memory_uses.c.memory_id.in_(ids))
+    using = sa.select(memory_uses.c.run_id).where(among(db, memory_uses.c.memory_id, ids))
     return list(db.scalars(sa.select(runs.c.conversation_id).where(runs.c.id.in_(using)).distinct()))
 
 
@@ -155,4 +164,4 @@ def put_summary(db: Connection, owner: str, conversation_id: str, lines: list[di
 
 
 def drop_summaries(db: Connection, conversation_ids: Collection[str]) -> None:
-    db.execute(summaries.delete().where(summaries.c.conversation_id.in_(conversation_ids)))
+    db.execute(summaries.delete().where(among(db, summaries.c.conversation_id, conversation_ids)))

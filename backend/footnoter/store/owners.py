@@ -15,10 +15,11 @@ def tables(db: Connection) -> dict[str, sa.TableClause]:
     """Those that refer to others come first."""
     inspector = sa.inspect(db)
     names = [name for name, _ in reversed(inspector.get_sorted_table_and_fkc_names()) if name]
+    columns = inspector.get_multi_columns()
     return {
         name: sa.table(name, sa.column("owner"))
         for name in names
-        if any(column["name"] == "owner" for column in inspector.get_columns(name))
+        if any(column["name"] == "owner" for column in columns[None, name])
     }
 
 
@@ -46,7 +47,9 @@ def move(db: Connection, owner: str, heir: str, dropping: Collection[str] = ()) 
     for name, table in tables(db).items():
         change = table.delete() if name in dropping else table.update().values(owner=heir)
         try:
-            db.execute(change.where(table.c.owner == owner))
+            # On Postgres, a statement that fails would otherwise fail every later one.
+            with db.begin_nested():
+                db.execute(change.where(table.c.owner == owner))
         except sa.exc.IntegrityError:
             return name
     return None

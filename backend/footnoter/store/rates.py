@@ -1,5 +1,6 @@
 """Rate limits, by the generic cell rate algorithm: one row and one statement for each."""
 
+import time
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -37,6 +38,13 @@ class Rate:
     def latest_rest(self, now: float) -> float:
         """The latest `rested_at` that leaves room for another use."""
         return now + self.seconds - self.interval + _TOLERANCE_SECONDS
+
+
+def clock(db: Connection) -> float:
+    """Postgres's own, since the clocks of the machines that share it differ."""
+    if db.dialect.name == "sqlite":
+        return time.time()
+    return float(db.execute(sa.select(sa.extract("epoch", sa.func.clock_timestamp()))).scalar_one())
 
 
 def take(db: Connection, rate: Rate, now: float) -> bool:

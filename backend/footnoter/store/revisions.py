@@ -27,10 +27,8 @@ def plan(
         return replace(cut, start=0, end=0), pages[cut.page - 1].text[cut.start : cut.end]
 
     unmatched: dict[tuple[Cut, str], list[tuple[int, Cut]]] = defaultdict(list)
-    query = sa.select(passages).where(passages.c.document_id == document_id).order_by(passages.c.start.desc())
-    for row in connection.execute(query):
-        cut = Cut(row.page, row.start, row.stop, row.section, row.context, row.location)
-        unmatched[content(old, cut)].append((row.id, cut))
+    for passage_id, cut in stored.cuts_of(connection, document_id).items():
+        unmatched[content(old, cut)].append((passage_id, cut))
     added, moved = [], {}
     for cut in cuts:
         if same := unmatched.get(content(new, cut)):

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
@@ -10,10 +11,11 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from footnoter.store.documents import passages
+from footnoter.store.values import among
 
 Integers = NDArray[np.int64]
 
-_REMEMBERED = 16
+_REMEMBERED = 64
 
 
 @dataclass(frozen=True)
@@ -38,37 +40,64 @@ class Scope:
         return nearest[inside], inside
 
 
+_NOTHING = Scope([], *np.empty((5, 0), np.int64))
+
+
 class Scopes:
-    """Remembers the latest few, until a passage is added or removed."""
+    """Remembers those used last, and brings one up to date when a passage was added or removed."""
 
     def __init__(self) -> None:
-        self._remembered: dict[object, Scope | None] = {}
+        self._remembered: dict[object, Scope] = {}
         self._lock = threading.Lock()
 
-    def of(self, connection: Connection, owner: str, document_ids: Sequence[str] | None) -> Scope | None:
+    def of(self, db: Connection, owner: str, document_ids: Sequence[str] | None) -> Scope | None:
         """None when there is no passage."""
-        # No id is given out twice, so every change shows in one of these.
-        state = "SELECT (SELECT max(id) FROM passages), (SELECT count(*) FROM passages)"
-        key = (owner, document_ids and tuple(document_ids), *connection.exec_driver_sql(state).one())
+        key = (owner, None if document_ids is None else tuple(document_ids))
+        theirs = sa.select(passages.c.id).filter_by(owner=owner)
+        if document_ids is not None:
+            theirs = theirs.where(among(db, passages.c.document_id, document_ids))
+        # Ids only rise, so every change shows in one of these, whichever process made it.
+        count, total = db.execute(theirs.with_only_columns(sa.func.count(), sa.func.sum(passages.c.id))).one()
+        if not count:
+            return None
+        scope = self._remembered.get(key, _NOTHING)
+        if (count, total) != (len(scope), scope.ids.sum()):
+            scope = _refreshed(db, scope, integers(db, theirs))
         with self._lock:
-            if key not in self._remembered:
-                if len(self._remembered) == _REMEMBERED:
-                    del self._remembered[next(iter(self._remembered))]
-                self._remembered[key] = _load(connection, owner, document_ids)
-            return self._remembered[key]
+            self._remembered.pop(key, None)
+            self._remembered[key] = scope
+            if len(self._remembered) > _REMEMBERED:
+                del self._remembered[next(iter(self._remembered))]
+        return scope
 
 
-def _load(connection: Connection, owner: str, document_ids: Sequence[str] | None) -> Scope | None:
-    formatted = sa.func.printf if connection.dialect.name == "sqlite" else sa.func.format
-    triple = formatted("%s,%s,%s", passages.c.id, passages.c.page, passages.c.stop - passages.c.start)
-    query = sa.select(passages.c.document_id, sa.func.aggregate_strings(triple, ",")).filter_by(owner=owner)
-    if document_ids is not None:
-        query = query.where(passages.c.document_id.in_(document_ids))
-    rows = connection.execute(query.group_by(passages.c.document_id)).all()
-    if not rows:
-        return None
-    parts = [np.fromstring(numbers, np.int64, sep=",").reshape(-1, 3) for _, numbers in rows]
-    table = np.column_stack([np.concatenate(parts), np.repeat(np.arange(len(parts)), list(map(len, parts)))])
-    ids, numbers, lengths, documents = np.ascontiguousarray(table[np.argsort(table[:, 0])].T)
+def integers(db: Connection, column: sa.Select[int]) -> Integers:
+    """In no order. They come as one string, which is many times faster than a Python row for each."""
+    listed = sa.func.aggregate_strings(sa.cast(column.selected_columns[0], sa.Text), ",")
+    return np.fromstring(db.scalar(column.with_only_columns(listed)) or "", np.int64, sep=",")
+
+
+def _refreshed(db: Connection, old: Scope, wanted: Integers) -> Scope:
+    """Only passages that the old scope lacks are read. A passage never changes its page or its length."""
+    kept = np.isin(old.ids, wanted)
+    names, added = _read(db, wanted[~np.isin(wanted, old.ids)].tolist())
+    still_there = np.flatnonzero(np.bincount(old.documents[kept])).tolist()
+    document_ids = sorted(dict.fromkeys([old.document_ids[n] for n in still_there] + names))
+    place = {document_id: n for n, document_id in enumerate(document_ids)}
+    moved = np.array([place.get(document_id, -1) for document_id in old.document_ids], np.int64)
+    before = np.stack([old.ids, old.page_numbers, old.lengths, moved[old.documents]])[:, kept]
+    table = np.hstack([before, np.vstack([added.T, np.array([place[name] for name in names], np.int64)])])
+    ids, numbers, lengths, documents = np.ascontiguousarray(table[:, np.argsort(table[0], kind="stable")])
     pages = np.unique(documents * (numbers.max() + 1) + numbers, return_inverse=True)[1]
-    return Scope([document_id for document_id, _ in rows], ids, documents, numbers, pages, lengths)
+    return Scope(document_ids, ids, documents, numbers, pages, lengths)
+
+
+def _read(db: Connection, ids: Sequence[int]) -> tuple[list[str], Integers]:
+    """Each one's document, and a row of its id, page and length."""
+    formatted: Any = sa.func.printf if db.dialect.name == "sqlite" else sa.func.format
+    triple = formatted("%s,%s,%s", passages.c.id, passages.c.page, passages.c.stop - passages.c.start)
+    query = sa.select(
+        sa.func.aggregate_strings(passages.c.document_id, " "), sa.func.aggregate_strings(triple, ",")
+    )
+    names, numbers = db.execute(query.where(among(db, passages.c.id, ids))).one()
+    return (names or "").split(), np.fromstring(numbers or "", np.int64, sep=",").reshape(-1, 3)

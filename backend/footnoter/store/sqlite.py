@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, event
+
+from footnoter.store.values import create_engine
 
 
 def _configure(connection: Any, _: object) -> None:

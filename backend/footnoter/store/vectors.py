@@ -1,16 +1,19 @@
-"""The vector index: rows in the database, searched exactly from a matrix in memory."""
+"""The vector index. Search is exact: from a matrix in memory on SQLite, and by pgvector on Postgres."""
 
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
-from numpy.typing import NDArray
 
 from footnoter.core.model import Vectors
 from footnoter.store.database import Database, metadata
 from footnoter.store.documents import documents, passages
+from footnoter.store.scope import Integers, integers
+from footnoter.store.values import among
+from footnoter.store.vector_column import VECTOR, HalfVector, pack, unpack
 
 passage_vectors = sa.Table(
     "passage_vectors",
@@ -18,19 +21,10 @@ passage_vectors = sa.Table(
     sa.Column("passage_id", sa.Integer, sa.ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("owner", sa.String, nullable=False),
     sa.Column("model", sa.String, nullable=False),
-    sa.Column("vector", sa.LargeBinary, nullable=False),
+    sa.Column("vector", VECTOR, nullable=False),
 )
 
-_STORED = np.dtype("<f2")
-Ids = NDArray[np.int64]
-
-
-def pack(vector: Vectors) -> bytes:
-    return vector.astype(_STORED).tobytes()
-
-
-def unpack(blobs: Sequence[bytes]) -> NDArray[np.floating]:
-    return np.frombuffer(b"".join(blobs), _STORED).reshape(len(blobs), -1)
+_SENT = np.dtype([("id", ">i4"), ("cosine", ">f8")])
 
 
 def missing(connection: sa.Connection, document_id: str, model: str, limit: int, after: int = 0) -> list[int]:
@@ -57,30 +51,56 @@ def put(connection: sa.Connection, owner: str, model: str, ids: Sequence[int], v
 class Similarities:
     """The cosine between one query and each passage searched."""
 
-    ids: Ids
+    ids: Integers
     cosines: Vectors
 
 
 @dataclass(frozen=True)
 class Matrix:
-    """The vectors of one owner's fully embedded documents."""
-
-    rows: dict[str, slice]
-    ids: Ids
+    ids: Integers
     vectors: Vectors
 
-    def covers_any(self, document_ids: Sequence[str] | None) -> bool:
-        return bool(self.rows) if document_ids is None else any(d in self.rows for d in document_ids)
-
-    def compare(self, query: Vectors, document_ids: Sequence[str] | None) -> Similarities:
-        everything = [slice(None)]
-        parts = everything if document_ids is None else [self.rows[d] for d in document_ids if d in self.rows]
+    def compare(self, query: Vectors, ids: Integers) -> Similarities:
+        """With at least those of `ids` that it holds."""
+        if not len(self.ids):
+            return Similarities(self.ids, np.empty(0, np.float32))
+        # Picking rows copies them, which pays only when few are wanted.
+        rows = np.flatnonzero(np.isin(self.ids, ids)) if 3 * len(ids) < len(self.ids) else slice(None)
         # einsum stays on this thread, where BLAS would spin on cores that the chat model needs.
-        cosines = [np.einsum("ij,j->i", self.vectors[part], query) for part in parts]
-        return Similarities(np.concatenate([self.ids[part] for part in parts]), np.concatenate(cosines))
+        return Similarities(self.ids[rows], np.einsum("ij,j->i", self.vectors[rows], query))
 
 
-_EMPTY = Matrix({}, np.empty(0, np.int64), np.empty((0, 0), np.float32))
+_EMPTY = Matrix(np.empty(0, np.int64), np.empty((0, 0), np.float32))
+
+
+def compare(db: sa.Connection, rows: sa.Select[*tuple[Any, ...]], query: Vectors) -> Similarities:
+    """`rows` selects a number and a vector."""
+    if db.dialect.name == "sqlite":
+        matrix = _read(db, rows)
+        return matrix.compare(query, matrix.ids)
+    number, vector = rows.selected_columns
+    # The vectors have length 1. `<#>` is the inner product, negated.
+    cosine = -vector.op("<#>", return_type=sa.Double)(sa.literal(pack(query), HalfVector()))
+    # One value, since every passage would otherwise make a Python row.
+    sent = sa.func.string_agg(sa.func.int4send(number).op("||")(sa.func.float8send(cosine)), b"")
+    fitting = rows.where(sa.func.vector_dims(vector) == len(query))
+    found = np.frombuffer(
+        db.scalar(fitting.with_only_columns(sent, maintain_column_froms=True)) or b"", _SENT
+    )
+    return Similarities(found["id"].astype(np.int64), found["cosine"].astype(np.float32))
+
+
+def _read(db: sa.Connection, rows: sa.Select[*tuple[Any, ...]]) -> Matrix:
+    if not (found := db.execute(rows).all()):
+        return _EMPTY
+    numbers, blobs = zip(*found, strict=True)
+    return Matrix(np.array(numbers, np.int64), unpack(blobs).astype(np.float32))
+
+
+def _embedded(owner: str, model: str) -> sa.Select[int]:
+    """A document counts once all of its passages have a vector."""
+    whole = (documents.c.owner == owner) & (documents.c.embedding_model == model)
+    return sa.select(passages.c.id).join(documents).where(whole, passages.c.owner == owner)
 
 
 class VectorIndex:
@@ -99,7 +119,27 @@ class VectorIndex:
             self._matrices = {key: matrix for key, matrix in self._matrices.items() if key[0] != owner}
             self._current &= self._matrices.keys()
 
+    def compare(
+        self,
+        db: sa.Connection,
+        owner: str,
+        model: str,
+        query: Vectors,
+        document_ids: Sequence[str] | None,
+        ids: Integers,
+    ) -> Similarities:
+        """`ids` are the passages of those documents."""
+        if not self._database.is_shared:
+            return self.matrix(owner, model).compare(query, ids)
+        rows = _embedded(owner, model).add_columns(passage_vectors.c.vector).join(passage_vectors)
+        if document_ids is not None:
+            rows = rows.where(among(db, documents.c.id, document_ids))
+        return compare(db, rows, query)
+
     def matrix(self, owner: str, model: str) -> Matrix:
+        """Empty on Postgres, where no process holds one."""
+        if self._database.is_shared:
+            return _EMPTY
         key = (owner, model)
         with self._lock:
             if key not in self._current:
@@ -109,29 +149,15 @@ class VectorIndex:
             return self._matrices[key]
 
 
-def _refreshed(connection: sa.Connection, old: Matrix, owner: str, model: str) -> Matrix:
-    """Only documents that the old matrix lacks are read from the database."""
-    embedded = (documents.c.owner == owner) & (documents.c.embedding_model == model)
-    wanted = list(connection.scalars(sa.select(documents.c.id).where(embedded)))
-    if old.rows.keys() == set(wanted):
+def _refreshed(db: sa.Connection, old: Matrix, owner: str, model: str) -> Matrix:
+    """Only vectors that the old matrix lacks are read from the database."""
+    wanted = integers(db, _embedded(owner, model))
+    if not (kept := np.isin(old.ids, wanted)).all():
+        old = Matrix(old.ids[kept], old.vectors[kept])
+    if not (lacking := wanted[~np.isin(wanted, old.ids)].tolist()):
         return old
-    stored = (
-        sa.select(passages.c.id, passage_vectors.c.vector)
-        .join(passage_vectors)
-        .where(passages.c.document_id == sa.bindparam("document"))
-    )
-    rows: dict[str, slice] = {}
-    ids: list[Ids] = []
-    vectors: list[NDArray[np.floating]] = []
-    count = 0
-    for document_id in wanted:
-        if part := old.rows.get(document_id):
-            ids.append(old.ids[part])
-            vectors.append(old.vectors[part])
-        else:
-            numbers, blobs = zip(*connection.execute(stored, {"document": document_id}), strict=True)
-            ids.append(np.array(numbers, np.int64))
-            vectors.append(unpack(blobs))
-        rows[document_id] = slice(count, count + len(ids[-1]))
-        count += len(ids[-1])
-    return Matrix(rows, np.concatenate(ids), np.concatenate(vectors, dtype=np.float32)) if rows else _EMPTY
+    stored = sa.select(passage_vectors.c.passage_id, passage_vectors.c.vector)
+    new = _read(db, stored.where(among(db, passage_vectors.c.passage_id, lacking)))
+    if not len(old.ids):
+        return new
+    return Matrix(np.concatenate([old.ids, new.ids]), np.concatenate([old.vectors, new.vectors]))

@@ -13,4 +13,5 @@ def create_word_index(name: str, owned: bool) -> None:
     op.execute(
         f"CREATE TABLE {name} (rowid integer PRIMARY KEY, words tsvector NOT NULL{', owner text NOT NULL' * owned})"
     )
-    op.execute(f"CREATE INDEX {name}_by_word ON {name} USING gin (words)")
+    # Every search reads the whole list of new words that are not yet sorted in, so it is kept short.
+    op.execute(f"CREATE INDEX {name}_by_word ON {name} USING gin (words) WITH (gin_pending_list_limit = 256)")

@@ -4,6 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from footnoter.store.migrations.word_index import create_word_index
+from footnoter.store.vector_column import VECTOR
 
 revision = "0002"
 down_revision = "0001"
@@ -61,6 +62,6 @@ def upgrade() -> None:
         ),
         sa.Column("owner", sa.String, nullable=False),
         sa.Column("model", sa.String, nullable=False),
-        sa.Column("vector", sa.LargeBinary, nullable=False),
+        sa.Column("vector", VECTOR, nullable=False),
     )
     create_word_index("passage_words", owned=True)

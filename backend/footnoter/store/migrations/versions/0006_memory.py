@@ -4,6 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from footnoter.store.migrations.word_index import create_word_index
+from footnoter.store.vector_column import VECTOR
 
 revision = "0006"
 down_revision = "0005"
@@ -23,7 +24,7 @@ def upgrade() -> None:
         sa.Column("run_id", sa.String, nullable=False),
         sa.Column("created_at", sa.Double, nullable=False),
         sa.Column("model", sa.String),
-        sa.Column("vector", sa.LargeBinary),
+        sa.Column("vector", VECTOR),
         sqlite_autoincrement=True,
     )
     op.create_index("memories_by_owner", "memories", ["owner", "kind", "number"])
