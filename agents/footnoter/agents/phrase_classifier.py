@@ -44,7 +44,9 @@ class PhraseClassifier:
 
     def scores(self, text: str, vector: Vectors) -> list[float]:
         """One for each group. They add up to about 1."""
-        return list(map(float, self._likeness(_features(text), self._vectors @ vector) @ self._weights))
+        # einsum stays on this thread, where BLAS would spin on every core after each question.
+        likeness = self._likeness(_features(text), np.einsum("ij,j->i", self._vectors, vector))
+        return list(map(float, np.einsum("i,ij->j", likeness, self._weights)))
 
     def _likeness(self, features: set[str], cosines: Vectors) -> Vectors:
         shared = np.zeros_like(self._scales)

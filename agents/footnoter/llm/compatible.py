@@ -143,8 +143,8 @@ class CompatibleModel(RemoteModel):
             reply, started, first_token_at = ChatReply(), time.monotonic(), None
             try:
                 # Untyped chunks: these servers stray from the SDK's types, and building those is slow.
-                stream = await _with_key(self._client, key).post(
-                    "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=AsyncStream[Any]
+                stream: Any = await _with_key(self._client, key).post(
+                    "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=AsyncStream[object]
                 )
                 async with stream:
                     async for chunk in stream:
