@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from rapidfuzz import process
@@ -36,23 +36,51 @@ def _is_telling(word: str) -> bool:
     return word not in STOP_WORDS and word not in DOCUMENT_WORDS and (len(word) > 1 or word.isdigit())
 
 
+def _naming(document: Document | None) -> tuple[str, str] | None:
+    return (document.filename, document.title) if document and document.status != "failed" else None
+
+
+def _keys(document: Document) -> tuple[list[str], list[str], list[str]]:
+    """Its whole name, the words of its name, and those of its title."""
+    name = _name_words(document.filename)
+    return ["".join(name)], list(filter(_is_telling, name)), list(filter(_is_telling, words(document.title)))
+
+
 class NameIndex:
     """File names and titles by word, so that matching doesn't grow with the library."""
 
-    def __init__(self, documents: Mapping[str, Document]) -> None:
+    def __init__(self, documents: Mapping[str, Document], earlier: "NameIndex | None" = None) -> None:
+        """Only documents that differ from those of `earlier` are read. It is left as it was."""
         self.documents = documents
-        self._names = {id: _name_words(document.filename) for id, document in documents.items()}
-        self._by_name: dict[str, set[str]] = defaultdict(set)
-        self._by_title: dict[str, set[str]] = defaultdict(set)
-        self._by_spelling: dict[str, list[str]] = defaultdict(list)
-        for id, document in documents.items():
-            if document.status == "failed":
-                continue
-            self._by_spelling["".join(self._names[id])].append(id)
-            for word in filter(_is_telling, self._names[id]):
-                self._by_name[word].add(id)
-            for word in filter(_is_telling, words(document.title)):
-                self._by_title[word].add(id)
+        before = earlier.documents if earlier else {}
+        changed = [
+            id
+            for id in {**before, **documents}
+            if (old := before.get(id)) is not (new := documents.get(id)) and _naming(old) != _naming(new)
+        ]
+        # The ids under a key are those of a dict, which keeps their order.
+        self._indexes: list[dict[str, dict[str, None]]] = (
+            list(map(dict, earlier._indexes)) if earlier else [{}, {}, {}]
+        )
+        self._by_spelling, self._by_name, self._by_title = self._indexes
+        copied: set[tuple[int, str]] = set()
+
+        def entries(document: Document) -> Iterator[dict[str, None]]:
+            for n, (index, keys) in enumerate(zip(self._indexes, _keys(document), strict=True)):
+                for key in keys:
+                    if (n, key) not in copied:
+                        copied.add((n, key))
+                        index[key] = dict(index.get(key, {}))
+                    yield index[key]
+
+        for id in changed:
+            for ids in entries(before[id]) if _naming(before.get(id)) else ():
+                ids.pop(id, None)
+            for ids in entries(documents[id]) if _naming(documents.get(id)) else ():
+                ids[id] = None
+        for n, key in copied:
+            if not self._indexes[n][key]:
+                del self._indexes[n][key]
         self._vocabulary = [
             word for word in {*self._by_name, *self._by_title} if word.isalpha() and len(word) >= 4
         ]
@@ -82,7 +110,8 @@ class NameIndex:
                 phrase = " ".join(dict.fromkeys(asked[i] for i in sorted(positions)))
                 certain = any(abs(cue - i) <= _CUE_DISTANCE for cue in cues for i in positions)
                 if not certain and positions & definite:
-                    certain = bool(hits) and sum(map(str.isalpha, self._names[id])) == 1
+                    name = _name_words(self.documents[id].filename)
+                    certain = bool(hits) and sum(map(str.isalpha, name)) == 1
                 is_definite = bool(positions & definite) or (bool(hits) and bool(positions & described))
                 reason = f'its {"name" if hits else "title"} matches "{phrase}"'
                 loose.append(NameMatch(self.documents[id], reason, certain, is_definite))
@@ -95,14 +124,14 @@ class NameIndex:
         used: set[int] = set()
         for start in range(len(asked)):
             for end in range(min(len(asked), start + 12), start, -1):
-                ids = self._by_spelling.get("".join(asked[start:end]), []) if start not in used else []
-                ids = [id for id in ids if end - start > 1 or fold(self.documents[id].filename) in question]
+                alike = self._by_spelling.get("".join(asked[start:end]), {}) if start not in used else {}
+                ids = [id for id in alike if end - start > 1 or fold(self.documents[id].filename) in question]
                 if ids:
                     found.update(dict.fromkeys(ids))
                     used.update(range(start, end))
         return list(found), used
 
-    def _near(self, word: str, position: int, index: Mapping[str, set[str]]) -> set[str]:
+    def _near(self, word: str, position: int, index: Mapping[str, Collection[str]]) -> set[str]:
         """Misspellings ("itlay") and derived forms ("italian", "japanese")."""
         if len(word) < 5 or not word.isalpha() or position > _MOST_CORRECTED_WORDS:
             return set()

@@ -35,7 +35,7 @@ class Planning:
 class Planner:
     def __init__(self, intents: Intents) -> None:
         self._intents = intents
-        self._indexes: OrderedDict[int, NameIndex] = OrderedDict()
+        self._indexes: OrderedDict[str, NameIndex] = OrderedDict()
 
     async def plan(self, job: Job) -> Planning:
         if job.history and job.history[-1].result.plan is None and cues.asks_to_repeat(job.request.query):
@@ -76,10 +76,13 @@ class Planner:
         return Planning(_assemble(job, suggestion, analysis, source), warnings)
 
     async def _names(self, documents: Mapping[str, Document]) -> NameIndex:
-        # The library hands out the same mapping until something changes. The index keeps it alive,
-        # so its id can't be reused.
-        index = self._indexes.pop(id(documents), None) or await asyncio.to_thread(NameIndex, documents)
-        self._indexes[id(documents)] = index
+        # A library is known by its oldest document, and hands out the same mapping until something changes.
+        library = next(iter(documents), "")
+        index = self._indexes.get(library)
+        if index is None or index.documents is not documents:
+            index = await asyncio.to_thread(NameIndex, documents, index)
+        self._indexes[library] = index
+        self._indexes.move_to_end(library)
         if len(self._indexes) > _INDEXES_KEPT:
             self._indexes.popitem(last=False)
         return index
