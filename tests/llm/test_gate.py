@@ -90,6 +90,13 @@ async def test_a_burst_is_refused_by_owner_and_then_by_server_until_runs_end():
     assert gate.counts().refused == {"owner_full": 1, "server_full": 1} and is_idle(gate)
 
 
+async def test_a_task_that_asks_again_and_again_counts_once():
+    gate = Gate("p", 1, most_waiting=1)
+    for _ in range(5):
+        Ticket(gate).admit("ann", begun=False)
+    assert gate.counts().runs == 1
+
+
 async def test_only_a_new_run_gives_up_waiting_and_only_once():
     gate, said = Gate("p", 1, wait_seconds=0.01), []
 

@@ -15,6 +15,7 @@ def test_runs_wait_and_say_so_and_one_too_many_is_refused_unstored(open_app, llm
         for path in ("/orchestrate", "/orchestrate/stream", "/plan"):
             refused = api.post(path, json={"query": "hello"})
             assert problem(refused) == (503, "overloaded") and int(refused.headers["Retry-After"]) >= 1
+        assert problem(api.post("/chat", json={"message": "hello"})) == (503, "overloaded")
         assert ok(api.get("/conversations")) == stored
         assert api.ask("hello", provider="extractive")["status"] == "answered"
 

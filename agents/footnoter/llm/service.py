@@ -118,6 +118,11 @@ class LLMService:
             choice.ticket = Ticket(gate)
         return choice
 
+    async def require_room(self, owner: str, provider: str | None, model: str | None) -> None:
+        """Raises what admission would, for a caller that must store something before the run starts."""
+        if gate := self._gates.get((await self._choose(provider, model)).provider):
+            gate.require_room(owner)
+
     def gate_counts(self) -> dict[str, GateCounts]:
         """By provider, for this process."""
         return {name: gate.counts() for name, gate in self._gates.items()}

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from footnoter.core.errors import TryLater
@@ -11,6 +12,8 @@ from footnoter.core.model import Completion, Model, Prompt
 from footnoter.llm.gate import Gate, Rank
 
 OnProgress = Callable[[str, float | None], None]
+
+_latest: ContextVar["Ticket | None"] = ContextVar("ticket", default=None)
 
 
 class Ticket:
@@ -34,6 +37,10 @@ class Ticket:
         """The run counts until the calling task ends, so that no way of ending can leave it counted."""
         self.release()
         if task := asyncio.current_task():
+            # A task that lasts, and asks one question after another, has finished with the one before.
+            if (earlier := _latest.get()) and earlier._holder is task:
+                earlier.release()
+            _latest.set(self)
             self._holder = task
             task.add_done_callback(self._after)
             self._gate.count_runs(self._owner, 1)

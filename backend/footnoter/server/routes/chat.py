@@ -8,6 +8,7 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import Field, model_validator
 
+from footnoter.core.errors import TryLater
 from footnoter.core.results import Name, Options, Query, Request, Result, RunStatus, Text
 from footnoter.core.schema import Schema
 from footnoter.runs.idempotency import IdempotencyKey
@@ -66,6 +67,7 @@ async def _start(app: App, owner: str, chat: Chat, header: str | None) -> str:
     if not request.conversation_id and (name or earlier):
         # So that a request over the limit leaves no conversation behind.
         await app.accounts.limits.check_run(owner)
+        await app.models.require_room(owner, request.provider, request.model)
         id = session_id(owner, name) if name else str(uuid.uuid4())
         exchanges = [
             (asked.content, answered.content)
@@ -74,9 +76,15 @@ async def _start(app: App, owner: str, chat: Chat, header: str | None) -> str:
         ]
         await app.conversations.open(owner, id, name or latest.content, exchanges)
         request.conversation_id = id
-    run_id = await app.runs.start(owner, request, key)
-    # Repeats that arrived together each opened a conversation, and the run is in one of them.
     opened = None if name or chat.conversation_id else request.conversation_id
+    try:
+        run_id = await app.runs.start(owner, request, key)
+    except TryLater:
+        # Another request took the last place in between.
+        if opened:
+            await app.conversations.delete(owner, opened)
+        raise
+    # Repeats that arrived together each opened a conversation, and the run is in one of them.
     if key and opened and (await app.runs.result(owner, run_id)).conversation_id != opened:
         await app.conversations.delete(owner, opened)
     return run_id
