@@ -115,6 +115,22 @@ def tool_server(
 
 
 @app.command()
+def backup(file: Path) -> None:
+    """Write the whole library to one file. Works beside a running server."""
+    from footnoter.cli.backup import write_backup
+
+    write_backup(file)
+
+
+@app.command()
+def restore(file: Path) -> None:
+    """Fill an empty library from a backup, on either database."""
+    from footnoter.cli.backup import restore_backup
+
+    restore_backup(file)
+
+
+@app.command()
 def doctor() -> None:
     """Check the models, agents, tool servers and storage, and say how to fix each."""
     from footnoter.cli.doctor import examine

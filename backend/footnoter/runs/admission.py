@@ -18,6 +18,7 @@ from footnoter.library.service import LibraryService
 from footnoter.llm.service import Choice, LLMService
 from footnoter.orchestrator.job import Job
 from footnoter.runs.conversations import turns_of, unknown_conversation
+from footnoter.runs.restored import Wary
 from footnoter.runs.tool_access import ToolAccess, agents_of
 from footnoter.store import runs as store
 from footnoter.store.database import Database
@@ -74,6 +75,9 @@ class Admission:
         """`resuming` is the id of the run, if it has started before."""
         choice = await self.models.choose(request.provider or None, request.model or None)
         toolset = await self.tools.toolset(owner, request.tools)
+        run = await self.database.read(lambda db: store.find_run(db, owner, resuming)) if resuming else None
+        if run and run.restored:
+            toolset = Wary(toolset)
         tool_agents = agents_of(toolset, self.intents)
         library = self.library.view(owner)
         documents = await library.documents()

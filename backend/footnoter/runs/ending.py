@@ -1,7 +1,7 @@
 """The Result that a run ends with."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
@@ -42,12 +42,16 @@ def failed(result: Result, error: BaseException) -> Result:
 
 
 def cancel_stored(db: Connection, owner: str, run_id: str) -> bool:
+    return end_stored(db, owner, run_id, cancelled)
+
+
+def end_stored(db: Connection, owner: str, run_id: str, ended: Callable[[Result], Result]) -> bool:
     """Ends a run that is under way anywhere, or paused. Whoever holds it can store nothing more."""
     run = store.find_run(db, owner, run_id)
     if run is None or run.status not in ("running", "needs_approval"):
         return False
     events = stored_events(db, run_id)
-    result, last = cancelled(result_at_end(events)), events[-1]
+    result, last = ended(result_at_end(events)), events[-1]
     # A pause gives up its place, so that a log has one ending.
     seq = last.seq if isinstance(last, RunFinished) else last.seq + 1
     ending = RunFinished(run_id=run_id, seq=seq, at=last.at, result=result)

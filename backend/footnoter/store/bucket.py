@@ -9,9 +9,8 @@ from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, unquote
 
-from footnoter.store.objects import CHUNK_BYTES, StorageError
+from footnoter.store.objects import CHUNK_BYTES, StorageError, escaped, unescaped
 
 if TYPE_CHECKING:
     from obstore.store import S3Store
@@ -24,7 +23,14 @@ _QUICKLY_SENT_BYTES = 2**17
 _PARTS_AT_ONCE = 3
 # After a call that ran out of time, others fail at once for this long, so that waits don't add up.
 _REST_SECONDS = 3
-_UNFIT_FOR_A_KEY = re.compile("[%\\\\\x00-\x1f\x7f\udc80-\udcff]")
+_REFUSALS = (
+    "AccessDenied",
+    "AuthorizationHeaderMalformed",
+    "ExpiredToken",
+    "InvalidAccessKeyId",
+    "InvalidToken",
+    "SignatureDoesNotMatch",
+)
 
 
 @dataclass(frozen=True)
@@ -49,30 +55,30 @@ class Bucket:
     def put(self, key: str, source: Path) -> None:
         with source.open("rb") as file, self._explained():
             client = self._quick if source.stat().st_size <= _QUICKLY_SENT_BYTES else self._patient
-            client.put(_escaped(key), file, max_concurrency=_PARTS_AT_ONCE)
+            client.put(escaped(key), file, max_concurrency=_PARTS_AT_ONCE)
 
     def chunks(self, key: str) -> Iterator[bytes] | None:
         with self._explained():
             try:
-                return self._read(self._quick.get(_escaped(key)).stream(CHUNK_BYTES))
+                return self._read(self._quick.get(escaped(key)).stream(CHUNK_BYTES))
             except FileNotFoundError as error:
                 if _code(error) == "NoSuchBucket":
                     raise
                 return None
 
     def sizes(self, prefix: str) -> dict[str, int]:
-        start = len(_escaped(prefix)) + 1
+        start = len(escaped(prefix)) + 1
         with self._explained():
-            listed = self._quick.list(_escaped(prefix)).collect()
-        return {unquote(each["path"][start:], errors="surrogateescape"): each["size"] for each in listed}
+            listed = self._quick.list(escaped(prefix)).collect()
+        return {unescaped(each["path"][start:]): each["size"] for each in listed}
 
     def copy(self, prefix: str, to: str) -> None:
         for name in self.sizes(prefix):
             with self._explained():
-                self._patient.copy(_escaped(f"{prefix}/{name}"), _escaped(f"{to}/{name}"))
+                self._patient.copy(escaped(f"{prefix}/{name}"), escaped(f"{to}/{name}"))
 
     def remove(self, prefix: str) -> None:
-        if keys := [_escaped(f"{prefix}/{name}") for name in self.sizes(prefix)]:
+        if keys := [escaped(f"{prefix}/{name}") for name in self.sizes(prefix)]:
             with self._explained():
                 self._patient.delete(keys)
 
@@ -140,20 +146,6 @@ class Bucket:
         return StorageError(f"{self.name} doesn't answer. Check that it is running, and AWS_ENDPOINT_URL.")
 
 
-_REFUSALS = (
-    "AccessDenied",
-    "AuthorizationHeaderMalformed",
-    "ExpiredToken",
-    "InvalidAccessKeyId",
-    "InvalidToken",
-    "SignatureDoesNotMatch",
-)
-
-
 def _code(error: Exception) -> str | None:
     found = re.search(r"<Code>([A-Za-z.]{1,60})</Code>", str(error))
     return found[1] if found else None
-
-
-def _escaped(key: str) -> str:
-    return _UNFIT_FOR_A_KEY.sub(lambda found: quote(found[0], errors="surrogateescape"), key)

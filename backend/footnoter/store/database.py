@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from alembic import command
 from alembic.config import Config
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
 from sqlalchemy import Connection, MetaData, Table
 from sqlalchemy.exc import DatabaseError
@@ -40,16 +41,14 @@ class Database:
         if self.is_shared:
             refuse_while_unreachable(self.engine)
 
-    def migrate(self) -> None:
-        config = Config()
-        location = str(Path(__file__).with_name("migrations"))
-        config.set_main_option("script_location", location.replace("%", "%%"))
+    def migrate(self, revision: str = "head") -> None:
+        config = _migrations()
         try:
             with self.writing() as connection:
                 if isinstance(self._kind, Postgres):
                     self._kind.require_fit(connection)
                 config.attributes["connection"] = connection
-                command.upgrade(config, "head")
+                command.upgrade(config, revision)
         except CommandError as error:
             raise FootnoterError(
                 "unknown_data_format",
@@ -90,6 +89,18 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def revisions() -> list[str]:
+    """Every schema that this release knows, oldest first."""
+    return [script.revision for script in ScriptDirectory.from_config(_migrations()).walk_revisions()][::-1]
+
+
+def _migrations() -> Config:
+    config = Config()
+    location = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", location.replace("%", "%%"))
+    return config
 
 
 def insert_or(connection: Connection, table: Table) -> Any:

@@ -2,16 +2,20 @@
 
 import errno
 import os
+import re
 import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Protocol
+from urllib.parse import quote, unquote
 
 from footnoter.core.errors import FootnoterError
 
 CHUNK_BYTES = 2**20
+
+_UNFIT_FOR_A_NAME = re.compile("[%\\\\\x00-\x1f\x7f\udc80-\udcff]")
 
 
 class StorageError(FootnoterError):
@@ -51,6 +55,15 @@ def contents(objects: Objects, key: str) -> bytes | None:
     """For small files."""
     chunks = objects.chunks(key)
     return None if chunks is None else b"".join(chunks)
+
+
+def escaped(key: str) -> str:
+    """Fit to be a name in a bucket or an archive."""
+    return _UNFIT_FOR_A_NAME.sub(lambda found: quote(found[0], errors="surrogateescape"), key)
+
+
+def unescaped(name: str) -> str:
+    return unquote(name, errors="surrogateescape")
 
 
 class Folder:

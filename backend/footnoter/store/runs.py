@@ -42,6 +42,8 @@ runs = sa.Table(
     sa.Column("claim", sa.String),
     # Whether a process other than the holder has followed it, and so wants notices.
     sa.Column("followed", sa.Boolean, nullable=False, server_default=sa.false()),
+    # Whether it was paused in a backup that this library was restored from.
+    sa.Column("restored", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index("runs_by_conversation", "conversation_id", "created_at"),
     sa.Index("runs_by_status", "status"),
 )

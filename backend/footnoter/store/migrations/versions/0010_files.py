@@ -1,4 +1,4 @@
-"""Uploads and deletes under way, and which storage the library's files are in."""
+"""Uploads and deletes under way, which storage the files are in, and which runs came from a backup."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,7 @@ down_revision = "0009"
 
 
 def upgrade() -> None:
+    op.add_column("runs", sa.Column("restored", sa.Boolean, nullable=False, server_default=sa.false()))
     op.create_table(
         "file_changes",
         sa.Column("id", sa.String, primary_key=True),

@@ -1,0 +1,1 @@
+"""`footnoter backup` and `footnoter restore`."""
