@@ -76,7 +76,8 @@ def altered(path, files=None, checksums=True, **fields):
     members = {name: data for name, data in members.items() if data is not None}
     if checksums:
         manifest["members"] = {
-            name: {"size": len(data), "sha256": hashlib.sha256(data).hexdigest()} for name, data in members.items()
+            name: {"size": len(data), "sha256": hashlib.sha256(data).hexdigest()}
+            for name, data in members.items()
         }
     with zipfile.ZipFile(copy := path.with_name("altered.zip"), "w") as changed:
         for name, data in (members | {"manifest.json": json.dumps(manifest)}).items():
@@ -103,7 +104,13 @@ def test_an_earlier_schema_is_backed_up_untouched_and_upgraded_on_restore(old_li
 def test_a_bad_archive_is_refused_before_anything_changes(old_library, target, tmp_path):
     good, folder = back_up_to(tmp_path / "good.zip"), target()
     original = "documents/otters/original"
-    for name in ("../out", "/out", "workspaces/local/../../out", "workspaces/local/%2E%2E/out", "documents/a/b"):
+    for name in (
+        "../out",
+        "/out",
+        "workspaces/local/../../out",
+        "workspaces/local/%2E%2E/out",
+        "documents/a/b",
+    ):
         assert refusal(altered(good, {name: b"x"})) == "backup_damaged"
     for files in ({original: b"About ottErs"}, {original: None}, {"workspaces/local/extra": b""}):
         assert refusal(altered(good, files, checksums=False)) == "backup_damaged"
@@ -116,7 +123,9 @@ def test_a_bad_archive_is_refused_before_anything_changes(old_library, target, t
     for at in chance.sample(range(len(data)), 300):
         (tmp_path / "cut.zip").write_bytes(data[:at])
         assert refusal(tmp_path / "cut.zip") == "backup_damaged"
-        (tmp_path / "flipped.zip").write_bytes(data[:at] + bytes([data[at] ^ chance.randrange(1, 256)]) + data[at + 1 :])
+        (tmp_path / "flipped.zip").write_bytes(
+            data[:at] + bytes([data[at] ^ chance.randrange(1, 256)]) + data[at + 1 :]
+        )
         try:
             with archive.reading(tmp_path / "flipped.zip") as reader:
                 reader.verify()
@@ -149,7 +158,10 @@ def test_a_failed_or_killed_restore_leaves_an_empty_library(old_library, target,
         assert refusal(good) == "restore_failed" and documents_in(folder) == set()
         patch.setattr(restoring, "_undo", lambda *_: None)
         refusal(good)
-    with closing(open_database(load_settings())) as database, pytest.raises(FootnoterError, match="cut short"):
+    with (
+        closing(open_database(load_settings())) as database,
+        pytest.raises(FootnoterError, match="cut short"),
+    ):
         FileUpkeep.in_folder(database, folder).start()
     restore_from(good)
     assert documents_in(folder) == {"otters", "voles"}

@@ -60,7 +60,9 @@ def test_a_library_moves_to_postgres_and_back(postgres, s3, post, open_app, llm,
     monkeypatch.setenv("FOOTNOTER_AUTH", "accounts")
     api = open_app()
     ann, bob = new_user(api, "ann", admin=True), new_user(api, "bob")
-    kettle = upload(ann, "kettle.pdf", make_pdf("It complies with CEI 23-50.", "The warranty lasts 24 months."))
+    kettle = upload(
+        ann, "kettle.pdf", make_pdf("It complies with CEI 23-50.", "The warranty lasts 24 months.")
+    )
     upload(ann, "locked.pdf", make_pdf("The vault is green.", password="sesame"), password="sesame")
     upload(bob, "仕様.txt", "仕様書です。".encode())
     ann.ask("How long does the warranty last?", provider="extractive")
@@ -86,7 +88,9 @@ def test_a_library_moves_to_postgres_and_back(postgres, s3, post, open_app, llm,
 
     moved(first, FOOTNOTER_DATA_DIR=tmp_path / "again")
     with postgres.database() as url:
-        api, ann = moved(first, FOOTNOTER_DATA_DIR=tmp_path / "big", FOOTNOTER_DATABASE_URL=url, **s3.variables())
+        api, ann = moved(
+            first, FOOTNOTER_DATA_DIR=tmp_path / "big", FOOTNOTER_DATABASE_URL=url, **s3.variables()
+        )
         assert ok(api.get("/health/ready")) and not (tmp_path / "big" / "documents").exists()
         part = ann.get(f"/api/documents/{kettle['id']}/file", headers={"Range": "bytes=1-3"})
         assert (part.status_code, part.content) == (206, b"PDF")

@@ -41,7 +41,7 @@ def test_a_bad_setting_is_refused_before_any_client_is_made(data_dir, monkeypatc
 def test_doctor_names_each_fault_and_no_secret(on_s3, monkeypatch, dead_url):
     assert files_finding(load_settings()).level == "ok" and on_s3.sizes("probes") == {}
     echo = f"<Error><Code>InvalidToken</Code><Token>{SECRET}</Token></Error>"
-    with serve(lambda _: Reply(echo, 400)) as echoing:
+    with serve(lambda _: Reply(echo.encode(), 400)) as echoing:
         for name, value, said in (
             ("AWS_SECRET_ACCESS_KEY", "not-the-secret", "refused access (SignatureDoesNotMatch)"),
             ("FOOTNOTER_STORAGE_URL", "s3://absent/files", "no bucket 'absent'"),

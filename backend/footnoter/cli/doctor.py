@@ -20,8 +20,11 @@ from footnoter.library.config import LibraryConfig
 from footnoter.library.slow_pages import ocr_workers
 from footnoter.orchestrator.discovery import discover_agents
 from footnoter.settings import Settings, load_settings
+from footnoter.store import placement
 from footnoter.store.database import Database
+from footnoter.store.files import FileStore
 from footnoter.store.postgres import Postgres
+from footnoter.store.storage_trial import try_out
 from footnoter.tool_servers import build_sandbox, build_tools
 from footnoter.wiring import DATABASE_FILE, build_embedder, build_models, build_reranker
 
@@ -44,6 +47,7 @@ def examine() -> bool:
     settings = load_settings()
     findings = [
         *_storage(settings),
+        files_finding(settings),
         _accounts(settings),
         *asyncio.run(_models(settings)),
         _embeddings(settings),
@@ -108,6 +112,27 @@ def _sqlite(settings: Settings) -> Finding:
     if verdict != "ok":
         return Finding("database", "problem", f"{path} is damaged ({verdict}). Restore it from a copy.")
     return Finding("database", "ok", "It passes SQLite's integrity check.")
+
+
+def files_finding(settings: Settings) -> Finding:
+    files = FileStore(settings.data_dir, settings.storage())
+    path, name = settings.data_dir / DATABASE_FILE, files.objects.name
+    try:
+        try_out(files.objects)
+        # A database that is away, or has no tables yet, has its own finding.
+        with suppress(DatabaseError), closing(Database(settings.database_url or path)) as database:
+            if database.is_shared or path.exists():
+                placement.is_settled(database, files)
+    except OSError as error:
+        return Finding(
+            "files", "problem", f"Can't use {name}: {error.strerror}. Check FOOTNOTER_STORAGE_URL."
+        )
+    except FootnoterError as error:
+        return Finding("files", "problem", error.detail)
+    if settings.database_url and not settings.storage_url:
+        fix = "A process on another machine needs them too: set FOOTNOTER_STORAGE_URL."
+        return Finding("files", "note", f"The database is shared, but the files are in {name}. {fix}")
+    return Finding("files", "ok", f"Documents and workspaces are kept in {name}.")
 
 
 def _accounts(settings: Settings) -> Finding:

@@ -46,7 +46,9 @@ def hold_back(db: Connection) -> None:
 def _has_leave_to_act(events: Sequence[ev.Event]) -> bool:
     """An approved call that has yet to be sent, as one of several agents may have."""
     sent = {event.id for event in events if isinstance(event, ev.ToolCalled)}
-    approved = {e.approval_id for e in events if isinstance(e, ev.ApprovalDecided) and e.decision == "approve"}
+    approved = {
+        e.approval_id for e in events if isinstance(e, ev.ApprovalDecided) and e.decision == "approve"
+    }
     asked = (event for event in events if isinstance(event, ev.ApprovalNeeded))
     return any(event.approval.id in approved and event.call_id not in sent for event in asked)
 
@@ -76,7 +78,9 @@ def _wary(server: ToolServer) -> ToolServer:
     tools = [
         tool
         if tool.read_only or tool.policy == "deny"
-        else tool.model_copy(update={"policy": "ask", "notice": f"{_CAUTION} {tool.notice or tool.description}"})
+        else tool.model_copy(
+            update={"policy": "ask", "notice": f"{_CAUTION} {tool.notice or tool.description}"}
+        )
         for tool in server.tools
     ]
     return server.model_copy(update={"tools": tools})
