@@ -104,13 +104,13 @@ def writing(path: Path, manifest: Manifest) -> Iterator[Writer]:
         raise FootnoterError("backup_failed", f"{path} exists, and is not a backup. Name another file.")
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:50]}.", suffix=".partial")
     try:
-        with open(descriptor, "w+b") as file:
+        with os.fdopen(descriptor, "w+b") as file:
             with zipfile.ZipFile(file, "w") as archive:
                 yield (writer := Writer(archive, manifest))
                 writer.finish()
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, path)
+        Path(draft).replace(path)
         sync_folder(path.parent)
     finally:
         Path(draft).unlink(missing_ok=True)
