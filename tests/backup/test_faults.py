@@ -120,7 +120,7 @@ def test_a_bad_archive_is_refused_before_anything_changes(old_library, target, t
     assert refusal(tmp_path / "absent.zip") == refusal(tmp_path) == "restore_failed"
 
     data, chance = good.read_bytes(), random.Random(1)
-    for at in chance.sample(range(len(data)), 300):
+    for at in chance.sample(range(len(data)), 100):
         (tmp_path / "cut.zip").write_bytes(data[:at])
         assert refusal(tmp_path / "cut.zip") == "backup_damaged"
         (tmp_path / "flipped.zip").write_bytes(

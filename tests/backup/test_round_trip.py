@@ -52,7 +52,7 @@ def shown(api):
     return seen
 
 
-def test_a_library_moves_to_postgres_and_back(postgres, s3, post, open_app, llm, tmp_path, monkeypatch):
+def test_a_library_moves_to_postgres_and_back(postgres, s3, open_app, llm, tmp_path, monkeypatch):
     need_sandbox()
     embedder = Embedder()
     monkeypatch.setattr("footnoter.wiring.build_embedder", lambda _: embedder)
@@ -127,7 +127,7 @@ def test_a_restored_run_does_not_act_unasked(post, open_app, llm, tmp_path, monk
 
     llm.will_say(late, "Done.")
     running = api.ask("Add the line once to log.txt", domain="workspace", strategy="react")
-    llm.will_say("Posted.", native_call("write_file", **note), "Done.")
+    llm.will_say("Posted.", native_call("write_file", **note), "Done.", "Both are done.")
     assert ok(api.decide(paused, "approve"))["status"] == "answered" and post.letters == [LETTER]
 
     monkeypatch.setenv("FOOTNOTER_DATA_DIR", str(tmp_path / "restored"))
@@ -142,6 +142,6 @@ def test_a_restored_run_does_not_act_unasked(post, open_app, llm, tmp_path, monk
     (asked,) = paused["approvals"]
     assert asked["tool"] == "write_file" and "restored from a backup" in asked["description"]
     assert not (tmp_path / "restored" / "workspaces").exists()
-    llm.will_say("Done.")
+    llm.will_say("Done.", "Both are done.")
     assert ok(api.decide(paused, "approve"))["status"] == "answered"
     assert (tmp_path / "restored" / "workspaces" / "local" / "sent.txt").read_text() == "Bob"
