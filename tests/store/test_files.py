@@ -163,6 +163,7 @@ def test_a_process_that_sees_other_files_is_refused(on_postgres, tmp_path, stack
     assert moved.files.fetch(document_id).read_bytes() == b"kept"
     (tmp_path / "moved").rename(tmp_path / "unmounted")
     assert refusal(moved.files.fetch, document_id).code == "storage_unavailable"
+    assert refusal(moved.files.remove, document_id).code == "storage_unavailable"
     moved.files.prepare()
     assert refusal(moved.upkeep.check).code == "files_not_shared"
 

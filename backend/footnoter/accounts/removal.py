@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from footnoter.accounts.config import AccountsConfig
 from footnoter.store import accounts as store
-from footnoter.store import documents, owners
+from footnoter.store import documents, owners, placement
 from footnoter.store.database import Database
 from footnoter.store.files import FileStore
 
@@ -29,11 +29,14 @@ def erase(
     forget: Callable[[str, Sequence[str]], None] = lambda *_: None,
 ) -> None:
     """Safe to repeat. `forget` is told the owner and their documents' ids, once the rows are gone."""
+    files = FileStore(config.data_dir, config.objects)
+    # On a machine that sees other files, the real ones would be left for ever.
+    placement.check(database, files)
     with database.reading() as db:
         document_ids = [row.id for row in documents.of_owner(db, owner)]
     # Files go first, since only the rows say whose they are.
     for document_id in document_ids:
-        FileStore(config.data_dir, config.objects).remove(document_id)
+        files.remove(document_id)
     config.workspaces.remove(owner)
     for path in config.standalone_databases():
         with closing(Database(path)) as standalone:

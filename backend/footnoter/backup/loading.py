@@ -80,7 +80,7 @@ def _fill(db: Connection, source: Source) -> None:
 
 def _require_safe_names(db: Connection) -> None:
     for table, column in _FOLDER_NAMES:
-        names = db.scalars(sa.select(sa.column(column)).select_from(sa.table(table)).distinct())
+        names = db.scalars(sa.select(sa.column(column, sa.String)).select_from(sa.table(table)).distinct())
         if not all(re.fullmatch(r"[\w-]+", name, re.ASCII) for name in names):
             raise archive.damaged(f"an id in {table} is not one that Footnoter makes")
 

@@ -88,7 +88,7 @@ def _require_its_files(database: Database, files: FileStore) -> None:
     with database.reading() as db:
         recorded = sa.inspect(db).has_table(placement.storage_facts.name)
     if recorded:
-        placement.is_settled(database, files)
+        placement.check(database, files)
 
 
 def _no_library(where: str) -> FootnoterError:

@@ -122,7 +122,7 @@ def files_finding(settings: Settings) -> Finding:
         # A database that is away, or has no tables yet, has its own finding.
         with suppress(DatabaseError), closing(Database(settings.database_url or path)) as database:
             if database.is_shared or path.exists():
-                placement.is_settled(database, files)
+                placement.check(database, files)
     except OSError as error:
         return Finding(
             "files", "problem", f"Can't use {name}: {error.strerror}. Check FOOTNOTER_STORAGE_URL."

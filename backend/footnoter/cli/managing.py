@@ -15,8 +15,10 @@ from footnoter.core.errors import FootnoterError
 from footnoter.data_folder import owning
 from footnoter.settings import Settings, load_settings
 from footnoter.store import accounts as store
+from footnoter.store import placement
 from footnoter.store.accounts import Account
 from footnoter.store.database import LOCAL_OWNER, Database
+from footnoter.store.files import FileStore
 from footnoter.tool_servers import restricted_servers
 from footnoter.wiring import accounts_config, open_database
 
@@ -115,6 +117,7 @@ class Manager:
         print(f"{account.username} may no longer use {server.lower()}.")
 
     def adopt(self, username: str) -> None:
+        placement.check(self._database, FileStore(self._config.data_dir, self._config.objects))
         with ExitStack() as stack:
             with self._database.writing() as db:
                 account = users.require(db, username)

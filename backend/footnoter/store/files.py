@@ -89,6 +89,7 @@ class FileStore:
     def remove(self, document_id: str) -> None:
         if self.cache:
             self.cache.drop([document_id], at_once=True)
+        self._require_in_place()
         self.objects.remove(f"{DOCUMENTS}/{document_id}")
 
     def _fetch(self, document_id: str, viewable: bool, recheck_seconds: float) -> Path:
@@ -103,11 +104,13 @@ class FileStore:
                     self._download(self.cache, document_id, ORIGINAL)
         if (path := place(document_id)).exists():
             return path
-        if not self.in_data_folder and contents(self.objects, MARKER) is None:
-            raise StorageError(
-                f"{self.objects.name} holds no library. Check that it is mounted, or in place."
-            )
+        self._require_in_place()
         raise FootnoterError("file_missing", "This document's file is gone. Delete it, and upload it again.")
+
+    def _require_in_place(self) -> None:
+        """A share that is not mounted looks like a folder whose files are all gone."""
+        if not self.in_data_folder and contents(self.objects, MARKER) is None:
+            raise StorageError(f"{self.objects.name} holds no library. Check that it is mounted, or in place.")
 
     def _download(self, cache: FileCache, document_id: str, name: str) -> bool:
         if (self._documents / document_id / name).exists():

@@ -40,8 +40,8 @@ def set_fact(db: Connection, name: str, value: str | None) -> None:
         db.execute(storage_facts.insert().values(name=name, value=value))
 
 
-def is_settled(database: Database, files: FileStore, process: str = "") -> bool:
-    """False if the storage will do, but has yet to be recorded. Raises if it won't. Changes nothing."""
+def check(database: Database, files: FileStore, process: str = "") -> bool:
+    """Raises unless these are the library's files, and changes nothing. False if that has yet to be recorded."""
     with database.reading() as db:
         recorded = fact(db, _ID)
     if recorded is None and files.in_data_folder and not database.is_shared:
@@ -55,7 +55,7 @@ def is_settled(database: Database, files: FileStore, process: str = "") -> bool:
 
 def confirm(database: Database, files: FileStore, process: str) -> None:
     """One small read of the database and one of the storage, unless the library is new or has moved."""
-    if is_settled(database, files, process):
+    if check(database, files, process):
         return
     with database.writing(only=storage_facts.name) as db:
         _require_fit(db, files, process)
