@@ -54,6 +54,7 @@ class Settings(BaseSettings):
     data_dir: Folder = Field(default_factory=lambda: platformdirs.user_data_path("footnoter"))
     cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("footnoter"))
     database_url: str | None = Field(default=None, repr=False)
+    run_jobs: bool = True
     lease_seconds: float = Field(default=15, ge=1)
     drain_seconds: float = Field(default=20, ge=0)
 

@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, fields
-from typing import Any
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 from footnoter.accounts.config import AccountsConfig
 from footnoter.accounts.grants import StoredGrants
-from footnoter.accounts.removal import Remover
+from footnoter.accounts.removal import REMOVAL_JOB, Remover, erase
 from footnoter.accounts.service import Accounts
 from footnoter.agents.intents import Intents
 from footnoter.core.activity import Activity
@@ -16,6 +17,7 @@ from footnoter.core.grants import AllGranted, Grants
 from footnoter.custom_tools.service import CustomTools
 from footnoter.data_folder import owning
 from footnoter.jobs import Jobs
+from footnoter.jobs.crew import Crew, Takes
 from footnoter.library.service import LibraryConfig, LibraryService
 from footnoter.llm.embeddings import OnnxEmbedder
 from footnoter.llm.example_vectors import ExampleVectors
@@ -42,6 +44,25 @@ from footnoter.tools.hub import ToolHub
 
 DATABASE_FILE = "footnoter.db"
 _EMBEDDER_SECONDS = 30
+
+
+Role = Literal["server", "worker", "command"]
+
+
+class Backend(NamedTuple):
+    """What a worker needs, and so all that jobs need."""
+
+    database: Database
+    notices: Notices
+    presence: Presence
+    storage: FileUpkeep
+    accounts: Accounts
+    activity: Activity
+    embedder: OnnxEmbedder | None
+    reranker: CrossEncoder | None
+    jobs: Jobs
+    memory: MemoryService
+    library: LibraryService
 
 
 @dataclass(frozen=True)
@@ -104,18 +125,21 @@ async def wait_for_intents(settings: Settings) -> Intents:
     return build_intents(settings, embedder)
 
 
+def _takes(settings: Settings, role: Role) -> Takes:
+    if role == "command":
+        return "own"
+    return "all" if role == "worker" or settings.run_jobs else "none"
+
+
 @asynccontextmanager
-async def open_services(settings: Settings, serving: bool = False) -> AsyncIterator[Services]:
-    """A server also warms the default model and resumes unfinished runs; a single command does neither."""
+async def open_backend(settings: Settings, role: Role) -> AsyncIterator[Backend]:
     async with AsyncExitStack() as stack:
         if not settings.database_url:
             stack.enter_context(owning(settings.data_dir))
-        models = build_models(settings)
-        stack.push_async_callback(models.aclose)
         database = await asyncio.to_thread(open_database, settings)
         stack.callback(database.close)
         notices = Notices(database)
-        presence = Presence(database, "server" if serving else "command", settings.lease_seconds)
+        presence = Presence(database, role, settings.lease_seconds)
         for link in (notices, presence):
             await asyncio.to_thread(link.start)
             stack.push_async_callback(asyncio.to_thread, link.close)
@@ -123,12 +147,14 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         storage = FileUpkeep(database, files, presence)
         accounts = Accounts(accounts_config(settings), database)
         stack.callback(accounts.close)
-        grants = StoredGrants(database, restricted_servers(settings)) if accounts.config.on else None
 
         activity = Activity()
-        embedder, reranker = build_embedder(settings), build_reranker(settings)
+        embedder = build_embedder(settings)
+        reranker = None if role == "worker" else build_reranker(settings)
         config = LibraryConfig(**_matching(settings, LibraryConfig))
-        jobs = Jobs.in_folder(settings.data_dir)
+        crew = Crew(database, presence, notices, _takes(settings, role), embedder.name if embedder else None)
+        jobs = Jobs.in_folder(settings.data_dir, crew if database.is_shared else None)
+        stack.push_async_callback(asyncio.to_thread, jobs.close)
         memory = MemoryService(database, embedder, jobs, activity, settings.memory, settings.recent_turns)
         library = LibraryService(
             config,
@@ -141,14 +167,53 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             jobs=jobs,
             require_room=accounts.quotas.require_room,
             storage=storage,
+            notices=notices,
         )
+        jobs.register(REMOVAL_JOB, partial(erase, accounts.config, database, forget=library.forget_owner))
         for model in (embedder, reranker):
             if model:
                 model.start()
-        await library.start()
+        await library.start(answering=role != "worker")
         stack.push_async_callback(library.aclose)
+        # The handlers are told first, since closing the library ends the readers that they wait for.
+        stack.callback(jobs.stop)
         stack.push_async_callback(memory.aclose)
+        yield Backend(
+            database,
+            notices,
+            presence,
+            storage,
+            accounts,
+            activity,
+            embedder,
+            reranker,
+            jobs,
+            memory,
+            library,
+        )
 
+
+@asynccontextmanager
+async def open_services(settings: Settings, serving: bool = False) -> AsyncIterator[Services]:
+    """A server also warms the default model and resumes unfinished runs; a single command does neither."""
+    async with AsyncExitStack() as stack:
+        models = build_models(settings)
+        stack.push_async_callback(models.aclose)
+        backend = await stack.enter_async_context(open_backend(settings, "server" if serving else "command"))
+        (
+            database,
+            notices,
+            presence,
+            storage,
+            accounts,
+            activity,
+            embedder,
+            reranker,
+            jobs,
+            memory,
+            library,
+        ) = backend
+        grants = StoredGrants(database, restricted_servers(settings)) if accounts.config.on else None
         intents = build_intents(settings, embedder)
         discovery = discover_agents()
         sandbox = build_sandbox(settings)
@@ -169,8 +234,9 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             database, admission, Planner(intents), activity, accounts.limits, memory, notices, presence
         )
         stack.push_async_callback(runs.aclose)
-        remover = Remover(accounts.config, database, runs.cancel_all, library.forget_owner)
-        await stack.enter_async_context(remover.watching())
+        remover = Remover(accounts.config, database, runs.cancel_all, library.forget_owner, jobs)
+        if serving or not database.is_shared:
+            await stack.enter_async_context(remover.watching())
         if serving:
             models.start()
             sandbox.start()

@@ -1,22 +1,28 @@
 """Erases the data of removed users.
 
-Removing an account leaves a note in the database. Whichever process holds the data folder acts on it, so a
-server can first stop that user's runs, and a crash midway is made good at the next start.
+Removing an account leaves a note in the database. A server acts on it, so that it can first stop that user's
+runs, and the erasing is a job. The note goes last, so a crash midway is made good.
 """
 
 import asyncio
 import logging
+import math
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from footnoter.accounts.config import AccountsConfig
+from footnoter.jobs import Jobs
+from footnoter.jobs.failures import is_passing
 from footnoter.store import accounts as store
 from footnoter.store import documents, owners, placement
 from footnoter.store.database import Database
 from footnoter.store.files import FileStore
 
 logger = logging.getLogger(__name__)
+
+REMOVAL_JOB = "remove user"
 
 _POLL_SECONDS = 1
 _RETRY_SECONDS = 60
@@ -60,10 +66,12 @@ class Remover:
     database: Database
     stop_runs: Callable[[str], Awaitable[None]]
     forget: Callable[[str, Sequence[str]], None]
+    jobs: Jobs | None = None
+    _asked_at: dict[str, float] = field(default_factory=dict)
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
-        """Has dealt with the removals so far by the time it is entered."""
+        """On SQLite, has dealt with the removals so far by the time it is entered."""
         leaving = asyncio.Event()
 
         async def watch(pause: float) -> None:
@@ -72,22 +80,30 @@ class Remover:
                     await asyncio.wait_for(leaving.wait(), pause)
                     return
                 except TimeoutError:
-                    pause = await self._sweep()
+                    pause = await self._sweep(self.jobs)
 
-        watcher = asyncio.create_task(watch(await self._sweep()))
+        watcher = asyncio.create_task(
+            watch(await self._sweep(self.jobs if self.database.is_shared else None))
+        )
         try:
             yield
         finally:
             leaving.set()
             await watcher
 
-    async def _sweep(self) -> float:
+    async def _sweep(self, jobs: Jobs | None) -> float:
         """Returns the time until the next."""
         try:
             for owner in await self.database.read(store.removed_owners):
                 await self.stop_runs(owner)
-                await asyncio.to_thread(erase, self.config, self.database, owner, self.forget)
-        except Exception:
+                if jobs is None:
+                    await asyncio.to_thread(erase, self.config, self.database, owner, self.forget)
+                elif time.monotonic() - self._asked_at.get(owner, -math.inf) > _RETRY_SECONDS:
+                    await asyncio.to_thread(jobs.start, REMOVAL_JOB, owner)
+                    self._asked_at[owner] = time.monotonic()
+        except Exception as error:
+            if jobs and is_passing(error):
+                return _POLL_SECONDS
             logger.exception("Could not erase a removed user's data. It is tried again in a minute.")
             return _RETRY_SECONDS
         return _POLL_SECONDS

@@ -39,6 +39,14 @@ def serve(
 
 
 @app.command()
+def worker() -> None:
+    """Read, OCR and embed documents for the servers that share a Postgres database."""
+    from footnoter.cli.worker import run_worker
+
+    run_worker()
+
+
+@app.command()
 def ask(
     question: str,
     files: Annotated[list[Path] | None, typer.Argument(help="Added to the library, and ticked.")] = None,

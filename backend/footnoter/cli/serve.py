@@ -34,7 +34,8 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
     async with open_services(settings, serving=True) as services:
         with listen(host, port) as listener:
             address = local_address(host, listener.getsockname()[1])
-            announce_server(settings.data_dir, address)
+            if not settings.database_url:
+                announce_server(settings.data_dir, address)
             print(f"Footnoter is at {address}, with its data in {settings.data_dir}", file=sys.stderr)
             if settings.auth == "accounts" and not await services.accounts.database.read(users.has_admin):
                 print(users.NO_ADMIN, file=sys.stderr)

@@ -3,12 +3,12 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from footnoter.core.activity import Activity
 from footnoter.core.errors import FootnoterError
-from footnoter.jobs import JobInterruptedError
+from footnoter.jobs import JobInterruptedError, Jobs
+from footnoter.jobs.failures import is_passing
 from footnoter.library.backlog import OCR_WORK, backlog
 from footnoter.library.catalog import Catalog
 from footnoter.library.publishing import Publisher
@@ -39,26 +39,19 @@ class BackgroundReader:
     slow: SlowReader
     publisher: Publisher
     activity: Activity
-    stopping: threading.Event
-    start_embedding: Callable[[], None]
+    jobs: Jobs
     _current: tuple[str, threading.Event] | None = None
     _publish_after: dict[str, float] = field(default_factory=dict)
 
-    def run(self) -> None:
-        """Work until no document is waiting, a batch at a time, on whichever has the least left."""
-        try:
-            while not self.stopping.is_set():
-                with self.database.reading() as connection:
-                    row = stored.next_to_finish(connection)
-                    if row is None and not stored.any_unfinished(connection):
-                        return
-                if row:
-                    self._attempt(row)
-                else:
-                    # What is left is outdated, and waits for other documents' vectors.
-                    self.stopping.wait(_POLL_SECONDS)
-        finally:
-            self.slow.rest_soon()
+    def advance(self, document_id: str) -> None:
+        """One batch of the document's pages. Nothing is stored if another process has gone on meanwhile."""
+        with self.database.reading() as connection:
+            row = stored.get(connection, document_id)
+        if row and _is_unfinished(row):
+            try:
+                self._attempt(row)
+            finally:
+                self.slow.rest_soon()
 
     def abandon(self, document_id: str) -> None:
         """Free the worker that is reading a deleted document."""
@@ -66,7 +59,7 @@ class BackgroundReader:
             current[1].set()
 
     def take_up_skipped(self) -> None:
-        """Queue the pages that were left while OCR was off. Call before any job runs."""
+        """Queue the pages that were left while OCR was off."""
         with self.database.writing() as connection:
             for row in stored.with_skipped_pages(connection):
                 drafts.clear(connection, row.id)
@@ -82,22 +75,25 @@ class BackgroundReader:
             self._give_way(_LONGEST_PAUSE_SECONDS, abandon)
             (self._reread if row.outdated else self._advance)(row, abandon)
         except JobInterruptedError:
-            if self.stopping.is_set():
+            if not abandon.is_set():
                 raise
-        except Exception:
+        except Exception as error:
+            if is_passing(error):
+                raise
             logger.exception("Could not finish reading document %s.", row.id)
-            self._give_up(row.id)
+            self.give_up(row.id)
 
     def _reread(self, row: DocumentRow, abandon: threading.Event) -> None:
         try:
             pages = self.reader.text(row, abandon).pages
         except FootnoterError as error:
+            if is_passing(error):
+                raise
             logger.warning("Document %s keeps the text of its first reading: %s", row.id, error)
-            self._give_up(row.id)
+            self.give_up(row.id)
             return
         self._let_answers_finish(row, abandon)
-        self.publisher.publish(row.id, pages)
-        self.start_embedding()
+        self.publisher.publish(row, pages)
 
     def _advance(self, row: DocumentRow, abandon: threading.Event) -> None:
         # Layout goes first, since a whole filing's takes as long as one page of OCR.
@@ -106,7 +102,7 @@ class BackgroundReader:
             waiting = drafts.lacking(connection, row.id, row.layout_pages or row.pending_pages)
         read = (self.slow.by_ocr if by_ocr else self.slow.by_layout)(row, waiting, abandon) if waiting else {}
         if read:
-            self._keep(row, read, work=len(read) * (OCR_WORK if by_ocr else 1))
+            row = self._keep(row, read, work=len(read) * (OCR_WORK if by_ocr else 1))
         is_last = len(read) == len(waiting)
         if is_last or (by_ocr and time.monotonic() >= self._publish_after.get(row.id, 0)):
             with self.database.reading() as connection:
@@ -114,20 +110,21 @@ class BackgroundReader:
             if replaces_text:
                 self._let_answers_finish(row, abandon)
             began = time.monotonic()
-            self.publisher.publish(row.id)
+            self.publisher.publish(row)
             self._publish_after[row.id] = began + (time.monotonic() - began) * _READING_PER_PUBLISHING
         if is_last:
             del self._publish_after[row.id]
-            self.start_embedding()
 
-    def _keep(self, row: DocumentRow, read: dict[int, Draft], work: int) -> None:
+    def _keep(self, row: DocumentRow, read: dict[int, Draft], work: int) -> DocumentRow:
+        self.jobs.require_held()
+        kept = replace(row, work_done=row.work_done + work, work_left=row.work_left - work)
         with self.database.writing() as connection:
-            if stored.get(connection, row.id):
-                drafts.add(connection, row, read)
-                stored.update(
-                    connection, row.id, work_done=row.work_done + work, work_left=row.work_left - work
-                )
+            if stored.get(connection, row.id) != row:
+                return row
+            drafts.add(connection, row, read)
+            stored.update(connection, row.id, work_done=kept.work_done, work_left=kept.work_left)
         self.catalog.changed(row.owner, row.id)
+        return kept
 
     def _let_answers_finish(self, row: DocumentRow, abandon: threading.Event) -> None:
         consulted = self.catalog.consulted_at.get(row.id)
@@ -137,14 +134,15 @@ class BackgroundReader:
     def _give_way(self, seconds: float, abandon: threading.Event) -> None:
         deadline = time.monotonic() + seconds
         while not self.activity.wait_until_quiet(_POLL_SECONDS) and time.monotonic() < deadline:
-            if self.stopping.is_set() or abandon.is_set():
+            if self.jobs.stopping.is_set() or abandon.is_set():
                 raise JobInterruptedError
 
-    def _give_up(self, document_id: str) -> None:
+    def give_up(self, document_id: str) -> None:
         """The document keeps the text that it has, and nobody is left waiting for more."""
+        self.jobs.require_held()
         with self.database.writing() as connection:
             row = stored.get(connection, document_id)
-            if row is None:
+            if row is None or not _is_unfinished(row):
                 return
             drafts.clear(connection, row.id)
             fields = backlog([], [])
@@ -155,4 +153,7 @@ class BackgroundReader:
             unreadable = sorted(row.unreadable_pages + row.pending_pages)
             stored.update(connection, row.id, outdated=False, unreadable_pages=unreadable, **fields)
         self.catalog.changed(row.owner, row.id)
-        self.start_embedding()
+
+
+def _is_unfinished(row: DocumentRow) -> bool:
+    return row.outdated or row.work_done + row.work_left > 0

@@ -3,17 +3,27 @@
 import asyncio
 import threading
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import groupby
 
+from sqlalchemy import Connection
+
 from footnoter.core.documents import Document, Problem
 from footnoter.core.errors import FootnoterError
+from footnoter.store import document_versions
 from footnoter.store import documents as stored
 from footnoter.store.database import Database
 from footnoter.store.documents import DocumentRow
+from footnoter.store.notices import Notices
 from footnoter.store.vectors import VectorIndex
+
+_CHANGED = "document-changed"
+_HELD_UP = "document-held-up"
+# With more than this to look up, all of the owner's rows are read.
+_MOST_BY_ID = 500
 
 
 def describe(row: DocumentRow) -> Document:
@@ -67,25 +77,61 @@ def _loosely(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-class Catalog:
-    """Whoever commits a change to a document calls `changed` afterwards, from any thread."""
+@dataclass
+class _Shelf:
+    # A change replaces the mapping, so one that was handed out never shifts under its reader.
+    documents: dict[str, Document]
+    # On SQLite, the ids that have changed since.
+    stale: set[str] = field(default_factory=set)
+    # On Postgres, the versions that were read.
+    version: object = None
+    versions: dict[str, str] = field(default_factory=dict)
 
-    def __init__(self, database: Database, vectors: VectorIndex) -> None:
+
+@dataclass(eq=False)
+class Watch:
+    loop: asyncio.AbstractEventLoop
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
+    # How often the storage has kept a job from going on with the document.
+    setbacks: int = 0
+
+
+class Catalog:
+    """Whoever commits a change to a document calls `changed` afterwards, from any thread.
+
+    On Postgres every look is checked against the rows, since word from another process comes late or never.
+    """
+
+    def __init__(self, database: Database, vectors: VectorIndex, notices: Notices) -> None:
         self._database = database
         self._vectors = vectors
-        # A change replaces an owner's mapping, so one that was handed out never shifts under its reader.
-        self._by_owner: dict[str, dict[str, Document]] = {}
+        self._notices = notices
+        self._shelves: dict[str, _Shelf] = {}
         self._lock = threading.Lock()
-        self._watchers: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}
+        self._watches: dict[str, tuple[Watch, ...]] = {}
         # When passages of each document were last given out, by `time.monotonic`.
         self.consulted_at: dict[str, float] = {}
+        notices.subscribe(_CHANGED, self.wake_watchers)
+        notices.subscribe(_HELD_UP, self._count_setback)
 
     async def documents(self, owner: str) -> Mapping[str, Document]:
-        cached = self._by_owner.get(owner)
-        return cached if cached is not None else await asyncio.to_thread(self._load, owner)
+        if self._database.is_shared:
+            return await asyncio.to_thread(self._checked, owner)
+        shelf = self._shelves.get(owner)
+        return shelf.documents if shelf and not shelf.stale else await asyncio.to_thread(self._load, owner)
+
+    async def find(self, owner: str, document_id: str) -> Document | None:
+        """Costs the same however many documents the owner has."""
+        shelf = None if self._database.is_shared else self._shelves.get(owner)
+        if shelf and document_id not in shelf.stale:
+            return shelf.documents.get(document_id)
+        if not document_id.isprintable():
+            return None
+        row = await self._database.read(lambda connection: stored.get(connection, document_id))
+        return describe(row) if row and row.owner == owner else None
 
     async def get(self, owner: str, document_id: str) -> Document:
-        if document := (await self.documents(owner)).get(document_id):
+        if document := await self.find(owner, document_id):
             return document
         raise unknown_document(document_id)
 
@@ -111,35 +157,73 @@ class Catalog:
         self._vectors.invalidate(owner)
         with self._lock:
             if document_id is None:
-                self._by_owner.pop(owner, None)
-            elif owner in self._by_owner:
-                with self._database.reading() as connection:
-                    row = stored.get(connection, document_id)
-                documents = dict(self._by_owner[owner])
-                if row:
-                    documents[document_id] = describe(row)
-                else:
-                    documents.pop(document_id, None)
-                self._by_owner[owner] = documents
+                self._shelves.pop(owner, None)
+            elif not self._database.is_shared and (shelf := self._shelves.get(owner)):
+                shelf.stale.add(document_id)
+        self.wake_watchers(document_id)
+        self._notices.tell(_CHANGED, document_id or "")
+
+    def forget(self, owner: str) -> None:
+        with self._lock:
+            self._shelves.pop(owner, None)
         self.wake_watchers()
 
-    def wake_watchers(self) -> None:
-        for event, loop in self._watchers.copy().items():
-            loop.call_soon_threadsafe(event.set)
+    def held_up(self, document_id: str) -> None:
+        self._count_setback(document_id)
+        self._notices.tell(_HELD_UP, document_id)
+
+    def wake_watchers(self, document_id: str | None = None) -> None:
+        for watched in [document_id] if document_id else self._watches.copy():
+            for watch in self._watches.get(watched, ()):
+                watch.loop.call_soon_threadsafe(watch.changed.set)
 
     @contextmanager
-    def watch(self) -> Iterator[asyncio.Event]:
-        """An event that is set at every change."""
-        event = asyncio.Event()
-        self._watchers[event] = asyncio.get_running_loop()
+    def watch(self, document_id: str) -> Iterator[Watch]:
+        watch = Watch(asyncio.get_running_loop())
+        self._watches[document_id] = (*self._watches.get(document_id, ()), watch)
         try:
-            yield event
+            yield watch
         finally:
-            del self._watchers[event]
+            self._watches[document_id] = tuple(w for w in self._watches[document_id] if w is not watch)
+            if not self._watches[document_id]:
+                del self._watches[document_id]
+
+    def _count_setback(self, document_id: str | None) -> None:
+        for watch in self._watches.get(document_id or "", ()):
+            watch.setbacks += 1
+        self.wake_watchers(document_id)
 
     def _load(self, owner: str) -> Mapping[str, Document]:
-        with self._lock:
-            if owner not in self._by_owner:
-                with self._database.reading() as connection:
-                    self._by_owner[owner] = {r.id: describe(r) for r in stored.of_owner(connection, owner)}
-            return self._by_owner[owner]
+        with self._lock, self._database.reading() as connection:
+            shelf = self._shelves.get(owner)
+            if shelf is None or len(shelf.stale) > _MOST_BY_ID:
+                shelf = _Shelf(_described(connection, owner))
+            elif shelf.stale:
+                fresh = _described(connection, owner, shelf.stale)
+                shelf, gone = _Shelf(shelf.documents | fresh), shelf.stale - fresh.keys()
+                for document_id in gone:
+                    shelf.documents.pop(document_id, None)
+            self._shelves[owner] = shelf
+            return shelf.documents
+
+    def _checked(self, owner: str) -> Mapping[str, Document]:
+        old = self._shelves.get(owner) or _Shelf({})
+        with self._database.reading() as connection:
+            version = document_versions.of_library(connection, owner)
+            if version == old.version:
+                return old.documents
+            versions = document_versions.of_each(connection, owner)
+            stale = [id for id, stamp in versions.items() if old.versions.get(id) != stamp]
+            fresh = _described(connection, owner, stale if len(stale) <= _MOST_BY_ID else None)
+        documents = {id: fresh.get(id) or old.documents[id] for id in versions}
+        self._vectors.invalidate(owner)
+        self._shelves[owner] = _Shelf(documents, version=version, versions=versions)
+        return documents
+
+
+def _described(connection: Connection, owner: str, ids: Collection[str] | None = None) -> dict[str, Document]:
+    if ids is None:
+        rows = stored.of_owner(connection, owner)
+    else:
+        rows = stored.find(connection, stored.documents.c.id.in_(list(ids)))
+    return {row.id: describe(row) for row in rows if row.owner == owner}

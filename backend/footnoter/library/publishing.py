@@ -28,10 +28,14 @@ class Publisher:
     vectors: VectorIndex
     on_revise: OnRevise | None = None
 
-    def publish(self, document_id: str, reread: Sequence[Page] = ()) -> None:
-        """Take in the drafts, or every page afresh. Does nothing while the document's vectors are built."""
+    def publish(self, seen: DocumentRow, reread: Sequence[Page] = ()) -> None:
+        """Take in the drafts, or every page afresh.
+
+        Does nothing while the document's vectors are built, or if another process has changed it since `seen`.
+        """
         with self.database.writing() as connection:
-            row = stored.hold_vectors(connection, document_id)
+            unchanged = stored.get(connection, seen.id) == seen
+            row = stored.hold_vectors(connection, seen.id) if unchanged else None
         if row is None:
             return
         with self.database.reading() as connection:
@@ -47,10 +51,10 @@ class Publisher:
             revision = revisions.plan(connection, row.id, old, new, cuts)
         fields = _fields(row, new, changes, has_passages=bool(cuts))
         if revision.added or revision.removed or fields["work_left"]:
-            self._drop_from_memory(row)
+            row = self._without_vectors(row)
             fields.setdefault("status", "searchable")
         with self.database.writing() as connection:
-            if stored.get(connection, row.id) is None:
+            if stored.get(connection, row.id) != row:
                 return
             for number, draft in changes.items():
                 stored.replace_page(connection, row.id, number, new[number - 1], draft.words)
@@ -62,13 +66,16 @@ class Publisher:
             stored.update(connection, row.id, **fields)
         self.catalog.changed(row.owner, row.id)
 
-    def _drop_from_memory(self, row: DocumentRow) -> None:
-        """The index rereads a document's vectors only after it has seen the document without them."""
+    def _without_vectors(self, row: DocumentRow) -> DocumentRow:
+        """SQLite's index rereads a document's vectors only after it has seen the document without them."""
         if row.embedding_model:
             with self.database.writing() as connection:
-                stored.update(connection, row.id, embedding_model=None)
-            self.vectors.invalidate(row.owner)
-            self.vectors.matrix(row.owner, row.embedding_model)
+                if stored.get(connection, row.id) == row:
+                    stored.update(connection, row.id, embedding_model=None)
+            if not self.database.is_shared:
+                self.vectors.invalidate(row.owner)
+                self.vectors.matrix(row.owner, row.embedding_model)
+        return replace(row, embedding_model=None)
 
 
 def _fields(

@@ -2,18 +2,20 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from footnoter.core.errors import FootnoterError
 from footnoter.core.pages import Page
 from footnoter.jobs import JobInterruptedError
+from footnoter.jobs.failures import is_passing
 from footnoter.library.backlog import backlog, no_text
 from footnoter.library.catalog import Catalog
 from footnoter.library.config import LibraryConfig
 from footnoter.library.fetching import file_of
 from footnoter.library.passages import cut_passages
-from footnoter.library.workers import WorkerPool
+from footnoter.library.workers import ReaderCrashedError, WorkerPool
 from footnoter.store import documents as stored
 from footnoter.store import keywords
 from footnoter.store.database import Database
@@ -46,6 +48,7 @@ class Reader:
         workers: WorkerPool,
         spare: WorkerPool,
         config: LibraryConfig,
+        require_held: Callable[[], None],
     ) -> None:
         self._database = database
         self._files = files
@@ -54,6 +57,7 @@ class Reader:
         self._spare = spare
         self._spare_is_free = threading.Lock()
         self._config = config
+        self._require_held = require_held
         self._in_progress: dict[str, threading.Event] = {}
 
     def read(self, document_id: str) -> None:
@@ -67,6 +71,13 @@ class Reader:
         finally:
             del self._in_progress[document_id]
 
+    def give_up(self, document_id: str) -> None:
+        with self._database.reading() as connection:
+            row = stored.get(connection, document_id)
+        if row:
+            self._fail(row, ReaderCrashedError())
+            self._catalog.changed(row.owner, row.id)
+
     def abandon(self, document_id: str) -> None:
         """Free the worker that is reading a deleted document."""
         if event := self._in_progress.get(document_id):
@@ -74,6 +85,13 @@ class Reader:
 
     def text(self, row: DocumentRow, abandon: threading.Event) -> Text:
         """The quick reading, whose pages say which of them need a slower one."""
+        try:
+            return self._text(row, abandon)
+        except ReaderCrashedError:
+            # The fault may not be the file's: a reader can be killed from outside.
+            return self._text(row, abandon)
+
+    def _text(self, row: DocumentRow, abandon: threading.Event) -> Text:
         with file_of(self._files, row.id, abandon) as path:
             if row.is_image:
                 limit = self._config.max_pages
@@ -85,12 +103,14 @@ class Reader:
         try:
             self._store(row, self.text(row, abandon))
         except JobInterruptedError:
-            raise
-        except FootnoterError as error:
-            self._fail(row, {"code": error.code, "detail": error.detail})
-        except Exception:
-            logger.exception("Could not store the text of document %s.", row.id)
-            self._fail(row, STORAGE_FAILED)
+            if not abandon.is_set():
+                raise
+        except Exception as error:
+            if is_passing(error):
+                raise
+            if not isinstance(error, FootnoterError):
+                logger.exception("Could not store the text of document %s.", row.id)
+            self._fail(row, error if isinstance(error, FootnoterError) else FootnoterError(**STORAGE_FAILED))
 
     def _pdf(self, row: DocumentRow, path: str, abandon: threading.Event) -> Text:
         pages = self._pages(path, row.size, abandon)
@@ -141,7 +161,7 @@ class Reader:
             raise no_text(row, bool(skipped))
         empty = [n for n, page in enumerate(pages, 1) if not (page.text or page.needs)]
         with self._database.writing() as connection:
-            if stored.get(connection, row.id) is None:
+            if stored.get(connection, row.id) != row:
                 return
             if ids := stored.insert_text(connection, row, pages, cuts):
                 passages = (pages[cut.page - 1].text[cut.start : cut.end] for cut in cuts)
@@ -159,6 +179,9 @@ class Reader:
                 **backlog(ocr, layout),
             )
 
-    def _fail(self, row: DocumentRow, error: dict[str, str]) -> None:
+    def _fail(self, row: DocumentRow, error: FootnoterError) -> None:
+        self._require_held()
         with self._database.writing() as connection:
-            stored.update(connection, row.id, status="failed", error=error)
+            if row.status == "reading" and stored.get(connection, row.id) == row:
+                problem = {"code": error.code, "detail": error.detail}
+                stored.update(connection, row.id, status="failed", error=problem)

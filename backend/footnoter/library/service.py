@@ -16,11 +16,13 @@ from footnoter.core.documents import Document, Library
 from footnoter.core.errors import FootnoterError
 from footnoter.core.model import Reranker
 from footnoter.jobs import JobInterruptedError, Jobs
+from footnoter.jobs.failures import is_passing
 from footnoter.library import dropped
 from footnoter.library.background import BackgroundReader
 from footnoter.library.catalog import Catalog, describe
 from footnoter.library.config import LibraryConfig
 from footnoter.library.embedding import LoadingEmbedder, VectorBuilder
+from footnoter.library.pipeline import Pipeline
 from footnoter.library.publishing import OnRevise, Publisher
 from footnoter.library.reading import Reader
 from footnoter.library.search import Searcher
@@ -32,6 +34,7 @@ from footnoter.store import documents as stored
 from footnoter.store.database import LOCAL_OWNER, Database
 from footnoter.store.documents import DocumentRow
 from footnoter.store.file_upkeep import FileUpkeep
+from footnoter.store.notices import Notices
 from footnoter.store.vectors import VectorIndex
 
 __all__ = ["LibraryConfig", "LibraryService", "Wait"]
@@ -41,7 +44,12 @@ logger = logging.getLogger(__name__)
 Wait = Literal["none", "searchable", "ready"]
 
 _LOCATE_TIMEOUT_SECONDS = 5
-_MODEL_CHECK_SECONDS = 2
+_RELAUNCH_SECONDS = 5
+# A notice of another process's work can be lost.
+_RECHECK_SECONDS = 1
+_MOST_SETBACKS = 3
+_DELETED = "document-deleted"
+_OWNER_REMOVED = "owner-removed"
 # Importing DBOS holds the interpreter for over a second, so the server gets to start first.
 # An upload does not wait for this.
 _HEAD_START_SECONDS = 1.5
@@ -64,14 +72,16 @@ class LibraryService:
         jobs: Jobs | None = None,
         require_room: RequireRoom | None = None,
         storage: FileUpkeep | None = None,
+        notices: Notices | None = None,
     ) -> None:
-        """Closing the library closes `jobs`, which has to follow the workers that its handlers wait for."""
+        """Whoever gives `jobs` stops them before closing the library, and closes them after it."""
+        self._notices = notices or Notices(database)
         self._config = config
         self._database = database
         self._storage = storage or FileUpkeep.in_folder(database, config.data_dir)
         self._files = self._storage.files
         vectors = self._vectors = VectorIndex(database)
-        self._catalog = Catalog(database, vectors)
+        self._catalog = Catalog(database, vectors, self._notices)
         self._searcher = Searcher(database, vectors, embedder, reranker)
         self._parsers = WorkerPool(config.parse_workers, config.parse_timeout_seconds, config.parse_memory_mb)
         self._spare = WorkerPool(1, config.parse_timeout_seconds, config.parse_memory_mb)
@@ -80,8 +90,11 @@ class LibraryService:
         self._shelver = Shelver(
             config, database, self._storage, self._catalog, self._parsers, on_delete, require_room
         )
-        self._reader = Reader(database, self._files, self._catalog, self._parsers, self._spare, config)
         self._jobs = jobs or Jobs.in_folder(config.data_dir)
+        self._owns_jobs = jobs is None
+        self._reader = Reader(
+            database, self._files, self._catalog, self._parsers, self._spare, config, self._jobs.require_held
+        )
         self._builder = VectorBuilder(database, self._catalog, embedder, activity, self._jobs.stopping)
         self._background = BackgroundReader(
             database,
@@ -90,26 +103,34 @@ class LibraryService:
             SlowReader(config, database, self._files),
             Publisher(database, self._catalog, vectors, on_revise),
             activity,
-            self._jobs.stopping,
-            start_embedding=lambda: self._jobs.start("embed"),
+            self._jobs,
         )
-        self._jobs.register("read", self._read)
-        self._jobs.register("finish", lambda _: self._background.run())
-        self._jobs.register("embed", lambda _: self._builder.build())
+        self._pipeline = Pipeline(
+            database, self._catalog, self._jobs, self._reader, self._background, self._builder, self._warm
+        )
+        self._pipeline.register(config.parse_workers)
+        self._notices.subscribe(_DELETED, self._on_deleted_elsewhere)
+        self._notices.subscribe(_OWNER_REMOVED, self._on_removed_elsewhere)
         # Uploads may queue for a worker, and must not use up the threads that questions run in.
         self._intake = ThreadPoolExecutor(8, thread_name_prefix="upload")
+        self._answering = True
         self._tasks: list[asyncio.Task[None]] = []
 
-    async def start(self) -> None:
+    async def start(self, answering: bool = True) -> None:
+        """A library that is not `answering` only does jobs."""
+        self._answering = answering
         await asyncio.to_thread(self._storage.start)
         await asyncio.to_thread(self._database.erase_deleted)
-        if self._config.ocr:
-            await asyncio.to_thread(self._background.take_up_skipped)
-        self._in_background(self._resume)
-        self._in_background(lambda: dropped.take_in(self._config.data_dir, self._add_dropped))
+        if self._jobs.takes == "all":
+            if self._config.ocr:
+                await asyncio.to_thread(self._background.take_up_skipped)
+            self._in_background(self._resume)
+        if answering and self._jobs.takes != "own":
+            self._in_background(lambda: dropped.take_in(self._config.data_dir, self._add_dropped))
 
     async def aclose(self) -> None:
-        self._jobs.stopping.set()
+        if self._owns_jobs:
+            self._jobs.stop()
         self._catalog.wake_watchers()
         for task in self._tasks:
             task.cancel()
@@ -120,9 +141,10 @@ class LibraryService:
             self._background.slow.close,
             self._intake.shutdown,
             self._storage.close,
-            self._jobs.close,
         ):
             await asyncio.to_thread(close)
+        if self._owns_jobs:
+            await asyncio.to_thread(self._jobs.close)
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def add(
@@ -175,8 +197,8 @@ class LibraryService:
 
     def forget_owner(self, owner: str, document_ids: Sequence[str]) -> None:
         """Lets go of what is held in memory for an owner whose rows were erased. Blocks."""
-        self._catalog.changed(owner)
-        self._vectors.forget(owner)
+        self._on_removed_elsewhere(owner)
+        self._notices.tell(_OWNER_REMOVED, owner)
         for document_id in document_ids:
             self._reader.abandon(document_id)
             self._background.abandon(document_id)
@@ -205,42 +227,49 @@ class LibraryService:
         return LibraryView(owner, self._database, self._files, self._catalog, self._searcher, self._locators)
 
     def _admit(self, owner: str, filename: str, stream: BinaryIO, password: str | None) -> DocumentRow:
-        self._parsers.warm()
+        if self._jobs.takes != "none":
+            self._parsers.warm()
         self._jobs.launch()
         row = self._shelver.admit(owner, filename, stream, password)
         if row.status == "reading":
-            self._jobs.start("read", row.id)
+            self._pipeline.carry_on(row)
         return row
 
     def _release_unwatched(self, admission: Future[DocumentRow]) -> None:
         if not admission.cancelled() and admission.exception() is None:
             self._shelver.release(admission.result(), refused=False)
 
-    def _read(self, document_id: str) -> None:
-        self._reader.read(document_id)
-        self._start_later_jobs()
+    def _warm(self) -> None:
+        if self._answering:
+            self._locators.warm()
 
-    def _start_later_jobs(self) -> None:
-        self._jobs.start("embed")
-        with self._database.reading() as connection:
-            unfinished = stored.any_unfinished(connection)
-        if unfinished:
-            self._jobs.start("finish")
-        self._locators.warm()
+    def _on_deleted_elsewhere(self, document_id: str | None) -> None:
+        if document_id:
+            self._reader.abandon(document_id)
+            self._background.abandon(document_id)
+            # Closes the files that it holds open, without making the listener wait for an answer's call.
+            self._locators.rest()
+
+    def _on_removed_elsewhere(self, owner: str | None) -> None:
+        if owner:
+            self._catalog.forget(owner)
+            self._vectors.forget(owner)
+            self._locators.rest()
 
     def _delete(self, document_id: str) -> None:
         path = str(self._files.viewable(document_id))
         self._shelver.remove(document_id)
+        self._notices.tell(_DELETED, document_id)
         self._reader.abandon(document_id)
         self._background.abandon(document_id)
         with suppress(FootnoterError, JobInterruptedError):
             self._locators.call("forget", path=path)
 
     async def _reached(self, row: DocumentRow, wait: Wait) -> Document:
-        with self._catalog.watch() as changed:
+        with self._catalog.watch(row.id) as watch:
             while True:
-                changed.clear()
-                document = (await self._catalog.documents(row.owner)).get(row.id)
+                watch.changed.clear()
+                document = await self._catalog.find(row.owner, row.id)
                 if document is None:
                     raise FootnoterError(
                         "unknown_document", "The document was deleted while it was being read."
@@ -249,30 +278,37 @@ class LibraryService:
                     return document
                 if self._jobs.stopping.is_set():
                     raise _shutting_down()
-                await changed.wait()
+                if watch.setbacks >= _MOST_SETBACKS:
+                    raise FootnoterError(
+                        "storage_failed",
+                        "The file is stored, but its text can't be yet. Check the database and the disk's "
+                        "free space. Reading then goes on by itself.",
+                    )
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_RECHECK_SECONDS):
+                        await watch.changed.wait()
 
     async def _add_dropped(self, filename: str, stream: BinaryIO) -> Document:
         return await self.add(LOCAL_OWNER, filename, stream)
 
     async def _resume(self) -> None:
-        await asyncio.to_thread(self._restart_jobs)
         while True:
-            await asyncio.sleep(_MODEL_CHECK_SECONDS)
-            if self._builder.has_new_model:
-                await asyncio.to_thread(self._jobs.start, "embed")
+            try:
+                return await asyncio.to_thread(self._launch)
+            except Exception as error:
+                if not is_passing(error):
+                    raise
+                logger.warning("Could not start the jobs (%s). Trying again.", type(error).__name__)
+                await asyncio.sleep(_RELAUNCH_SECONDS)
 
-    def _restart_jobs(self) -> None:
-        """DBOS resumes what a crash cut short. This covers a clean stop, and a row whose job never began."""
-        with self._database.reading() as connection:
-            unread = stored.with_status(connection, "reading")
-            has_documents = bool(stored.find(connection, limit=1))
+    def _launch(self) -> None:
         self._jobs.launch()
         self._parsers.warm()
         self._spare.warm()
-        for row in unread:
-            self._jobs.start("read", row.id)
+        with self._database.reading() as connection:
+            has_documents = bool(stored.find(connection, limit=1))
         if has_documents:
-            self._start_later_jobs()
+            self._warm()
 
     def _in_background(self, work: Callable[[], Awaitable[None]]) -> None:
         async def run() -> None:

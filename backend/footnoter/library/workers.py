@@ -22,6 +22,11 @@ _RETIRE_ABOVE_MB = 150
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
 
 
+class ReaderCrashedError(FootnoterError):
+    def __init__(self) -> None:
+        super().__init__("unreadable", "This file crashed its reader. Export it again.")
+
+
 class _Worker:
     def __init__(self, memory_mb: int) -> None:
         command = [sys.executable, "-P", "-m", "footnoter.library.worker_main", str(memory_mb)]
@@ -134,7 +139,7 @@ class WorkerPool:
             if self._closed or (abandon and abandon.is_set()):
                 raise JobInterruptedError
             if line is not None and not line.endswith(b"\n"):
-                raise FootnoterError("unreadable", "This file crashed its reader. Export it again.")
+                raise ReaderCrashedError
             reply: dict[str, Any] = json.loads(line) if line else {}
             if "out_of_memory" in reply or worker.megabytes() > self._memory_mb:
                 raise FootnoterError(

@@ -136,40 +136,8 @@ def of_owner(
     return find(connection, documents.c.owner == owner, later, limit=limit)
 
 
-def with_status(connection: sa.Connection, status: DocumentStatus) -> list[DocumentRow]:
-    return find(connection, documents.c.status == status)
-
-
-def _first(connection: sa.Connection, condition: Any, *order: Any) -> DocumentRow | None:
-    query = sa.select(documents).where(condition).order_by(*order, documents.c.uploaded_at)
-    row = connection.execute(query.limit(1)).mappings().first()
-    return DocumentRow(**row) if row else None
-
-
-def shortest_searchable(connection: sa.Connection) -> DocumentRow | None:
-    """Of those whose vectors may be built."""
-    waiting = (documents.c.status == "searchable") & ~documents.c.holds_vectors
-    return _first(connection, waiting, documents.c.characters)
-
-
 # Passages may change only while nothing is embedding them.
-_MAY_CHANGE = documents.c.holds_vectors | (documents.c.status == "ready")
-_UNFINISHED = documents.c.work_done + documents.c.work_left > 0
-
-
-def next_to_finish(connection: sa.Connection) -> DocumentRow | None:
-    """The one with the least background reading left, or else an outdated one."""
-    if row := _first(connection, _UNFINISHED, documents.c.work_left):
-        return row
-    # One at a time, so that a whole library is never without its vectors.
-    if shortest_searchable(connection):
-        return None
-    unread = sa.func.json_array_length(documents.c.unreadable_pages) > 0
-    return _first(connection, documents.c.outdated & _MAY_CHANGE, unread.desc(), documents.c.pages)
-
-
-def any_unfinished(connection: sa.Connection) -> bool:
-    return bool(find(connection, _UNFINISHED | documents.c.outdated, limit=1))
+MAY_CHANGE = documents.c.holds_vectors | (documents.c.status == "ready")
 
 
 def with_skipped_pages(connection: sa.Connection) -> list[DocumentRow]:
@@ -179,7 +147,7 @@ def with_skipped_pages(connection: sa.Connection) -> list[DocumentRow]:
 def hold_vectors(connection: sa.Connection, document_id: str) -> DocumentRow | None:
     """None if the document is gone, or its vectors are being built."""
     this = documents.c.id == document_id
-    held = connection.execute(documents.update().where(this, _MAY_CHANGE).values(holds_vectors=True))
+    held = connection.execute(documents.update().where(this, MAY_CHANGE).values(holds_vectors=True))
     return get(connection, document_id) if held.rowcount else None
 
 

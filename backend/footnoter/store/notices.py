@@ -11,6 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from footnoter.core.errors import FootnoterError
 from footnoter.store.database import Database
 
 logger = logging.getLogger(__name__)
@@ -38,6 +39,12 @@ class Notices:
         """The other processes get it when the transaction commits."""
         if self._database.is_shared:
             db.execute(sa.select(sa.func.pg_notify(_CHANNEL, f"{self._sender} {topic} {body}")))
+
+    def tell(self, topic: str, body: str = "") -> None:
+        """Of something that is already committed. Blocks, and never fails."""
+        if self._database.is_shared:
+            with suppress(sa.exc.SQLAlchemyError, FootnoterError), self._database.engine.begin() as db:
+                self.send(db, topic, body)
 
     def subscribe(self, topic: str, listener: Listener) -> None:
         self._listeners[topic].append(listener)
