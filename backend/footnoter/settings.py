@@ -46,6 +46,10 @@ def _origin(text: str) -> str:
 Origin = Annotated[str, AfterValidator(_origin)]
 
 
+def _lowered(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="FOOTNOTER_", env_file=".env", env_ignore_empty=True, extra="ignore", populate_by_name=True
@@ -127,6 +131,19 @@ class Settings(BaseSettings):
     spotify_client_secret: str | None = _usual("SPOTIFY_CLIENT_SECRET")
     spotify_base_url: str = "https://api.spotify.com"
     spotify_accounts_base_url: str = "https://accounts.spotify.com"
+
+    log_format: Literal["console", "json"] = "console"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, BeforeValidator(_lowered)] = (
+        None
+    )
+    trace_content: bool = True
+    metrics_token: str | None = Field(default=None, repr=False)
+    langfuse_public_key: str | None = _usual("LANGFUSE_PUBLIC_KEY")
+    langfuse_secret_key: str | None = _usual("LANGFUSE_SECRET_KEY")
+    langfuse_base_url: str | None = _usual("LANGFUSE_BASE_URL")
+    langfuse_host: str | None = _usual("LANGFUSE_HOST")
+    langfuse_tracing_enabled: bool = Field(default=True, validation_alias="LANGFUSE_TRACING_ENABLED")
+    langfuse_tracing_environment: str | None = _usual("LANGFUSE_TRACING_ENVIRONMENT")
 
     memory: bool = True
     recent_turns: int = Field(default=6, ge=1, le=100)

@@ -39,6 +39,7 @@ from footnoter.store.files import FileStore
 from footnoter.store.notices import Notices
 from footnoter.store.presence import Presence
 from footnoter.telemetry.readiness import Readiness, reach_database
+from footnoter.telemetry.service import Telemetry
 from footnoter.tool_servers import build_sandbox, build_tools, restricted_servers
 from footnoter.tools.hub import ToolHub
 
@@ -63,6 +64,7 @@ class Backend(NamedTuple):
     jobs: Jobs
     memory: MemoryService
     library: LibraryService
+    telemetry: Telemetry
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class Services:
     accounts: Accounts
     grants: Grants
     readiness: Readiness
+    telemetry: Telemetry
     embedder: OnnxEmbedder | None = None
     reranker: CrossEncoder | None = None
 
@@ -136,6 +139,8 @@ async def open_backend(settings: Settings, role: Role) -> AsyncIterator[Backend]
     async with AsyncExitStack() as stack:
         if not settings.database_url:
             stack.enter_context(owning(settings.data_dir))
+        telemetry = Telemetry(settings)
+        stack.push_async_callback(asyncio.to_thread, telemetry.close)
         database = await asyncio.to_thread(open_database, settings)
         stack.callback(database.close)
         notices = Notices(database)
@@ -190,6 +195,7 @@ async def open_backend(settings: Settings, role: Role) -> AsyncIterator[Backend]
             jobs,
             memory,
             library,
+            telemetry,
         )
 
 
@@ -212,7 +218,9 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             jobs,
             memory,
             library,
+            telemetry,
         ) = backend
+        telemetry.metrics.add_provider_queues(models.gate_counts)
         grants = StoredGrants(database, restricted_servers(settings)) if accounts.config.on else None
         intents = build_intents(settings, embedder)
         discovery = discover_agents()
@@ -221,6 +229,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         discovery.problems += tool_problems
         tools.start()
         stack.push_async_callback(tools.aclose)
+        telemetry.metrics.tool_servers = {server.name for server in tools.servers()}
         taken = {server.name for server in tools.servers()}
         taken |= {name.removesuffix("_agent") for name in discovery.agents}
         custom_tools = CustomTools(
@@ -231,7 +240,15 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             database, library, models, discovery.agents, tool_access, intents, settings.recent_turns
         )
         runs = RunService(
-            database, admission, Planner(intents), activity, accounts.limits, memory, notices, presence
+            database,
+            admission,
+            Planner(intents),
+            activity,
+            accounts.limits,
+            memory,
+            notices,
+            presence,
+            telemetry.watch,
         )
         stack.push_async_callback(runs.aclose)
         remover = Remover(accounts.config, database, runs.cancel_all, library.forget_owner, jobs)
@@ -260,6 +277,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             accounts=accounts,
             grants=grants or AllGranted(),
             readiness=Readiness(checks, lambda: runs.is_draining),
+            telemetry=telemetry,
             embedder=embedder,
             reranker=reranker,
         )

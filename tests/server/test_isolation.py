@@ -91,6 +91,7 @@ def attempts(ids):
         "GET /auth": plain,
         "GET /health": plain,
         "GET /health/live": plain,
+        "GET /metrics": plain,
         "GET /health/ready": plain,
         "POST /register": [sending({"username": "ann", "password": PASSWORD}, "signup_closed")],
         "POST /login": [sending({"username": "ann", "password": "not hers"}, "wrong_credentials")],

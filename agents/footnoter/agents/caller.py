@@ -9,6 +9,7 @@ from dataclasses import replace
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Emit, ModelCalled
 from footnoter.core.model import Completion, Model, ModelProfile, Prompt
+from footnoter.core.watching import ModelExchange, reporting
 
 
 class ModelCaller:
@@ -48,6 +49,17 @@ class ModelCaller:
         elif prompt.temperature is None and self.profile.small:
             # At a server's usual temperature, a small model strays from what it was asked to copy.
             prompt = replace(prompt, temperature=0)
+        with reporting(ModelExchange(purpose, self._model.provider, self._model.name, prompt)) as exchange:
+            completion = exchange.completion = await self._complete(purpose, prompt, on_text)
+            if completion.finish == "refusal":
+                raise FootnoterError(
+                    "model_refused", "The model declined. Reword the request or try another model."
+                )
+        return completion
+
+    async def _complete(
+        self, purpose: str, prompt: Prompt, on_text: Callable[[str], None] | None
+    ) -> Completion:
         started = time.perf_counter()
         completion = Completion("")
         try:
@@ -67,10 +79,6 @@ class ModelCaller:
                     output_tokens=completion.output_tokens,
                     seconds=round(time.perf_counter() - started, 3),
                 )
-            )
-        if completion.finish == "refusal":
-            raise FootnoterError(
-                "model_refused", "The model declined. Reword the request or try another model."
             )
         return completion
 

@@ -1,5 +1,6 @@
 """What happens during a run, as one tagged union."""
 
+import time as clock
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
@@ -32,13 +33,25 @@ class BaseEvent(Schema):
     )
 
 
-class RunStarted(BaseEvent):
+class TimedEvent(BaseEvent):
+    """Opens or closes a span of a trace. `at` won't do for that, since it stands still during a pause."""
+
+    time: float | None = Field(default=None, description="Unix time. Null in older logs.")
+
+    def model_post_init(self, _: object) -> None:
+        # One that has its number already is being read back.
+        if self.time is None and not self.seq:
+            self.time = clock.time()
+
+
+class RunStarted(TimedEvent):
     type: Literal["run_started"] = "run_started"
     conversation_id: str
     query: str
     provider: str
     model: str | None
     warnings: list[str] = []
+    traceparent: str | None = Field(default=None, description="The request's header, if it had one.")
 
 
 class Progress(BaseEvent):
@@ -55,7 +68,7 @@ class Planned(BaseEvent):
     warnings: list[str] = []
 
 
-class StepStarted(BaseEvent):
+class StepStarted(TimedEvent):
     type: Literal["step_started"] = "step_started"
     agent: str
     task: str
@@ -84,7 +97,7 @@ class Thought(BaseEvent):
     note: dict[str, Any] = Field(default={}, description="What the agent needs to carry on after a pause.")
 
 
-class ToolCalled(BaseEvent):
+class ToolCalled(TimedEvent):
     """Stored before a call with side effects is sent, so that no restart sends it again."""
 
     type: Literal["tool_call"] = "tool_call"
@@ -94,7 +107,7 @@ class ToolCalled(BaseEvent):
     arguments: dict[str, Any]
 
 
-class ToolReturned(BaseEvent, ToolCall):
+class ToolReturned(TimedEvent, ToolCall):
     type: Literal["tool_result"] = "tool_result"
 
     def call(self) -> ToolCall:
@@ -114,7 +127,7 @@ class ApprovalDecided(BaseEvent, Decision):
     approval_id: str
 
 
-class StepFinished(BaseEvent):
+class StepFinished(TimedEvent):
     type: Literal["step_finished"] = "step_finished"
     step: StepResult
     coverage: list[Coverage] = []
@@ -133,7 +146,7 @@ class AnswerReset(BaseEvent):
     type: Literal["answer_reset"] = "answer_reset"
 
 
-class RunFinished(BaseEvent):
+class RunFinished(TimedEvent):
     type: Literal["run_finished"] = "run_finished"
     result: Result
 

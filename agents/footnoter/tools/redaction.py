@@ -14,7 +14,7 @@ _SECRET_OPTION = re.compile(r"key|token|secret|pass|auth|header", re.IGNORECASE)
 
 
 def redact(text: str, config: ServerConfig) -> str:
-    for secret in sorted(_secrets(config), key=len, reverse=True):
+    for secret in sorted(secrets_of(config), key=len, reverse=True):
         text = text.replace(secret, "***")
     return _LOGIN_IN_URL.sub("***@", text)
 
@@ -27,7 +27,7 @@ def location(config: ServerConfig) -> str:
     return Path(config.command).name if config.command else "in-process"
 
 
-def _secrets(config: ServerConfig) -> set[str]:
+def secrets_of(config: ServerConfig) -> set[str]:
     found = [config.secret or "", *config.expanded]
     for value in config.env.values():
         found += [value, *value.splitlines()]

@@ -16,6 +16,7 @@ from footnoter.core.results import Decision, Request
 from footnoter.data_folder import server_address
 from footnoter.runs.replay import read_event
 from footnoter.settings import Settings
+from footnoter.telemetry.logs import configure_logging
 from footnoter.wiring import Services, open_services
 
 
@@ -136,6 +137,7 @@ async def _raise_problem(response: httpx.Response) -> None:
 
 @asynccontextmanager
 async def connect(settings: Settings) -> AsyncIterator[Client]:
+    configure_logging(settings, serving=False)
     async with AsyncExitStack() as stack:
         try:
             yield await _open(settings, stack)

@@ -3,7 +3,6 @@
 import asyncio
 import signal
 import socket
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from types import FrameType
 import uvicorn
 
 from footnoter.runs.service import RunService
+from footnoter.telemetry.logs import announce
 
 # For the last responses to be sent, once the time is up.
 _LAST_WORDS_SECONDS = 1
@@ -42,7 +42,7 @@ class DrainingServer(uvicorn.Server):
         draining = asyncio.create_task(self._runs.drain())
         await asyncio.wait([draining], timeout=_POLL_SECONDS)
         if not draining.done() and time.monotonic() < self._deadline:
-            print(f"Finishing the runs under way, for up to {self._drain_seconds:g} s", file=sys.stderr)
+            announce(f"Finishing the runs under way, for up to {self._drain_seconds:g} s")
         await self._wait_until(draining.done)
         draining.cancel()
         await self._runs.aclose()

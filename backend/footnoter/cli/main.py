@@ -150,7 +150,9 @@ def main() -> None:
     try:
         app()
     except FootnoterError as error:
-        print(f"footnoter: {error.detail} ({error.code})", file=sys.stderr)
+        from footnoter.telemetry.logs import redact
+
+        print(f"footnoter: {redact(error.detail)} ({error.code})", file=sys.stderr)
         sys.exit(1)
 
 

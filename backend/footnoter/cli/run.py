@@ -4,8 +4,8 @@ import asyncio
 import os
 import time
 import uuid
-from collections.abc import Callable
-from contextlib import AsyncExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, closing, contextmanager
 from pathlib import Path
 
 from footnoter.agents.caller import ModelCaller
@@ -17,14 +17,18 @@ from footnoter.core import events as ev
 from footnoter.core.documents import NoDocuments
 from footnoter.core.errors import FootnoterError
 from footnoter.core.results import Request, Result
+from footnoter.core.watching import watched_by
 from footnoter.custom_tools.service import CustomTools
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
+from footnoter.runs.ending import cancelled, failed
 from footnoter.runs.replay import result_so_far, with_outcome
 from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import load_settings
 from footnoter.store.database import LOCAL_OWNER
+from footnoter.telemetry.logs import configure_logging
+from footnoter.telemetry.service import Telemetry
 from footnoter.tool_servers import (
     build_sandbox,
     build_tools,
@@ -52,6 +56,23 @@ class _Log:
             listener(event)
 
 
+@contextmanager
+def _watched(
+    telemetry: Telemetry, events: list[ev.Event], listeners: list[Callable[[ev.Event], object]]
+) -> Iterator[None]:
+    """Nothing will resume this run, so its trace ends however the command does."""
+    watch = telemetry.watch(LOCAL_OWNER, events)
+    listeners.append(lambda event: watch.stored([event]))
+    try:
+        with watched_by(watch):
+            yield
+    except BaseException as error:
+        so_far = result_so_far(events)
+        result = failed(so_far, error) if isinstance(error, Exception) else cancelled(so_far)
+        watch.stored([ev.RunFinished(result=result)])
+        raise
+
+
 def run_task(request: Request, over_mcp: bool, log_file: Path | None, display: Display) -> Result:
     return asyncio.run(_run(request, over_mcp, log_file, display))
 
@@ -69,7 +90,9 @@ def _environment_for(request: Request) -> dict[str, str]:
 
 async def _run(request: Request, over_mcp: bool, log_file: Path | None, display: Display) -> Result:
     settings, folder = load_settings(), Path.cwd()
+    configure_logging(settings, serving=False)
     async with AsyncExitStack() as stack:
+        telemetry = stack.enter_context(closing(Telemetry(settings)))
         listeners: list[Callable[[ev.Event], object]] = [display.event]
         if log_file:
             try:
@@ -109,6 +132,7 @@ async def _run(request: Request, over_mcp: bool, log_file: Path | None, display:
                 started | {"conversation_id": "", "warnings": choice.warnings + problems}
             )
         )
+        stack.enter_context(_watched(telemetry, log.events, listeners))
         model = await choice.load(lambda message, done: log.emit(ev.Progress(message=message, fraction=done)))
 
         taken = {server.name for server in hub.servers()}

@@ -1,8 +1,6 @@
 """`footnoter serve`."""
 
 import asyncio
-import logging
-import sys
 
 import uvicorn
 
@@ -15,6 +13,7 @@ from footnoter.data_folder import announce_server
 from footnoter.llm.service import LLMService
 from footnoter.server.app import create_app
 from footnoter.settings import Settings, load_settings
+from footnoter.telemetry.logs import announce, configure_logging
 from footnoter.wiring import open_services
 
 
@@ -26,7 +25,7 @@ def run_server(host: str, port: int) -> None:
             f"Without accounts, anyone who can reach {host} could read your documents. "
             "Use --host 127.0.0.1, or set FOOTNOTER_AUTH=accounts.",
         )
-    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
+    configure_logging(settings)
     asyncio.run(_serve(settings, host, port))
 
 
@@ -36,9 +35,9 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
             address = local_address(host, listener.getsockname()[1])
             if not settings.database_url:
                 announce_server(settings.data_dir, address)
-            print(f"Footnoter is at {address}, with its data in {settings.data_dir}", file=sys.stderr)
+            announce(f"Footnoter is at {address}, with its data in {settings.data_dir}")
             if settings.auth == "accounts" and not await services.accounts.database.read(users.has_admin):
-                print(users.NO_ADMIN, file=sys.stderr)
+                announce(users.NO_ADMIN)
             reporter = asyncio.create_task(_report_download(services.models))
             app = create_app(settings, services)
             config = uvicorn.Config(app, log_config=None, forwarded_allow_ips=settings.forwarded_allow_ips)
@@ -54,9 +53,9 @@ async def _report_download(models: LLMService) -> None:
         local = models.describe_local()
         if local.download is None:
             if shown:
-                print(local.detail, file=sys.stderr)
+                announce(local.detail)
             return
         done = local.download.fraction
         line = local.download.message + ("" if done is None else f" ({int(done * 10) * 10}%)")
         if line != shown:
-            print(shown := line, file=sys.stderr)
+            announce(shown := line)

@@ -1,6 +1,5 @@
 """`footnoter tool-server`: one bundled MCP server in a process of its own."""
 
-import logging
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -21,6 +20,7 @@ from footnoter.mcp_servers.travel import server as travel
 from footnoter.mcp_servers.workspace import server as workspace
 from footnoter.settings import Settings, load_settings
 from footnoter.standard_servers import STANDARD, Provisions, Standard
+from footnoter.telemetry.logs import configure_logging
 
 if TYPE_CHECKING:
     from footnoter.llm.service import LLMService
@@ -42,8 +42,8 @@ def run_tool_server(
         raise FootnoterError(
             "unknown_tool_server", f"No bundled server is called {name!r}. Choose from {', '.join(PORTS)}."
         )
-    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     settings = load_settings()
+    configure_logging(settings, serving=False)
     is_exposed = transport != "stdio" and not is_loopback(host)
     if is_exposed and not settings.tool_secret:
         raise FootnoterError(

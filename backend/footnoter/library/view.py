@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from footnoter.core.documents import Box, Document, Passage
 from footnoter.core.errors import FootnoterError
+from footnoter.core.watching import Search, reporting
 from footnoter.jobs import JobInterruptedError
 from footnoter.library.catalog import Catalog
 from footnoter.library.ocr.words import boxes_of
@@ -36,7 +37,10 @@ class LibraryView:
         self, query: str, document_ids: Sequence[str] | None = None, limit: int = 10, rerank: bool = False
     ) -> list[Passage]:
         chosen = document_ids or None
-        found = await asyncio.to_thread(self.searcher.search, self.owner, query, chosen, limit, rerank)
+        with reporting(Search(query, limit)) as search:
+            found = search.found = await asyncio.to_thread(
+                self.searcher.search, self.owner, query, chosen, limit, rerank
+            )
         return self._give(found)
 
     async def passages(self, document_id: str) -> list[Passage]:

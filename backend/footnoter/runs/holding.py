@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from footnoter.core.events import Event, RunFinished
 from footnoter.core.results import Request, Result
+from footnoter.core.watching import Watcher, watched_by
 from footnoter.llm.service import Choice
 from footnoter.orchestrator.orchestrator import Outcome
 from footnoter.runs.claims import MOVED, Claim
@@ -59,12 +60,14 @@ class HeldRuns:
         holder: str,
         on_stored: Callable[[str], None],
         on_ended: Callable[[HeldRun], None],
+        watcher: Watcher,
     ) -> None:
         self._database = database
         self._notices = notices
         self._holder = holder
         self._on_stored = on_stored
         self._on_ended = on_ended
+        self._watcher = watcher
         self._runs: dict[str, HeldRun] = {}
         self._supervisors: dict[str, asyncio.Task[None]] = {}
         self._claiming: set[str] = set()
@@ -98,14 +101,18 @@ class HeldRuns:
             return
         if earlier := self._runs.get(claim.run_id):
             earlier.let_go()
-        log = RunLog(self._database, self._notices, claim, stored, self._on_stored)
-        context = contextvars.copy_context()
+        watch = self._watcher(claim.owner, stored)
+        watch.begin()
+        with watched_by(watch):
+            log = RunLog(self._database, self._notices, claim, stored, self._on_stored, watch.stored)
+            context, supervising = contextvars.copy_context(), contextvars.copy_context()
+        log.writer.add_done_callback(lambda _: watch.close())
         run = HeldRun(request, log, asyncio.create_task(work(log), context=context))
         # What an agent makes of a failed query is not worth keeping, so the step is done again later.
         loop = asyncio.get_running_loop()
         context.run(on_fault.set, lambda: loop.call_soon_threadsafe(run.let_go))
         self._runs[claim.run_id] = run
-        self._supervisors[claim.token] = asyncio.create_task(self._supervise(run))
+        self._supervisors[claim.token] = asyncio.create_task(self._supervise(run), context=supervising)
 
     async def cancel(self, runs: Sequence[HeldRun]) -> None:
         for run in runs:

@@ -15,6 +15,7 @@ from footnoter.core.events import Event, EvidenceFound, RunFinished
 from footnoter.runs.claims import GREW, Claim
 from footnoter.runs.ending import cancel_stored
 from footnoter.runs.outage import Outage, stalled
+from footnoter.runs.replay import stored_events
 from footnoter.store import runs as store
 from footnoter.store.database import Database
 from footnoter.store.faults import storage_fault
@@ -44,6 +45,7 @@ class RunLog:
         claim: Claim,
         stored: Sequence[Event],
         on_stored: Callable[[str], None],
+        observe: Callable[[Sequence[Event]], None] = lambda _: None,
     ) -> None:
         self.events = list(stored)
         self.claim = claim
@@ -52,6 +54,8 @@ class RunLog:
         self._database = database
         self._notices = notices
         self._on_stored = on_stored
+        self._observe = observe
+        self._ending_instead: list[Event] = []
         self._stored = len(stored)
         self._linked = quoted_documents(stored)
         self._started = time.perf_counter() - (stored[-1].at if stored else 0)
@@ -161,6 +165,7 @@ class RunLog:
         if held:
             self._stored += len(batch)
             self._linked |= documents
+        self._observe(batch if held else self._ending_instead)
         return held
 
     def _write(self, batch: list[Event], documents: set[str], db: Connection) -> bool:
@@ -176,6 +181,7 @@ class RunLog:
         if not store.link_documents(db, owner, run_id, documents):
             # One was deleted after the run had read it, so its words must not be stored.
             cancel_stored(db, owner, run_id)
+            self._ending_instead = stored_events(db, run_id, head.seq)
             return False
         store.add_events(db, owner, run_id, [(event.seq, event.model_dump_json()) for event in batch])
         if isinstance(last := batch[-1], RunFinished):

@@ -14,6 +14,7 @@ from footnoter.core.activity import Activity
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import ApprovalDecided, Event, Planned, RunFinished, RunStarted
 from footnoter.core.results import Decision, Plan, Request, Result
+from footnoter.core.watching import Watcher, traceparent
 from footnoter.memory.service import MemoryService
 from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
@@ -48,6 +49,7 @@ class RunService:
         memory: MemoryService,
         notices: Notices,
         presence: Presence,
+        watcher: Watcher,
     ) -> None:
         self.is_draining = False
         self._database = database
@@ -57,8 +59,9 @@ class RunService:
         self._limits = limits
         self._memory = memory
         self._notices = notices
+        self._watcher = watcher
         self._tails = Tails(database)
-        self._held = HeldRuns(database, notices, presence.id, self._tails.wake, self._ended)
+        self._held = HeldRuns(database, notices, presence.id, self._tails.wake, self._ended, watcher)
         self._adopter = Adopter(database, notices, presence, self._held, lambda r: partial(self._resume, r))
         notices.subscribe_loop(GREW, self._tails.wake)
         notices.subscribe_loop(MOVED, lambda _: self._adopter.wake())
@@ -192,6 +195,8 @@ class RunService:
         started = RunStarted(
             run_id=str(uuid.uuid4()),
             seq=1,
+            time=time.time(),
+            traceparent=traceparent.get(),
             conversation_id=conversation_id,
             query=request.query,
             provider=choice.provider,
@@ -251,12 +256,15 @@ class RunService:
             await self._cancel_stored(owner, run_id)
 
     async def _cancel_stored(self, owner: str, run_id: str) -> None:
-        def cancel(db: Connection) -> None:
-            if cancel_stored(db, owner, run_id):
-                self._notices.send(db, MOVED, run_id)
-                self._notices.send(db, GREW, run_id)
+        def cancel(db: Connection) -> list[Event]:
+            if not cancel_stored(db, owner, run_id):
+                return []
+            self._notices.send(db, MOVED, run_id)
+            self._notices.send(db, GREW, run_id)
+            return stored_events(db, run_id)
 
-        await self._database.write(cancel, only=run_id)
+        if events := await self._database.write(cancel, only=run_id):
+            self._watcher(owner, events[:-1]).stored(events[-1:])
         self._tails.wake(run_id)
         if held := self._held.get(owner, run_id):
             held.log.write_now()

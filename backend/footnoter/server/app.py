@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 from footnoter.server.authentication import Authentication
 from footnoter.server.cors import CrossOrigin
 from footnoter.server.guard import BrowserGuard
+from footnoter.server.observing import ObserveRequests
 from footnoter.server.problems import PROBLEM_RESPONSES, install_problem_handlers
 from footnoter.server.routes import (
     accounts,
@@ -41,6 +42,8 @@ class State(TypedDict):
 class _App(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
         stack: ASGIApp = ExplainSizeLimits(super().build_middleware_stack(), self.state.size_limits)
+        # Inside CrossOrigin, which copies the scope and so would hide the route.
+        stack = ObserveRequests(stack)
         return CrossOrigin(stack, self.state.cors_origins) if self.state.cors_origins else stack
 
 
@@ -63,6 +66,8 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
+        # Its spans and logs would hold paths and bodies, whatever FOOTNOTER_TRACE_CONTENT says.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         responses=PROBLEM_RESPONSES,
         generate_unique_id_function=lambda route: route.name,
         max_body_size=_MOST_JSON_MEGABYTES * _MEGABYTE,

@@ -13,7 +13,7 @@ from footnoter.server.problems import problem
 
 COOKIE = "footnoter_token"
 # Every other path needs credentials, so a route that is added later is closed from the start.
-_PUBLIC = frozenset({"/", "/docs", "/openapi.json", "/auth", "/register", "/login", "/health"})
+_PUBLIC = frozenset({"/", "/docs", "/openapi.json", "/auth", "/register", "/login", "/health", "/metrics"})
 # The same for everyone, so nobody is looked up: these must answer while the database is down.
 _ANONYMOUS = ("/static/", "/health/")
 

@@ -21,7 +21,7 @@ logger = logging.getLogger("footnoter.requests")
 
 
 class ObserveRequests:
-    """Goes outside every other middleware, so that their refusals and a 500 are seen too."""
+    """Goes outside the guards, so that their refusals and a 500 are seen too."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

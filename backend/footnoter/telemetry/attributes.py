@@ -71,7 +71,7 @@ class Describer:
             "footnoter.run.id": self.started.run_id,
             "error.type": facts.error,
         }
-        failure = facts.error and self._cleaned(self.with_content and facts.message or facts.error)
+        failure = facts.error and self._cleaned((self.with_content and facts.message) or facts.error)
         content = [self._cleaned(each) if self.with_content else None for each in facts.content]
         for name, role, value in zip(names, ("user", "assistant"), content, strict=True):
             is_plain = name in _MESSAGES and isinstance(value, str)
@@ -112,7 +112,9 @@ def _text(value: Any) -> str | None:
 def _message(message: Message) -> dict[str, Any]:
     parts: list[dict[str, Any]] = []
     if message.in_reply_to:
-        parts.append({"type": "tool_call_response", "id": message.in_reply_to.id, "response": message.content})
+        parts.append(
+            {"type": "tool_call_response", "id": message.in_reply_to.id, "response": message.content}
+        )
     elif message.content:
         parts.append({"type": "text", "content": message.content})
     parts += [{"type": "tool_call", **vars(request)} for request in message.tool_requests]
@@ -156,7 +158,9 @@ def _run(started: ev.RunStarted, finished: ev.RunFinished) -> _Facts:
         "footnoter.citations": len(result.citations),
         "footnoter.unsupported_claims": sum(claim.source == "unsupported" for claim in result.claims),
     }
-    return _failed(_Facts("invoke_workflow", _TRACE_NAME, attributes, (started.query, result.answer)), result.error)
+    return _failed(
+        _Facts("invoke_workflow", _TRACE_NAME, attributes, (started.query, result.answer)), result.error
+    )
 
 
 def _step(started: ev.StepStarted, finished: ev.StepFinished | None) -> _Facts:
@@ -178,9 +182,13 @@ def _tool_call(call: ev.ToolCalled, returned: ev.ToolReturned | None) -> _Facts:
         "footnoter.tool.wiring": returned.wiring if returned else None,
         "footnoter.status": None if returned else "cancelled",
     }
-    facts = _Facts("execute_tool", tool_name(call), attributes, (call.arguments, returned and returned.result))
+    facts = _Facts(
+        "execute_tool", tool_name(call), attributes, (call.arguments, returned and returned.result)
+    )
     if returned and returned.is_error:
-        facts.error = "outcome_unknown" if returned.outcome_unknown else "tool_error" if returned.wiring else "refused"
+        facts.error = (
+            "outcome_unknown" if returned.outcome_unknown else "tool_error" if returned.wiring else "refused"
+        )
         facts.message = returned.result
     return facts
 
@@ -190,7 +198,9 @@ def _model_call(call: ModelExchange) -> _Facts:
         "gen_ai.provider.name": call.provider,
         "gen_ai.request.model": call.model,
         "gen_ai.request.max_tokens": call.prompt.max_tokens,
-        "gen_ai.request.temperature": None if call.prompt.temperature is None else float(call.prompt.temperature),
+        "gen_ai.request.temperature": None
+        if call.prompt.temperature is None
+        else float(call.prompt.temperature),
         "gen_ai.output.type": "json" if call.prompt.schema else "text",
         "footnoter.purpose": call.purpose,
     }

@@ -56,7 +56,9 @@ class Exporter:
             if langfuse := destinations.langfuse:
                 exporter = OTLPSpanExporter(langfuse.endpoint, headers=langfuse.headers)
                 self._processors.append(BatchSpanProcessor(exporter))
-            self._provider = TracerProvider(resource=_resource(), id_generator=self._ids, shutdown_on_exit=False)
+            self._provider = TracerProvider(
+                resource=_resource(), id_generator=self._ids, shutdown_on_exit=False
+            )
             self._tracer = self._provider.get_tracer("footnoter", version("footnoter"))
         for processor in self._processors:
             self._provider.add_span_processor(processor)

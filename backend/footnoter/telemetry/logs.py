@@ -140,7 +140,11 @@ class _Lines(logging.Formatter):
     def fields(self, record: logging.LogRecord) -> dict[str, Any]:
         watch = current_watch.get()
         known = {"request_id": request_id.get(), "run_id": watch and watch.run_id}
-        return {name: value for name, value in (known | vars(record).get("fields", {})).items() if value is not None}
+        return {
+            name: value
+            for name, value in (known | vars(record).get("fields", {})).items()
+            if value is not None
+        }
 
 
 class JsonLines(_Lines):
@@ -175,7 +179,13 @@ class ConsoleLines(_Lines):
         if id := fields.get("run_id", "")[:8] or fields.get("request_id"):
             margin.append(id)
         if not (colour := vars(record).get("colour")):
-            colour = "red" if record.levelno >= logging.ERROR else "yellow" if record.levelno > logging.INFO else "dim"
+            colour = (
+                "red"
+                if record.levelno >= logging.ERROR
+                else "yellow"
+                if record.levelno > logging.INFO
+                else "dim"
+            )
             text = f"{record.levelname} {record.name}: {text}"
         return f"{self._paint(' '.join(margin), 'dim')} {self._paint(text, colour)}"
 

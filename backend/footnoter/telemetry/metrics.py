@@ -9,33 +9,37 @@ from dataclasses import dataclass
 
 import psutil
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.metrics import disable_created_metrics
 
 from footnoter.core import events as ev
 from footnoter.core.watching import Detail, ModelExchange
+from footnoter.llm.gate import GateCounts
 
 _QUICK = (0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120)
 # A small model on a laptop takes minutes.
 _SLOW = (0.05, 0.25, 1, 2.5, 5, 10, 30, 60, 120, 300, 900)
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 
+Family = CounterMetricFamily | GaugeMetricFamily
+
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A gauge that is read at each scrape, in a thread. `read` gives its value for each value of `label`."""
+    """A figure that is read at each scrape, in a thread. `read` gives its value for each value of `label`."""
 
     name: str
     meaning: str
     label: str
     read: Callable[[], Mapping[str, float]]
 
-    def describe(self) -> list[GaugeMetricFamily]:
-        return [GaugeMetricFamily(f"footnoter_{self.name}", self.meaning, labels=[self.label])]
+    def describe(self) -> list[Family]:
+        kind = CounterMetricFamily if self.name.endswith("_total") else GaugeMetricFamily
+        return [kind(f"footnoter_{self.name}", self.meaning, labels=[self.label])]
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Family]:
         [family] = self.describe()
         try:
             for key, value in self.read().items():
@@ -52,8 +56,12 @@ class Metrics:
         self._registry = CollectorRegistry()
         # Any other server is a user's script, and its name is their text.
         self.tool_servers: Collection[str] = ()
-        self.requests_open = Gauge("footnoter_http_requests_open", "Requests and streams.", registry=self._registry)
-        self.runs_under_way = Gauge("footnoter_runs_under_way", "Runs in this process.", registry=self._registry)
+        self.requests_open = Gauge(
+            "footnoter_http_requests_open", "Requests and streams.", registry=self._registry
+        )
+        self.runs_under_way = Gauge(
+            "footnoter_runs_under_way", "Runs in this process.", registry=self._registry
+        )
         self._requests = self._counter("http_requests", "Requests answered.", "method", "route", "status")
         self._request_time = self._timer("http_request", "To a response's end.", _QUICK, "method", "route")
         self._runs = self._counter("runs", "Runs that ended or paused.", "status")
@@ -70,6 +78,19 @@ class Metrics:
     def add(self, reading: Reading) -> None:
         self._registry.register(reading)
 
+    def add_provider_queues(self, counts: Callable[[], Mapping[str, GateCounts]]) -> None:
+        def add(name: str, meaning: str, figure: Callable[[GateCounts], float]) -> None:
+            def read() -> dict[str, float]:
+                return {provider: figure(gate) for provider, gate in counts().items()}
+
+            self.add(Reading(f"provider_{name}", meaning, "provider", read))
+
+        add("calls_limit", "Calls allowed at once.", lambda gate: gate.at_once)
+        add("calls_running", "Calls at the model.", lambda gate: gate.running)
+        add("calls_waiting", "Calls in the queue.", lambda gate: gate.waiting)
+        add("wait_seconds_total", "Time spent in the queue.", lambda gate: gate.seconds_waited)
+        add("refusals_total", "Runs turned away.", lambda gate: sum(gate.refused.values()))
+
     async def exposition(self) -> bytes:
         return await asyncio.to_thread(generate_latest, self._registry)
 
@@ -84,7 +105,9 @@ class Metrics:
             if status != "needs_approval":
                 self._run_time.labels(status).observe(event.at)
         elif event.type == "tool_result":
-            server = event.server if event.server in self.tool_servers else "custom" if event.server else "none"
+            server = (
+                event.server if event.server in self.tool_servers else "custom" if event.server else "none"
+            )
             outcome = "refused" if not event.wiring else "error" if event.is_error else "ok"
             self._tool_calls.labels(server, "unknown" if event.outcome_unknown else outcome).inc()
             if event.wiring:
@@ -95,7 +118,9 @@ class Metrics:
         if not isinstance(detail, ModelExchange):
             self._search_time.observe(seconds)
             return
-        outcome = "ok" if detail.error is None else "error" if isinstance(detail.error, Exception) else "cancelled"
+        outcome = (
+            "ok" if detail.error is None else "error" if isinstance(detail.error, Exception) else "cancelled"
+        )
         self._model_calls.labels(detail.provider, outcome).inc()
         self._model_time.labels(detail.provider).observe(seconds)
         if completion := detail.completion:

@@ -31,26 +31,28 @@ class RunLines:
         self._with_content = with_content
 
     def resumed(self) -> None:
-        self._write(logging.INFO, "run resumed", {"event": "run_resumed"}, "bold")
+        self._write("run resumed", {"event": "run_resumed"}, "bold")
 
     def event(self, event: ev.Event) -> None:
-        failed = isinstance(event, ev.RunFinished) and event.result.status == "failed"
-        if not logger.isEnabledFor(level := logging.WARNING if failed else logging.INFO):
+        if not logger.isEnabledFor(logging.INFO):
             return
         words, figures = summarise(event) or ("", {})
         if words:
-            words += ": " + " ".join(f"{name}={value}" for name, value in figures.items() if value is not None)
-        # A log that holds only warnings is no trace, and nobody expects answers in it.
-        if self._with_content and logger.isEnabledFor(logging.INFO):
-            indent = "" if isinstance(event, _OUTERMOST) else "  " if isinstance(event, _OF_THE_RUN) else "    "
+            words += ": " + " ".join(
+                f"{name}={value}" for name, value in figures.items() if value is not None
+            )
+        if self._with_content:
+            indent = (
+                "" if isinstance(event, _OUTERMOST) else "  " if isinstance(event, _OF_THE_RUN) else "    "
+            )
             words = _with_content(event) or words
             words = words and indent + _brief(words, 700)
         if words:
             colour = "red" if _went_wrong(event) else _COLOURS.get(event.type, "dim")
-            self._write(level, words, {"event": event.type, **figures}, colour)
+            self._write(words, {"event": event.type, **figures}, colour)
 
-    def _write(self, level: int, words: str, figures: dict[str, Field], colour: str) -> None:
-        logger.log(level, "%s", words, extra={"fields": self._ids | figures, "colour": colour})
+    def _write(self, words: str, figures: dict[str, Field], colour: str) -> None:
+        logger.info("%s", words, extra={"fields": self._ids | figures, "colour": colour})
 
 
 def _brief(text: str, width: int) -> str:

@@ -53,11 +53,7 @@ class Telemetry:
                 tracing = _Tracing(finder, describer, self._exporter)
                 ids["trace_id"] = f"{finder.trace.id:032x}"
         lines = RunLines(ids, self._content_in_log)
-        if isinstance(earlier[-1], ev.RunStarted | ev.ApprovalDecided):
-            lines.event(earlier[-1])
-        else:
-            lines.resumed()
-        return _RunWatch(started.run_id, self.metrics, lines, tracing)
+        return _RunWatch(earlier[-1], self.metrics, lines, tracing)
 
     def close(self) -> None:
         """Blocks for a moment, while the last spans are sent."""
@@ -76,12 +72,20 @@ class _Tracing:
 
 
 class _RunWatch:
-    def __init__(self, run_id: str, metrics: Metrics, lines: RunLines, tracing: _Tracing | None) -> None:
-        self.run_id = run_id
+    def __init__(self, latest: ev.Event, metrics: Metrics, lines: RunLines, tracing: _Tracing | None) -> None:
+        self.run_id = latest.run_id
+        self._latest = latest
         self._metrics = metrics
         self._lines = lines
         self._tracing = tracing
-        metrics.runs_under_way.inc()
+
+    def begin(self) -> None:
+        self._metrics.runs_under_way.inc()
+        with _harmless():
+            if isinstance(self._latest, ev.RunStarted | ev.ApprovalDecided):
+                self._lines.event(self._latest)
+            else:
+                self._lines.resumed()
 
     def stored(self, events: Sequence[ev.Event]) -> None:
         for event in events:

@@ -59,11 +59,14 @@ class SpanFinder:
         self._steps: Sequence[PlannedStep] = ()
         self._open: dict[Place, Opening] = {}
         self._closed: set[Place] = set()
+        # When each step was first heard of through something that it did.
+        self._heard_of: dict[int, float] = {}
         for event in earlier:
             # Whoever stored these has sent their spans.
             list(self.ended_by(event))
 
     def of_detail(self, detail: Detail) -> Span:
+        self._hear_of(detail.place, detail.began)
         return Span(0, self._id(detail.place), detail.began, time.time(), detail)
 
     def ended_by(self, event: ev.Event) -> Iterator[Span]:
@@ -73,14 +76,16 @@ class SpanFinder:
             case ev.Planned():
                 self._steps = event.plan.steps
             case ev.StepStarted():
-                self._open.setdefault(self._position(event.agent, event.task), event)
+                self._open.setdefault(self._position(event), event)
             case ev.ToolCalled():
                 self._open.setdefault(event.id, event)
+                self._hear_of(event.id, self._time(event))
             case ev.StepFinished():
-                yield from self._close(self._position(event.step.agent, event.step.task), event, event)
+                yield from self._close(self._position(event), event, event)
             case ev.ToolReturned():
                 yield from self._close(event.id, event, event)
             case ev.RunFinished() if event.result.status != "needs_approval":
+                self._open_unlogged_steps()
                 for place in reversed(list(self._open)):
                     yield from self._close(place, event if place is None else None, event)
 
@@ -88,24 +93,35 @@ class SpanFinder:
         if opening := self._open.pop(place, None):
             id = 0 if place in self._closed else self._id(place)
             self._closed.add(place)
-            yield Span(id, self._parent(place), self._time(opening), self._time(at), opening, closing)
+            yield Span(id, self._parent(place), self._time(opening), at.time or time.time(), opening, closing)
 
-    def _position(self, agent: str, task: str) -> int:
-        """Steps that run in parallel end in any order."""
+    def _position(self, event: ev.Event) -> int:
+        return event.position or 1 + sum(isinstance(place, int) for place in self._closed)
+
+    def _hear_of(self, place: Place, when: float) -> None:
+        if step := _step_of(place):
+            self._heard_of[step] = min(when, self._heard_of.get(step, when))
+
+    def _open_unlogged_steps(self) -> None:
+        """One that started early, and whose turn never came, is in no log. Its children still need a parent."""
         for position, step in enumerate(self._steps, 1):
-            if (step.agent, step.task) == (agent, task) and position not in self._closed:
-                return position
-        return 0
+            if position in self._heard_of and position not in self._closed:
+                began = self._heard_of[position]
+                self._open.setdefault(position, ev.StepStarted(agent=step.agent, task=step.task, time=began))
 
     def _parent(self, place: Place) -> int | None:
         if place is None:
             return self.trace.caller_span
-        # A tool call's id starts with its step's position.
-        step = place.partition(".")[0] if isinstance(place, str) else ""
-        return self._id(int(step) if step.isdecimal() else None)
+        return self._id(_step_of(place) if isinstance(place, str) else None)
 
     def _id(self, place: Place) -> int:
         return _hashed(f"{self._started.run_id} {place!r}", 8)
 
     def _time(self, event: ev.TimedEvent) -> float:
         return event.time or self._origin + event.at
+
+
+def _step_of(place: Place) -> int | None:
+    """A tool call's id starts with its step's position."""
+    step = str(place).partition(".")[0]
+    return int(step) if step.isdecimal() else None

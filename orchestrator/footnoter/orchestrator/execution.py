@@ -16,6 +16,7 @@ from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Event, StepFinished, StepStarted
 from footnoter.core.memory import Recollection
 from footnoter.core.results import Plan, PlannedStep, StepResult, Turn
+from footnoter.core.watching import within
 from footnoter.orchestrator.claims.ledger import Ledger
 from footnoter.orchestrator.claims.support import Source
 from footnoter.orchestrator.guesses import is_a_guess
@@ -70,7 +71,8 @@ async def run_step(
     try:
         if (agent := job.agents.get(step.agent)) is None:
             raise FootnoterError("unknown_agent", "It is no longer installed. Ask again.")
-        answer = await agent.run(step.task, _as_seen_by(agent, context, job))
+        with within(position):
+            answer = await agent.run(step.task, _as_seen_by(agent, context, job))
         if not answer.text.strip():
             raise FootnoterError("empty_reply", "The model wrote nothing. Ask again, or try another model.")
         if _is_a_guess(answer, step.task, context, ledger.sources[known:]):

@@ -15,6 +15,7 @@ from footnoter.core.model import JsonObject
 from footnoter.core.results import Approval, ToolCall
 from footnoter.core.run_model import lending
 from footnoter.core.tools import Tool, ToolOutput, Toolset
+from footnoter.core.watching import within
 
 DECLINED = "You declined this call, so it was not made."
 _UNKNOWN = (
@@ -131,7 +132,7 @@ class ToolSession:
         call = ev.ToolCalled(id=id, name=tool.name, server=tool.server, arguments=arguments)
         started = time.perf_counter()
         try:
-            with lending(self._context.model):
+            with lending(self._context.model), within(id):
                 output = await self._toolset.call(tool, arguments)
         except asyncio.CancelledError:
             if not tool.read_only:

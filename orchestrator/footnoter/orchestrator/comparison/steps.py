@@ -8,6 +8,7 @@ from footnoter.core.documents import Document
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import StepFinished, StepStarted
 from footnoter.core.results import Citation, Comparison, Plan, StepResult
+from footnoter.core.watching import within
 from footnoter.orchestrator.claims.ledger import Ledger
 from footnoter.orchestrator.claims.support import Source, find_support
 from footnoter.orchestrator.comparison.check import Check
@@ -40,8 +41,9 @@ async def compare(job: Job, plan: Plan, ledger: Ledger, finished: Sequence[StepR
     subjects, rules = _documents(job, plan, "subject"), _documents(job, plan, "rules")
     if len(subjects) + len(rules) < len(plan.documents):
         raise FootnoterError("unknown_document", "One of the documents has been deleted. Ask again.")
-    await check.read(subjects, rules)
-    comparison = await check.against_rules(plan.question) if rules else None
+    with within(None if results else 1):
+        await check.read(subjects, rules)
+        comparison = await check.against_rules(plan.question) if rules else None
     if not results:
         summary = tally(comparison.rows) if comparison else "Read, to be set beside the model's list."
         seconds = round(time.perf_counter() - started, 3)
