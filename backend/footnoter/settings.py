@@ -83,6 +83,8 @@ class Settings(BaseSettings):
     runs_per_minute: int | None = Field(default=None, ge=0)
     quota_mb: float | None = Field(default=None, ge=0, le=1e12)
     api_key: str | None = Field(default=None, repr=False)
+    filter: str | None = None
+    filter_seconds: PositiveFloat = 10.0
     cors_origins: Annotated[list[Origin], NoDecode, BeforeValidator(_from_commas)] = []
 
     provider: str = "auto"

@@ -30,6 +30,7 @@ from footnoter.runs.admission import Admission
 from footnoter.runs.anchoring import anchor_quotes
 from footnoter.runs.conversations import Conversations
 from footnoter.runs.forgetting import forget_document
+from footnoter.runs.screening.hook import Hook, load_hook
 from footnoter.runs.service import RunService
 from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import Settings
@@ -86,6 +87,7 @@ class Services:
     telemetry: Telemetry
     embedder: OnnxEmbedder | None = None
     reranker: CrossEncoder | None = None
+    hook: Hook | None = None
 
 
 def _matching(settings: Settings, config: Any) -> dict[str, Any]:
@@ -106,6 +108,10 @@ def accounts_config(settings: Settings) -> AccountsConfig:
 
 def build_models(settings: Settings) -> LLMService:
     return LLMService(LLMConfig(**_matching(settings, LLMConfig)))
+
+
+def build_hook(settings: Settings) -> Hook | None:
+    return load_hook(settings.filter, settings.filter_seconds)
 
 
 def build_embedder(settings: Settings) -> OnnxEmbedder | None:
@@ -202,6 +208,7 @@ async def open_backend(settings: Settings, role: Role) -> AsyncIterator[Backend]
 @asynccontextmanager
 async def open_services(settings: Settings, serving: bool = False) -> AsyncIterator[Services]:
     """A server also warms the default model and resumes unfinished runs; a single command does neither."""
+    hook = build_hook(settings)
     async with AsyncExitStack() as stack:
         models = build_models(settings)
         stack.push_async_callback(models.aclose)
@@ -237,7 +244,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         )
         tool_access = ToolAccess(tools, custom=custom_tools, grants=grants)
         admission = Admission(
-            database, library, models, discovery.agents, tool_access, intents, settings.recent_turns
+            database, library, models, discovery.agents, tool_access, intents, settings.recent_turns, hook
         )
         runs = RunService(
             database,
@@ -278,6 +285,7 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             grants=grants or AllGranted(),
             readiness=Readiness(checks, lambda: runs.is_draining),
             telemetry=telemetry,
+            hook=hook,
             embedder=embedder,
             reranker=reranker,
         )

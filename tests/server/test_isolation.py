@@ -86,6 +86,7 @@ def attempts(ids):
     chat = {"message": question["query"], "provider": "extractive"}
     chats = [*asking(chat), sending(chat | {"session_name": "work"})]
     no_document, no_run = [(document, {}, "unknown_document")], [(run, {}, "unknown_run")]
+    history = [{"role": role, "content": question["query"]} for role in ("user", "assistant", "user")]
     no_conversation = [(conversation, {}, "unknown_conversation")]
     return {
         "GET /auth": plain,
@@ -114,6 +115,12 @@ def attempts(ids):
         "POST /orchestrate/stream": asking(question),
         "POST /chat": chats,
         "POST /chat/stream": chats,
+        "POST /v1/chat/completions": [
+            *asking({"model": "footnoter/extractive", "messages": history[:1]}),
+            sending({"model": "footnoter/extractive", "messages": history, "stream": True}),
+        ],
+        "GET /v1/models": plain,
+        "GET /v1/models/{id}": [(["footnoter"], {}, None)],
         "GET /runs/{id}": no_run,
         "GET /runs/{id}/events": no_run,
         "GET /runs/{id}/comparison.csv": no_run,
@@ -175,7 +182,8 @@ def test_every_route_keeps_strangers_out_and_users_apart(open_app, llm):
         for values, options, code in requests:
             path = re.sub(r"\{\w+\}", "{}", template).format(*values)
             if route not in PUBLIC:
-                assert problem(api.request(method, path, **options)) == (401, "not_signed_in"), route
+                unsigned = "invalid_api_key" if path.startswith("/v1/") else "not_signed_in"
+                assert problem(api.request(method, path, **options)) == (401, unsigned), route
             response = bob.request(method, path, **options)
             if code:
                 status, refusal = problem(response)

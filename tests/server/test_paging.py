@@ -6,7 +6,7 @@ from tests.support.app import ok, problem
 
 # Each describes one thing, and its arrays are parts of that.
 NOT_LISTS = {"/runs/{id}", "/health", "/health/ready"}
-WHOLE_BY_DEFAULT = {"/agents", "/providers", "/tools", "/skills", "/conversations/{id}"}
+WHOLE_BY_DEFAULT = {"/agents", "/providers", "/tools", "/skills", "/v1/models", "/conversations/{id}"}
 
 
 def lists_in(schema):

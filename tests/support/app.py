@@ -96,6 +96,9 @@ def ok(response):
 
 def problem(response):
     """The status and code of an error, which must be in the documented form."""
+    if response.url.path.startswith("/v1/"):
+        assert response.json()["error"]["message"], response.text
+        return response.status_code, response.json()["error"]["code"]
     assert response.headers["content-type"] == "application/problem+json", response.text
     assert response.json()["detail"]
     return response.status_code, response.json()["code"]

@@ -144,7 +144,11 @@ class CompatibleModel(RemoteModel):
             try:
                 # Untyped chunks: these servers stray from the SDK's types, and building those is slow.
                 stream: Any = await _with_key(self._client, key).post(
-                    "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=AsyncStream[object]
+                    "/chat/completions",
+                    body=body,
+                    cast_to=object,
+                    stream=True,
+                    stream_cls=AsyncStream[object],
                 )
                 async with stream:
                     async for chunk in stream:

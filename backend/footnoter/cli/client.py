@@ -6,6 +6,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, BinaryIO, Protocol
+from urllib.parse import quote
 
 import httpx
 
@@ -15,75 +16,69 @@ from footnoter.core.events import Event, RunFinished
 from footnoter.core.results import Decision, Request
 from footnoter.data_folder import server_address
 from footnoter.runs.replay import read_event
+from footnoter.server.access import Access, DirectAccess, DocumentPage, Hits, Search
 from footnoter.settings import Settings
 from footnoter.telemetry.logs import configure_logging
 from footnoter.wiring import Services, open_services
 
 
-class Client(Protocol):
+class Client(Access, Protocol):
     async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document:
         """Returns once the document is searchable."""
         ...
 
-    async def document(self, document_id: str) -> Document: ...
-
     async def delete(self, document_id: str) -> None: ...
-
-    def ask(self, request: Request) -> AsyncIterator[Event]: ...
 
     def decide(self, pause: RunFinished, decision: Decision) -> AsyncIterator[Event]:
         """Settles the approval that the run paused for, and gives the events that follow."""
         ...
 
-    async def cancel(self, run_id: str) -> None: ...
 
-
-class _Embedded:
-    def __init__(self, services: Services, owner: str) -> None:
-        self._services = services
-        self._owner = owner
-
+class _Embedded(DirectAccess):
     async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document:
         return await self._services.library.add(self._owner, filename, content, password)
 
-    async def document(self, document_id: str) -> Document:
-        return await self._services.library.resolve(self._owner, document_id)
-
     async def delete(self, document_id: str) -> None:
         await self._services.library.delete(self._owner, document_id)
-
-    async def ask(self, request: Request) -> AsyncIterator[Event]:
-        runs = self._services.runs
-        async for event in await runs.follow(self._owner, await runs.start(self._owner, request)):
-            yield event
 
     async def decide(self, pause: RunFinished, decision: Decision) -> AsyncIterator[Event]:
         await self._services.runs.decide(self._owner, pause.run_id, pause.result.approvals[0].id, decision)
         async for event in await self._services.runs.follow(self._owner, pause.run_id, pause.seq):
             yield event
 
-    async def cancel(self, run_id: str) -> None:
-        await self._services.runs.cancel(self._owner, run_id)
-
 
 class _Remote:
     def __init__(self, http: httpx.AsyncClient) -> None:
+        self.address: str | None = str(http.base_url).rstrip("/")
         self._http = http
 
     async def upload(self, filename: str, content: BinaryIO, password: str | None) -> Document:
         form = {"password": password} if password else None
         return await self._document("POST", "/api/upload", files={"file": (filename, content)}, data=form)
 
-    async def document(self, document_id: str) -> Document:
-        return await self._document("GET", f"/api/documents/{document_id}")
+    async def documents(self, limit: int, cursor: str | None) -> DocumentPage:
+        query = {"limit": limit, "cursor": cursor or ""}
+        return DocumentPage.model_validate(await self._json("GET", "/api/documents", params=query))
+
+    async def document(self, id_or_name: str) -> Document:
+        return await self._document("GET", f"/api/documents/{quote(id_or_name, safe='')}")
+
+    async def page_text(self, document_id: str, page: int) -> str:
+        return str((await self._json("GET", f"/api/documents/{document_id}/pages/{page}"))["text"])
+
+    async def search(self, search: Search) -> Hits:
+        return Hits.model_validate(await self._json("POST", "/api/search", json=search.model_dump()))
 
     async def delete(self, document_id: str) -> None:
         await self._document("DELETE", f"/api/documents/{document_id}")
 
     async def _document(self, method: str, path: str, **options: Any) -> Document:
+        return Document.model_validate(await self._json(method, path, **options))
+
+    async def _json(self, method: str, path: str, **options: Any) -> Any:
         response = await self._http.request(method, path, **options)
         await _raise_problem(response)
-        return Document.model_validate_json(response.content)
+        return response.json()
 
     def ask(self, request: Request) -> AsyncIterator[Event]:
         return self._events("POST", "/orchestrate/stream", json=request.model_dump())
@@ -135,6 +130,11 @@ async def _raise_problem(response: httpx.Response) -> None:
         raise FootnoterError(response.json()["code"], response.json()["detail"])
 
 
+def unreachable(settings: Settings, error: httpx.HTTPError) -> FootnoterError:
+    detail = f"The server that holds {settings.data_dir} did not answer ({error}). Restart it."
+    return FootnoterError("server_unreachable", detail)
+
+
 @asynccontextmanager
 async def connect(settings: Settings) -> AsyncIterator[Client]:
     configure_logging(settings, serving=False)
@@ -142,8 +142,7 @@ async def connect(settings: Settings) -> AsyncIterator[Client]:
         try:
             yield await _open(settings, stack)
         except httpx.HTTPError as error:
-            detail = f"The server that holds {settings.data_dir} did not answer ({error}). Restart it."
-            raise FootnoterError("server_unreachable", detail) from error
+            raise unreachable(settings, error) from error
 
 
 async def _open(settings: Settings, stack: AsyncExitStack) -> Client:

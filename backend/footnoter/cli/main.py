@@ -102,6 +102,14 @@ def chat(provider: Provider = None, model: Model = None, trace: Trace = False) -
 
 
 @app.command()
+def mcp() -> None:
+    """Offer the library to an MCP client, on standard input and output."""
+    from footnoter.cli.mcp import serve_on_stdio
+
+    serve_on_stdio()
+
+
+@app.command()
 def tool_server(
     name: Annotated[str, typer.Argument(help="travel, party, workspace, or a standard server.")],
     transport: Literal["stdio", "http", "sse"] = "http",

@@ -20,10 +20,11 @@ from footnoter.core.results import Request, Result
 from footnoter.core.watching import watched_by
 from footnoter.custom_tools.service import CustomTools
 from footnoter.orchestrator.job import Job
-from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.runs.ending import cancelled, failed
 from footnoter.runs.replay import result_so_far, with_outcome
+from footnoter.runs.screening.running import orchestrate_screened
+from footnoter.runs.screening.screen import Screen
 from footnoter.runs.tool_access import ToolAccess
 from footnoter.settings import load_settings
 from footnoter.store.database import LOCAL_OWNER
@@ -36,7 +37,7 @@ from footnoter.tool_servers import (
     protected_paths,
     workspace_over_stdio,
 )
-from footnoter.wiring import build_models, open_database, wait_for_intents
+from footnoter.wiring import build_hook, build_models, open_database, wait_for_intents
 
 
 class _Log:
@@ -91,6 +92,8 @@ def _environment_for(request: Request) -> dict[str, str]:
 async def _run(request: Request, over_mcp: bool, log_file: Path | None, display: Display) -> Result:
     settings, folder = load_settings(), Path.cwd()
     configure_logging(settings, serving=False)
+    screen = Screen(build_hook(settings))
+    request = await screen.request(request)
     async with AsyncExitStack() as stack:
         telemetry = stack.enter_context(closing(Telemetry(settings)))
         listeners: list[Callable[[ev.Event], object]] = [display.event]
@@ -144,7 +147,7 @@ async def _run(request: Request, over_mcp: bool, log_file: Path | None, display:
             request, {agent.name: agent}, caller, NoDocuments(), {}, [], [], log.emit, pinned=agent.name
         )
         while (
-            outcome := await orchestrate(job, Planner(Intents()), list(log.events))
+            outcome := await orchestrate_screened(screen, job, Planner(Intents()), list(log.events))
         ).status == "needs_approval":
             for approval in result_so_far(log.events).approvals:
                 decision = await ask_for_decision(approval, display)

@@ -19,6 +19,8 @@ from footnoter.llm.service import Choice, LLMService
 from footnoter.orchestrator.job import Job
 from footnoter.runs.conversations import turns_of, unknown_conversation
 from footnoter.runs.restored import Wary
+from footnoter.runs.screening.hook import Hook
+from footnoter.runs.screening.screen import Screen
 from footnoter.runs.tool_access import ToolAccess, agents_of
 from footnoter.store import runs as store
 from footnoter.store.database import Database
@@ -35,6 +37,7 @@ class Admitted:
     history: list[Turn]
     warnings: list[str]
     pinned: str | None
+    screen: Screen
 
     async def job(self, emit: Emit, commit: Callable[[], Awaitable[None]] = nothing_to_commit) -> Job:
         """Waits for the model, if it is on its way. Call it in the task that does the run's work."""
@@ -70,9 +73,14 @@ class Admission:
     tools: ToolAccess
     intents: Intents
     recent_turns: int = 6
+    hook: Hook | None = None
 
     async def admit(self, owner: str, request: Request, resuming: str | None = None) -> Admitted:
         """`resuming` is the id of the run, if it has started before."""
+        screen = await Screen.of(self.hook, self.database, owner)
+        passed = await screen.request(request)
+        # A stored question was rewritten when it came, but the filter may have learnt to block it since.
+        request = request if resuming else passed
         choice = await self.models.choose(request.provider or None, request.model or None)
         toolset = await self.tools.toolset(owner, request.tools)
         run = await self.database.read(lambda db: store.find_run(db, owner, resuming)) if resuming else None
@@ -94,6 +102,7 @@ class Admission:
                 **{name: agent for name, agent in tool_agents.items() if name not in self.agents},
             },
             pinned=self.tools.pinned(request.domain, tool_agents),
+            screen=screen,
             library=library,
             ticked=[document for document in ticked if document not in unusable],
             history=await self._history(owner, request.conversation_id, resuming),

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from footnoter.core.errors import FootnoterError
 from footnoter.core.results import Citation, Comparison, Result
 from footnoter.orchestrator.comparison.table import VERDICT_NAMES, TableText, escaped
+from footnoter.runs.plain_text import source_line
 
 _COLUMNS = (
     *("Requirement", "Stated", "Required", "Verdict", "Reason"),
@@ -37,16 +38,10 @@ def as_csv(result: Result) -> str:
 def as_markdown(result: Result) -> str:
     comparison = _comparison_of(result)
     cited = {n for row in comparison.rows for n in (*row.stated_citations, *row.required_citations)}
-    sources = [f"- [{c.n}] {_place(c)}: “{escaped(c.quote)}”" for c in result.citations if c.n in cited]
+    sources = [source_line(c) for c in result.citations if c.n in cited]
     title = f"# {escaped(comparison.subject)} against {escaped(comparison.rules or 'general knowledge')}"
     parts = [title, TableText(comparison, result.warnings).text]
     return "\n\n".join([*parts, "## Sources", "\n".join(sources)] if sources else parts) + "\n"
-
-
-def _place(citation: Citation) -> str:
-    if citation.url:
-        return f"<{citation.url}>"
-    return f"{escaped(citation.document or '')}, {escaped(citation.location or f'page {citation.page}')}"
 
 
 def _comparison_of(result: Result) -> Comparison:

@@ -16,7 +16,6 @@ from footnoter.core.events import ApprovalDecided, Event, Planned, RunFinished, 
 from footnoter.core.results import Decision, Plan, Request, Result
 from footnoter.core.watching import Watcher, traceparent
 from footnoter.memory.service import MemoryService
-from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.orchestrator.remembering import plan_with_memory
 from footnoter.runs.admission import Admission, Admitted
@@ -31,6 +30,7 @@ from footnoter.runs.idempotency import IdempotencyKey
 from footnoter.runs.log import RunLog, quoted_documents
 from footnoter.runs.outage import shutting_down
 from footnoter.runs.replay import stored_events, stored_result
+from footnoter.runs.screening.running import orchestrate_screened
 from footnoter.runs.tails import Tails
 from footnoter.store import runs as store
 from footnoter.store.database import Database
@@ -235,7 +235,9 @@ class RunService:
         job = await admitted.job(log.emit, log.commit)
         with self._activity.foreground():
             job = replace(job, memory=await self._memory.recall(claim.owner, job.request, claim.run_id))
-            return Ending(await orchestrate(job, self._planner, earlier), admitted.choice)
+            return Ending(
+                await orchestrate_screened(admitted.screen, job, self._planner, earlier), admitted.choice
+            )
 
     async def _resume(self, request: Request, log: RunLog) -> Ending:
         return await self._work(await self._admission.admit(log.claim.owner, request, log.claim.run_id), log)

@@ -9,13 +9,16 @@ from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from footnoter.server.authentication import Authentication
+from footnoter.server.completions.errors import OpenAIErrors
 from footnoter.server.cors import CrossOrigin
 from footnoter.server.guard import BrowserGuard
+from footnoter.server.mcp_endpoint import McpEndpoint
 from footnoter.server.observing import ObserveRequests
 from footnoter.server.problems import PROBLEM_RESPONSES, install_problem_handlers
 from footnoter.server.routes import (
     accounts,
     chat,
+    completions,
     conversations,
     custom_tools,
     documents,
@@ -43,7 +46,7 @@ class _App(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
         stack: ASGIApp = ExplainSizeLimits(super().build_middleware_stack(), self.state.size_limits)
         # Inside CrossOrigin, which copies the scope and so would hide the route.
-        stack = ObserveRequests(stack)
+        stack = OpenAIErrors(ObserveRequests(stack))
         return CrossOrigin(stack, self.state.cors_origins) if self.state.cors_origins else stack
 
 
@@ -82,6 +85,8 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
     for routes in (documents, questions, conversations, chat, memory, tools, custom_tools, accounts, status):
         app.include_router(routes.router)
     app.include_router(probes.router)
+    app.include_router(completions.router)
+    app.router.add_route("/mcp", McpEndpoint(), include_in_schema=False)
     serve_web_app(app)
     install_problem_handlers(app)
     app.add_middleware(Authentication)

@@ -21,13 +21,13 @@ _CODES_BY_STATUS = {
     404: "unknown_document unknown_page unknown_run unknown_conversation unknown_approval unknown_attachment "
     "unknown_key unknown_memory unknown_custom_tool no_comparison",
     409: "ambiguous_document document_not_ready already_decided name_taken too_many_scripts "
-    "username_taken too_many_keys",
+    "run_cancelled username_taken too_many_keys",
     413: "too_large quota_exceeded",
     415: "unsupported_type",
     429: "rate_limited",
     500: "file_missing internal_error agent_failed",
     502: "provider_error",
-    503: "storage_unavailable files_not_shared "
+    503: "filter_failed storage_unavailable files_not_shared "
     "provider_unavailable tool_server_unavailable interrupted shutting_down empty_reply unknown_agent "
     "not_ready overloaded database_unavailable sandbox_unavailable",
     504: "provider_timeout",

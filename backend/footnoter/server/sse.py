@@ -19,26 +19,34 @@ EVENT_RESPONSES: dict[int | str, dict[str, Any]] = {
 
 
 def event_stream(events: AsyncIterator[Event]) -> EventSourceResponse:
+    return frame_stream(_frames(events))
+
+
+def frame_stream(frames: AsyncIterator[bytes]) -> EventSourceResponse:
     return EventSourceResponse(
-        _frames(events), headers={"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+        _kept_alive(frames), headers={"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
     )
 
 
 async def _frames(events: AsyncIterator[Event]) -> AsyncIterator[bytes]:
-    async def read() -> Event | None:
-        # On a shutdown or a long outage the stream ends early; a client sees that `run_finished` is missing.
-        with suppress(FootnoterError):
-            return await anext(events, None)
-        return None
+    # On a shutdown or a long outage the stream ends early; a client sees that `run_finished` is missing.
+    with suppress(FootnoterError):
+        async for event in events:
+            yield format_sse_event(data_str=event.model_dump_json(), event=event.type, id=str(event.seq))
+
+
+async def _kept_alive(frames: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    async def read() -> bytes | None:
+        return await anext(frames, None)
 
     upcoming = asyncio.create_task(read())
     try:
         while True:
             if not (await asyncio.wait([upcoming], timeout=_KEEP_ALIVE_SECONDS))[0]:
                 yield b": waiting\n\n"
-            elif event := upcoming.result():
+            elif frame := upcoming.result():
                 upcoming = asyncio.create_task(read())
-                yield format_sse_event(data_str=event.model_dump_json(), event=event.type, id=str(event.seq))
+                yield frame
             else:
                 return
     finally:

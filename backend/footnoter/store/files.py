@@ -110,7 +110,9 @@ class FileStore:
     def _require_in_place(self) -> None:
         """A share that is not mounted looks like a folder whose files are all gone."""
         if not self.in_data_folder and contents(self.objects, MARKER) is None:
-            raise StorageError(f"{self.objects.name} holds no library. Check that it is mounted, or in place.")
+            raise StorageError(
+                f"{self.objects.name} holds no library. Check that it is mounted, or in place."
+            )
 
     def _download(self, cache: FileCache, document_id: str, name: str) -> bool:
         if (self._documents / document_id / name).exists():

@@ -12,6 +12,7 @@ from footnoter.core.errors import TryLater
 from footnoter.core.results import Name, Options, Query, Request, Result, RunStatus, Text
 from footnoter.core.schema import Schema
 from footnoter.runs.idempotency import IdempotencyKey
+from footnoter.runs.screening.screen import Screen
 from footnoter.server.dependencies import App, Owner
 from footnoter.server.routes.questions import KeyHeader
 from footnoter.server.sse import EVENT_RESPONSES, event_stream
@@ -68,13 +69,15 @@ async def _start(app: App, owner: str, chat: Chat, header: str | None) -> str:
         # So that a request over the limit leaves no conversation behind.
         await app.accounts.limits.check_run(owner)
         await app.models.require_room(owner, request.provider, request.model)
+        screen = await Screen.of(app.hook, app.database, owner)
+        request = await screen.request(request)
         id = session_id(owner, name) if name else str(uuid.uuid4())
         exchanges = [
             (asked.content, answered.content)
             for asked, answered in pairwise(earlier)
             if asked.is_a_question and answered.role == "assistant"
         ]
-        await app.conversations.open(owner, id, name or latest.content, exchanges)
+        await app.conversations.open(owner, id, name or request.query, await screen.exchanges(exchanges))
         request.conversation_id = id
     opened = None if name or chat.conversation_id else request.conversation_id
     try:

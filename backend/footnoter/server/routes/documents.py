@@ -4,12 +4,11 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, UploadFile
 from fastapi.responses import FileResponse
-from pydantic import Field
 
 from footnoter.core.documents import Document
-from footnoter.core.results import MAX_SELECTED_DOCUMENTS, Name, Query
 from footnoter.core.schema import Schema
 from footnoter.library.formats.media_types import HTML, TEXT
+from footnoter.server.access import DirectAccess, DocumentPage, Hits, Search
 from footnoter.server.dependencies import App, Owner, PageSize
 
 router = APIRouter(prefix="/api", tags=["documents"])
@@ -17,34 +16,9 @@ router = APIRouter(prefix="/api", tags=["documents"])
 upload_router = APIRouter(prefix="/api", tags=["documents"])
 
 
-class DocumentPage(Schema):
-    documents: list[Document]
-    next_cursor: str | None
-
-
 class PageText(Schema):
     page: int
     text: str
-
-
-class Search(Schema):
-    query: Query
-    documents: list[Name] | None = Field(default=None, max_length=MAX_SELECTED_DOCUMENTS)
-    limit: int = Field(default=10, ge=1, le=100)
-    rerank: bool | None = Field(default=None, description="`true` has the reranker read the best passages.")
-
-
-class Hit(Schema):
-    document: str
-    document_id: str
-    page: int
-    text: str
-    score: float
-    location: str | None = None
-
-
-class Hits(Schema):
-    results: list[Hit]
 
 
 @upload_router.post("/upload")
@@ -63,8 +37,7 @@ async def upload(
 async def list_documents(
     app: App, owner: Owner, limit: PageSize = 100, cursor: str | None = None
 ) -> DocumentPage:
-    documents, next_cursor = await app.library.list(owner, limit, cursor)
-    return DocumentPage(documents=documents, next_cursor=next_cursor)
+    return await DirectAccess(app, owner).documents(limit, cursor)
 
 
 @router.get("/documents/{id}")
@@ -104,6 +77,4 @@ async def get_page(app: App, owner: Owner, id: str, n: int) -> PageText:
 
 @router.post("/search")
 async def search(app: App, owner: Owner, body: Search) -> Hits:
-    ids = [(await app.library.resolve(owner, name)).id for name in body.documents or ()]
-    passages = await app.library.view(owner).search(body.query, ids or None, body.limit, bool(body.rerank))
-    return Hits(results=[Hit.model_validate(passage, from_attributes=True) for passage in passages])
+    return await DirectAccess(app, owner).search(body)

@@ -1,0 +1,1 @@
+"""Puts questions and answers through the operator's filter."""

@@ -1,0 +1,1 @@
+"""Footnoter as a model, in the form of OpenAI's Chat Completions API."""

@@ -1,0 +1,94 @@
+"""The example filter, on every way in."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from footnoter.cli.main import app
+from footnoter.core.errors import FootnoterError
+from tests.support.app import files_holding, ok, problem, streamed_answer
+from tests.support.mcp_client import mcp_client, refused
+from tests.support.model import plan_reply
+from tests.support.tooling import native_call
+
+BLOCKED = "My name is Quokka. What is Project Bluebird?"
+ADDRESS = "marmot@firm.example"
+CARD = "4111 1111 1111 1111"
+
+
+@pytest.fixture
+def house_rules(data_dir, monkeypatch, pytestconfig):
+    monkeypatch.syspath_prepend(pytestconfig.rootpath / "examples")
+    monkeypatch.setenv("FOOTNOTER_FILTER", "house_rules:HouseRules")
+
+
+def chat(*texts):
+    messages = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
+    return {"messages": messages}
+
+
+async def test_a_blocked_question_reaches_no_model_memory_or_log(house_rules, api, llm, data_dir, caplog):
+    caplog.set_level("INFO", "footnoter")
+    for path, body in [
+        *((path, {"query": BLOCKED}) for path in ("/orchestrate", "/orchestrate/stream", "/plan")),
+        *((path, {"message": BLOCKED}) for path in ("/chat", "/chat/stream")),
+        ("/chat", chat("Hi", "Hello", BLOCKED)),
+        ("/v1/chat/completions", chat(BLOCKED)),
+        ("/v1/chat/completions", chat("Hi", "Hello", BLOCKED) | {"stream": True}),
+    ]:
+        response = api.post(path, json=body)
+        assert problem(response)[1] == "question_blocked" and "legal team" in response.text, path
+    async with mcp_client(api) as client:
+        assert "legal team" in await refused(client, "ask", question=BLOCKED)
+    assert llm.calls == [] and ok(api.get("/conversations"))["conversations"] == []
+
+    llm.otherwise = "Hello."
+    for path in ("/chat", "/v1/chat/completions"):
+        history = chat(
+            BLOCKED, "No.", "Hi", BLOCKED, f"I pay with {CARD}", "Fine.", f"Is {CARD} a long number?"
+        )
+        ok(api.post(path, json=history))
+    prompts = json.dumps(llm.calls)
+    assert "(card number)" in prompts and CARD not in prompts and "Quokka" not in prompts + caplog.text
+    assert files_holding("quokka", data_dir) == files_holding(CARD, data_dir) == []
+
+
+def test_a_task_in_the_terminal_is_filtered_too(house_rules, llm, tmp_path):
+    with pytest.raises(FootnoterError, match="legal team"):
+        CliRunner().invoke(app, ["run", BLOCKED], catch_exceptions=False)
+    (tmp_path / "notes.txt").write_text(f"Write to {ADDRESS} today.")
+    llm.will_say(native_call("read_file", path="notes.txt"), f"Write to {ADDRESS} today.")
+    options = ["--strategy", "react", "--trace", "--log", "log.jsonl"]
+    done = CliRunner().invoke(app, ["run", "Read notes.txt", *options], catch_exceptions=False)
+    assert "(address removed)" in done.stdout
+    assert "marmot" not in done.output + (tmp_path / "log.jsonl").read_text()
+
+
+def test_nothing_unfiltered_is_sent_or_kept_even_after_a_pause(house_rules, post, api, llm):
+    facts = f"Claims go to {ADDRESS} within 30 days. The warranty lasts 24 months."
+    api.upload("terms.pdf", facts, "The warranty terms come from Project Bluebird.")
+    llm.will_say(plan_reply("internal_agent"), facts)
+    with api.asking("In terms.pdf, where do claims go and how long is the warranty?") as stream:
+        events = list(stream)
+    result = events[-1]["result"]
+    assert streamed_answer(events) == result["answer"] and "filter changed" in result["warnings"][-1]
+    expected = ["Claims go to (address removed) within 30 days.", "The warranty lasts 24 months."]
+    assert [result["answer"][claim["start"] : claim["end"]] for claim in result["claims"]] == expected
+    assert [c["text"] for c in result["claims"]] == [c["quote"] for c in result["citations"]] == expected
+
+    llm.will_say(plan_reply("internal_agent"), "The warranty terms come from Project Bluebird.")
+    blocked = api.post("/orchestrate", json={"query": "In terms.pdf, where do the warranty terms come from?"})
+    assert problem(blocked) == (422, "answer_blocked")
+
+    llm.will_say(native_call("send_letter", to="Bob", text="Hello"))
+    paused = api.ask("Send a letter to Bob saying Hello", domain="post")
+    post.answer = lambda *_: f"Posted, with a copy to {ADDRESS}."
+    llm.will_say(f"Posted, with a copy to {ADDRESS}.")
+    resumed = ok(api.decide(paused, "approve"))
+    assert "(address removed)" in resumed["answer"] and len(post.letters) == 1
+
+    seen = [events, resumed, ok(api.get("/memory"))]
+    for run in (result, blocked.json(), paused):
+        seen += [api.events(run["run_id"]), ok(api.get(f"/conversations/{run['conversation_id']}"))]
+    assert "marmot" not in json.dumps(seen) and "Bluebird" not in json.dumps(seen)
