@@ -52,7 +52,7 @@ class Limits:
     def count_run_in(self, db: Connection, owner: str) -> None:
         """As part of the transaction that stores the run."""
         rate = self._runs(owner)
-        if rate.count and not rates.take(db, rate, self.clock()):
+        if rate.count and not rates.take(db, rate, self.clock(db)):
             raise _too_many(self._runs_allowed, self._wait(db, [rate]))
 
     async def check_run(self, owner: str) -> None:
