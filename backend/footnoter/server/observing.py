@@ -5,11 +5,15 @@ import re
 import secrets
 import time
 
+from fastapi.telemetry import TelemetryConfig
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from footnoter.core.watching import traceparent
 from footnoter.telemetry.logs import request_id
 from footnoter.telemetry.spans import TRACEPARENT
+
+# FastAPI's spans and logs would hold paths and bodies, whatever FOOTNOTER_TRACE_CONTENT says.
+NO_FRAMEWORK_TELEMETRY = TelemetryConfig(auto_configure=False, tracing=False, metrics=False, logs=False)
 
 _SANE_ID = re.compile(rb"[\w.:=/+@-]{1,128}")
 # They are asked all day long.
