@@ -114,7 +114,7 @@ def test_a_log_that_nobody_reads_drops_lines_and_says_so():
 
     for _ in range(3000):
         log("x" * 999)
-    with open(reading) as lines, open(writing):
+    with os.fdopen(reading) as lines, os.fdopen(writing):
         for _ in range(1000):
             lines.readline()
         log("last")

@@ -22,6 +22,7 @@ _SLOW = (0.05, 0.25, 1, 2.5, 5, 10, 30, 60, 120, 300, 900)
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 
 Family = CounterMetricFamily | GaugeMetricFamily
+Figures = Callable[[], Mapping[str, float]]
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class Reading:
     name: str
     meaning: str
     label: str
-    read: Callable[[], Mapping[str, float]]
+    read: Figures
 
     def describe(self) -> list[Family]:
         kind = CounterMetricFamily if self.name.endswith("_total") else GaugeMetricFamily
@@ -90,6 +91,11 @@ class Metrics:
         add("calls_waiting", "Calls in the queue.", lambda gate: gate.waiting)
         add("wait_seconds_total", "Time spent in the queue.", lambda gate: gate.seconds_waited)
         add("refusals_total", "Runs turned away.", lambda gate: sum(gate.refused.values()))
+
+    def add_jobs(self, waiting: Figures, running: Figures, ended: Figures) -> None:
+        self.add(Reading("jobs_waiting", "In the queues that all processes share.", "queue", waiting))
+        self.add(Reading("jobs_running", "In this process.", "queue", running))
+        self.add(Reading("jobs_total", "Attempts that ended in this process.", "outcome", ended))
 
     async def exposition(self) -> bytes:
         return await asyncio.to_thread(generate_latest, self._registry)

@@ -27,7 +27,8 @@ _SHAPES = [
     for shape in (
         r"(://)[^/\s\"']+(?=@)",
         r"(?i)((?:passw(?:or)?d|secret|token|(?:api|access|secret)[-_]?key|authorization|cookie|signature)"
-        r"(?:\\?[\"'])?(?: ?[:=] ?|', ))(?:(?<!', )(?:bearer |basic )?[^\s\"'\\&,;]+|b?\\?\"[^\"\n]{0,2000}\"|b?'[^'\n]{0,2000}')",
+        r"(?:\\?[\"'])?(?: ?[:=] ?|', ))"
+        r"(?:(?<!', )(?:bearer |basic )?[^\s\"'\\&,;]+|b?\\?\"[^\"\n]{0,2000}\"|b?'[^'\n]{0,2000}')",
         r"(?i)(\bbearer )[\w.~+/=-]{12,}",
         r"(?<![\w-])()(?:sk-|fn_|hf_|tvly-|gh[pousr]_|github_pat_|AKIA)[\w-]{16,}",
         r"(?<![\w.-])()eyJ[\w-]{8,}\.[\w-]+\.[\w-]*",
