@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import IO
 
 import httpx
 import psutil
@@ -22,6 +23,12 @@ class Server:
     url: str
     pid: int
     start_seconds: float
+    output: IO[str]
+
+    def log(self) -> str:
+        """What the server has written so far. The offset is shared with it, and so is left alone."""
+        descriptor = self.output.fileno()
+        return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
 
     def megabytes(self) -> float:
         """Resident memory of the server and its workers. Shared pages count once for each."""
@@ -59,7 +66,7 @@ def running_server(env: Mapping[str, str] | None = None) -> Iterator[Server]:
                     log.seek(0)
                     raise RuntimeError(f"The server did not start:\n{log.read()}")
                 time.sleep(0.02)
-            yield Server(client, url, process.pid, time.perf_counter() - began)
+            yield Server(client, url, process.pid, time.perf_counter() - began, log)
         finally:
             process.terminate()
             try:
