@@ -1,11 +1,11 @@
 """Builds every service from the settings, and closes them in order."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from footnoter.accounts.config import AccountsConfig
 from footnoter.accounts.grants import StoredGrants
@@ -13,6 +13,7 @@ from footnoter.accounts.removal import REMOVAL_JOB, Remover, erase
 from footnoter.accounts.service import Accounts
 from footnoter.agents.intents import Intents
 from footnoter.core.activity import Activity
+from footnoter.core.errors import FootnoterError
 from footnoter.core.grants import AllGranted, Grants
 from footnoter.custom_tools.service import CustomTools
 from footnoter.data_folder import owning
@@ -47,17 +48,27 @@ from footnoter.tools.hub import ToolHub
 DATABASE_FILE = "footnoter.db"
 _EMBEDDER_SECONDS = 30
 
-
 Role = Literal["server", "worker", "command"]
 
 
-class Backend(NamedTuple):
-    """What a worker needs, and so all that jobs need."""
+@dataclass(frozen=True)
+class Stores:
+    """Where the data is, and this process's links to the others that use it."""
 
     database: Database
     notices: Notices
     presence: Presence
     storage: FileUpkeep
+
+    def readiness(self, is_draining: Callable[[], bool]) -> Readiness:
+        checks = {"database": partial(reach_database, self.database), "files": self.storage.check}
+        return Readiness(checks, is_draining)
+
+
+@dataclass(frozen=True)
+class Backend(Stores):
+    """What a worker needs, and so all that jobs need."""
+
     accounts: Accounts
     activity: Activity
     embedder: OnnxEmbedder | None
@@ -137,16 +148,22 @@ async def wait_for_intents(settings: Settings) -> Intents:
 def _takes(settings: Settings, role: Role) -> Takes:
     if role == "command":
         return "own"
-    return "all" if role == "worker" or settings.run_jobs else "none"
+    if role == "worker" or settings.run_jobs:
+        return "all"
+    if not settings.database_url:
+        raise FootnoterError(
+            "invalid_setting",
+            "FOOTNOTER_RUN_JOBS: with SQLite there can be no worker, so no document would ever be read. "
+            "Unset it, or set FOOTNOTER_DATABASE_URL.",
+        )
+    return "none"
 
 
 @asynccontextmanager
-async def open_backend(settings: Settings, role: Role) -> AsyncIterator[Backend]:
+async def _open_stores(settings: Settings, role: Role) -> AsyncIterator[Stores]:
     async with AsyncExitStack() as stack:
         if not settings.database_url:
             stack.enter_context(owning(settings.data_dir))
-        telemetry = Telemetry(settings)
-        stack.push_async_callback(asyncio.to_thread, telemetry.close)
         database = await asyncio.to_thread(open_database, settings)
         stack.callback(database.close)
         notices = Notices(database)
@@ -155,20 +172,30 @@ async def open_backend(settings: Settings, role: Role) -> AsyncIterator[Backend]
             await asyncio.to_thread(link.start)
             stack.push_async_callback(asyncio.to_thread, link.close)
         files = FileStore(settings.data_dir, settings.storage(), presence.id, settings.storage_cache_mb)
-        storage = FileUpkeep(database, files, presence)
+        yield Stores(database, notices, presence, FileUpkeep(database, files, presence))
+
+
+@asynccontextmanager
+async def open_backend(settings: Settings, role: Role) -> AsyncIterator[Backend]:
+    takes = _takes(settings, role)
+    async with AsyncExitStack() as stack:
+        stores = await stack.enter_async_context(_open_stores(settings, role))
+        database = stores.database
+        telemetry = Telemetry(settings)
+        stack.push_async_callback(asyncio.to_thread, telemetry.close)
         accounts = Accounts(accounts_config(settings), database)
         stack.callback(accounts.close)
 
         activity = Activity()
         embedder = build_embedder(settings)
         reranker = None if role == "worker" else build_reranker(settings)
-        config = LibraryConfig(**_matching(settings, LibraryConfig))
-        crew = Crew(database, presence, notices, _takes(settings, role), embedder.name if embedder else None)
+        crew = Crew(database, stores.presence, stores.notices, takes, embedder.name if embedder else None)
         jobs = Jobs.in_folder(settings.data_dir, crew if database.is_shared else None)
         stack.push_async_callback(asyncio.to_thread, jobs.close)
+        telemetry.metrics.add_jobs(jobs.count_waiting, jobs.count_running, jobs.count_ended)
         memory = MemoryService(database, embedder, jobs, activity, settings.memory, settings.recent_turns)
         library = LibraryService(
-            config,
+            LibraryConfig(**_matching(settings, LibraryConfig)),
             database,
             embedder,
             activity,
@@ -177,8 +204,8 @@ async def open_backend(settings: Settings, role: Role) -> AsyncIterator[Backend]
             on_revise=anchor_quotes,
             jobs=jobs,
             require_room=accounts.quotas.require_room,
-            storage=storage,
-            notices=notices,
+            storage=stores.storage,
+            notices=stores.notices,
         )
         jobs.register(REMOVAL_JOB, partial(erase, accounts.config, database, forget=library.forget_owner))
         for model in (embedder, reranker):
@@ -190,18 +217,15 @@ async def open_backend(settings: Settings, role: Role) -> AsyncIterator[Backend]
         stack.callback(jobs.stop)
         stack.push_async_callback(memory.aclose)
         yield Backend(
-            database,
-            notices,
-            presence,
-            storage,
-            accounts,
-            activity,
-            embedder,
-            reranker,
-            jobs,
-            memory,
-            library,
-            telemetry,
+            **vars(stores),
+            accounts=accounts,
+            activity=activity,
+            embedder=embedder,
+            reranker=reranker,
+            jobs=jobs,
+            memory=memory,
+            library=library,
+            telemetry=telemetry,
         )
 
 
@@ -213,23 +237,11 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
         models = build_models(settings)
         stack.push_async_callback(models.aclose)
         backend = await stack.enter_async_context(open_backend(settings, "server" if serving else "command"))
-        (
-            database,
-            notices,
-            presence,
-            storage,
-            accounts,
-            activity,
-            embedder,
-            reranker,
-            jobs,
-            memory,
-            library,
-            telemetry,
-        ) = backend
+        database, library = backend.database, backend.library
+        accounts, telemetry = backend.accounts, backend.telemetry
         telemetry.metrics.add_provider_queues(models.gate_counts)
         grants = StoredGrants(database, restricted_servers(settings)) if accounts.config.on else None
-        intents = build_intents(settings, embedder)
+        intents = build_intents(settings, backend.embedder)
         discovery = discover_agents()
         sandbox = build_sandbox(settings)
         tools, tool_problems = build_tools(settings, database, sandbox=sandbox, grants=grants)
@@ -250,25 +262,21 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             database,
             admission,
             Planner(intents),
-            activity,
+            backend.activity,
             accounts.limits,
-            memory,
-            notices,
-            presence,
+            backend.memory,
+            backend.notices,
+            backend.presence,
             telemetry.watch,
         )
         stack.push_async_callback(runs.aclose)
-        remover = Remover(accounts.config, database, runs.cancel_all, library.forget_owner, jobs)
+        remover = Remover(accounts.config, database, runs.cancel_all, library.forget_owner, backend.jobs)
         if serving or not database.is_shared:
             await stack.enter_async_context(remover.watching())
         if serving:
             models.start()
             sandbox.start()
             await runs.resume_unfinished()
-        checks = {
-            "database": lambda: reach_database(database),
-            "files": storage.check,
-        }
         yield Services(
             settings=settings,
             database=database,
@@ -277,15 +285,15 @@ async def open_services(settings: Settings, serving: bool = False) -> AsyncItera
             discovery=discovery,
             runs=runs,
             conversations=Conversations(database),
-            memory=memory,
+            memory=backend.memory,
             tools=tools,
             tool_access=tool_access,
             custom_tools=custom_tools,
             accounts=accounts,
             grants=grants or AllGranted(),
-            readiness=Readiness(checks, lambda: runs.is_draining),
+            readiness=backend.readiness(lambda: runs.is_draining),
             telemetry=telemetry,
             hook=hook,
-            embedder=embedder,
-            reranker=reranker,
+            embedder=backend.embedder,
+            reranker=backend.reranker,
         )

@@ -39,11 +39,19 @@ def serve(
 
 
 @app.command()
-def worker() -> None:
+def worker(
+    host: Annotated[
+        str, typer.Option(help="Beyond loopback, it needs FOOTNOTER_AUTH=accounts.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="For the probes and /metrics. None is opened if unset."),
+    ] = None,
+) -> None:
     """Read, OCR and embed documents for the servers that share a Postgres database."""
     from footnoter.cli.worker import run_worker
 
-    run_worker()
+    run_worker(host, port)
 
 
 @app.command()

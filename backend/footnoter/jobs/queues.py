@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy import URL, Engine, create_engine, event, func, select
 
 # These two are stored with every job, so changing either would strand those that are pending.
 # DBOS's own version changes with the source.
@@ -150,6 +150,15 @@ class Queues:
 
     def has_waiting(self, queue: str) -> bool:
         return bool(self._ids(status="ENQUEUED", queue_name=queue, limit=1))
+
+    def count_waiting(self) -> dict[str, int]:
+        """By queue. DBOS's own interface could only list them all."""
+        from dbos._schemas.system_database import SystemSchema
+
+        entries = SystemSchema.workflow_status.c
+        query = select(entries.queue_name, func.count()).where(entries.status == "ENQUEUED")
+        with self._client._sys_db.engine.connect() as db:
+            return dict(db.execute(query.group_by(entries.queue_name)).tuples().all())
 
     def holds(self, entry_id: str) -> bool:
         return bool(self._ids(workflow_ids=[entry_id], status="PENDING", executor_id=self._process))

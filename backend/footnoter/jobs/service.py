@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from contextvars import ContextVar
@@ -57,6 +58,9 @@ class Jobs:
         self._running: set[Job] = set()
         self._setbacks: dict[Job, int] = {}
         self._idle_entries: set[str] = set()
+        self._ended = {"done": 0, "retried": 0, "failed": 0}
+        # What a command has left to the others, and would have to do itself if they all went.
+        self._handed_over: dict[Job, Request] = {}
         self._changed = threading.Condition()
         self._lifecycle = threading.Lock()
         self._rounds = threading.Thread(target=self._keep_making_rounds, name="job-rounds", daemon=True)
@@ -96,6 +100,7 @@ class Jobs:
                     if self._crew:
                         self._crew.enlist()
                     queues.take_from(self._at_once, self._run)
+                if self.takes != "none":
                     self._rounds.start()
             except BaseException:
                 self._queues = None
@@ -114,11 +119,32 @@ class Jobs:
         if self._crew and self._queues and (entry := _entry.get()) and not self._queues.holds(entry):
             raise JobInterruptedError
 
-    def drain(self, seconds: float) -> None:
-        """Begin no more jobs, and give those that run some time to end."""
-        self._draining.set()
+    def is_unattended(self) -> bool:
+        """Whether no process that is alive would do a job."""
+        return self.takes == "none" and self._crew is not None and self._crew.is_empty()
+
+    def count_running(self) -> dict[str, int]:
+        """By queue, in this process."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._running, seconds)
+            counts = Counter(self._queue_of(job.name) for job in self._running)
+        return {queue: counts[queue] for queue in self._at_once}
+
+    def count_waiting(self) -> dict[str, int]:
+        """By queue, for any process to take."""
+        queues = self._queues
+        return dict.fromkeys(self._at_once, 0) | (queues.count_waiting() if queues else {})
+
+    def count_ended(self) -> dict[str, int]:
+        """This process's attempts, by outcome."""
+        return dict(self._ended)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
+    def begin_no_more(self) -> None:
+        """Those that run go on. Does not block."""
+        self._draining.set()
 
     def stop(self) -> None:
         """Tell the handlers, which watch `stopping`. Does not block."""
@@ -128,7 +154,8 @@ class Jobs:
     def close(self) -> None:
         """Wait for the handlers, and put what they left undone back in the queues."""
         self.stop()
-        self.drain(_STOP_SECONDS)
+        with self._changed:
+            self._changed.wait_for(lambda: not self._running, _STOP_SECONDS)
         with self._lifecycle:
             if (queues := self._queues) is None:
                 return
@@ -154,6 +181,8 @@ class Jobs:
             return False
         if self._crew and self.takes == "own" and not self._draining.is_set() and self._crew.is_empty():
             return self._run_here(job, request.queue)
+        if self.takes == "own":
+            self._handed_over[job] = request
         if not self._queues.put(request.queue, job, request.priority):
             return False
         # One that is handed back is offered to the others first.
@@ -188,12 +217,13 @@ class Jobs:
             _entry.reset(token)
 
     def _attempt(self, job: Job) -> None:
+        outcome = "retried"
         try:
             if job.name not in self._kinds:
                 # A newer release asked for it, and is the one to do it.
                 raise JobInterruptedError
             self._kinds[job.name].handler(job.key)
-            self._setbacks.pop(job, None)
+            outcome = "done"
         except JobInterruptedError:
             self._try_again(job, 1)
         except Exception as error:
@@ -205,8 +235,12 @@ class Jobs:
                 self._try_again(job, pause)
             else:
                 logger.exception("The job %s %s failed.", *job)
+                outcome = "failed"
         finally:
+            if outcome != "retried":
+                self._setbacks.pop(job, None)
             with self._changed:
+                self._ended[outcome] += 1
                 self._running.discard(job)
                 self._changed.notify_all()
             self._outbox.place_freed(self._queue_of(job.name))
@@ -219,7 +253,10 @@ class Jobs:
         failing = False
         while (queues := self._queues) and not self._draining.is_set():
             try:
-                self._make_round(queues)
+                if self.takes == "all":
+                    self._make_round(queues)
+                else:
+                    self._take_back()
                 failing = False
             except Exception as error:
                 if not failing:
@@ -227,6 +264,12 @@ class Jobs:
                     logger.warning("Could not look for jobs (%s).", cause, exc_info=not is_passing(error))
                 failing = True
             self._draining.wait(_ROUND_SECONDS)
+
+    def _take_back(self) -> None:
+        if self._handed_over and self._crew and self._crew.is_empty():
+            while self._handed_over:
+                job, request = self._handed_over.popitem()
+                self._outbox.add(job, Request(request.queue, request.priority))
 
     def _make_round(self, queues: Queues) -> None:
         taken = queues.taken()

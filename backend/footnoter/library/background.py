@@ -19,6 +19,7 @@ from footnoter.store import drafts
 from footnoter.store.database import Database
 from footnoter.store.documents import DocumentRow
 from footnoter.store.drafts import Draft
+from footnoter.store.waiting import is_being_quoted
 
 logger = logging.getLogger(__name__)
 
@@ -127,9 +128,19 @@ class BackgroundReader:
         return kept
 
     def _let_answers_finish(self, row: DocumentRow, abandon: threading.Event) -> None:
+        deadline = time.monotonic() + _LONGEST_PAUSE_TO_REPLACE_SECONDS
         consulted = self.catalog.consulted_at.get(row.id)
         if consulted is not None and time.monotonic() - consulted < _LONGEST_ANSWER_SECONDS:
             self._give_way(_LONGEST_PAUSE_TO_REPLACE_SECONDS, abandon)
+        while self._is_quoted_elsewhere(row) and time.monotonic() < deadline:
+            if self.jobs.stopping.wait(_POLL_SECONDS) or abandon.is_set():
+                raise JobInterruptedError
+
+    def _is_quoted_elsewhere(self, row: DocumentRow) -> bool:
+        if not self.database.is_shared:
+            return False
+        with self.database.reading() as connection:
+            return is_being_quoted(connection, row.id)
 
     def _give_way(self, seconds: float, abandon: threading.Event) -> None:
         deadline = time.monotonic() + seconds

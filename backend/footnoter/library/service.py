@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -13,7 +14,7 @@ from sqlalchemy import Connection
 
 from footnoter.core.activity import Activity
 from footnoter.core.documents import Document, Library
-from footnoter.core.errors import FootnoterError
+from footnoter.core.errors import FootnoterError, TryLater
 from footnoter.core.model import Reranker
 from footnoter.jobs import JobInterruptedError, Jobs
 from footnoter.jobs.failures import is_passing
@@ -48,6 +49,12 @@ _RELAUNCH_SECONDS = 5
 # A notice of another process's work can be lost.
 _RECHECK_SECONDS = 1
 _MOST_SETBACKS = 3
+# Long enough for the only worker to be restarted.
+_UNATTENDED_SECONDS = 20
+_NO_WORKER = (
+    "No worker is running, so reading and the other jobs wait. Start `footnoter worker`, or a server without "
+    "FOOTNOTER_RUN_JOBS=false."
+)
 _DELETED = "document-deleted"
 _OWNER_REMOVED = "owner-removed"
 # Importing DBOS holds the interpreter for over a second, so the server gets to start first.
@@ -121,10 +128,12 @@ class LibraryService:
         self._answering = answering
         await asyncio.to_thread(self._storage.start)
         await asyncio.to_thread(self._database.erase_deleted)
-        if self._jobs.takes == "all":
-            if self._config.ocr:
-                await asyncio.to_thread(self._background.take_up_skipped)
+        if self._jobs.takes == "all" and self._config.ocr:
+            await asyncio.to_thread(self._background.take_up_skipped)
+        if self._jobs.takes != "own":
             self._in_background(self._resume)
+        if self._jobs.takes == "none":
+            self._in_background(self._warn_while_unattended)
         if answering and self._jobs.takes != "own":
             self._in_background(lambda: dropped.take_in(self._config.data_dir, self._add_dropped))
 
@@ -231,7 +240,8 @@ class LibraryService:
             self._parsers.warm()
         self._jobs.launch()
         row = self._shelver.admit(owner, filename, stream, password)
-        if row.status == "reading":
+        # A command can't count on anyone to find what is left to do for a document that it has sent again.
+        if row.status == "reading" or self._jobs.takes == "own":
             self._pipeline.carry_on(row)
         return row
 
@@ -266,6 +276,7 @@ class LibraryService:
             self._locators.call("forget", path=path)
 
     async def _reached(self, row: DocumentRow, wait: Wait) -> Document:
+        attended_at = time.monotonic()
         with self._catalog.watch(row.id) as watch:
             while True:
                 watch.changed.clear()
@@ -284,6 +295,12 @@ class LibraryService:
                         "The file is stored, but its text can't be yet. Check the database and the disk's "
                         "free space. Reading then goes on by itself.",
                     )
+                if self._jobs.takes != "none" or not await asyncio.to_thread(self._jobs.is_unattended):
+                    attended_at = time.monotonic()
+                elif time.monotonic() - attended_at > _UNATTENDED_SECONDS:
+                    raise TryLater(
+                        "no_worker", f"The file is stored, and waits. {_NO_WORKER}", _UNATTENDED_SECONDS
+                    )
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_RECHECK_SECONDS):
                         await watch.changed.wait()
@@ -301,10 +318,25 @@ class LibraryService:
                 logger.warning("Could not start the jobs (%s). Trying again.", type(error).__name__)
                 await asyncio.sleep(_RELAUNCH_SECONDS)
 
+    async def _warn_while_unattended(self) -> None:
+        warned = False
+        while True:
+            await asyncio.sleep(_UNATTENDED_SECONDS)
+            try:
+                unattended = await asyncio.to_thread(self._jobs.is_unattended)
+            except Exception as error:
+                if not is_passing(error):
+                    raise
+                continue
+            if unattended and not warned:
+                logger.warning(_NO_WORKER)
+            warned = unattended
+
     def _launch(self) -> None:
         self._jobs.launch()
-        self._parsers.warm()
-        self._spare.warm()
+        if self._jobs.takes == "all":
+            self._parsers.warm()
+            self._spare.warm()
         with self._database.reading() as connection:
             has_documents = bool(stored.find(connection, limit=1))
         if has_documents:

@@ -34,6 +34,11 @@ def leaseholders(db: sa.Connection) -> set[str]:
     return set(db.scalars(sa.select(processes.c.id).where(processes.c.expires_at > _NOW)))
 
 
+def has_server(db: sa.Connection) -> bool:
+    servers = sa.select(processes.c.id).where(processes.c.role == "server", processes.c.expires_at > _NOW)
+    return db.scalar(servers.limit(1)) is not None
+
+
 class Presence:
     def __init__(self, database: Database, role: str, lease_seconds: float) -> None:
         self.id = uuid.uuid4().hex

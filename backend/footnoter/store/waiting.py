@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from footnoter.store.documents import MAY_CHANGE, DocumentRow, documents
+from footnoter.store.runs import run_documents, runs
 
 _PAGE = 200
 
@@ -37,3 +38,9 @@ def to_finish(connection: sa.Connection) -> list[tuple[str, int]]:
     query = sa.select(documents.c.id).where(documents.c.outdated & MAY_CHANGE)
     found = connection.scalar(query.order_by(unread.desc(), documents.c.pages, documents.c.id).limit(1))
     return [(found, 0)] if found else []
+
+
+def is_being_quoted(connection: sa.Connection, document_id: str) -> bool:
+    """Whether a run that is under way, in any process, has taken evidence from the document."""
+    quoting = sa.select(runs.c.id).join(run_documents).where(run_documents.c.document_id == document_id)
+    return connection.scalar(quoting.where(runs.c.status == "running").limit(1)) is not None
