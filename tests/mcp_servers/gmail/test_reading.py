@@ -90,6 +90,27 @@ async def test_reads_mail_of_every_shape(imap, inbox):
     assert (plain["excerpt"], html["excerpt"]) == ("Plain", "Tea & cake at 4")
 
 
+async def test_a_text_in_several_parts_is_read_in_order(imap, inbox):
+    split = note("Split", "Here is the roof.")
+    split.add_attachment(b"x", "image", "png", disposition="inline")
+    split.add_attachment("Pay by Friday.", disposition="inline")
+    listed = note("List", "<p>We meet at 4.</p>", subtype="html")
+    listed.add_attachment("Unsubscribe here.", disposition="inline")
+    blank = note("Blank", " ")
+    blank.add_alternative("<p>Rich</p>", subtype="html")
+    many = note("Many", "0")
+    for number in range(1, 30):
+        many.add_attachment(str(number), disposition="inline")
+    imap.deliver("parts", many, blank, listed, split)
+    emails = (await inbox("parts").ok("read_emails"))["emails"]
+    assert [(email["excerpt"], email["is_cut"]) for email in emails] == [
+        ("Here is the roof. Pay by Friday.", False),
+        ("We meet at 4. Unsubscribe here.", False),
+        ("Rich", False),
+        ("0 1 2 3 4", True),
+    ]
+
+
 async def test_a_sender_cannot_write_markdown(imap, inbox):
     attack = "** ![x](http://127.0.0.1/x) <img src=x> [1] `c` \u202e"
     message = note(attack, f"\n\n# Heading\n- From the boss\n{attack}", f'"{attack}" <eve@example.com>')

@@ -26,6 +26,7 @@ _LEAST_CHARACTERS = 80
 _HEADING_CHARACTERS = 100
 _HEADER_CHARACTERS = 200
 _MOST_ATTACHMENTS = 20
+_MOST_TEXT_PARTS = 5
 _HEADERS = "BODY.PEEK[HEADER.FIELDS (FROM SUBJECT)]<0.16384>"
 # imaplib refuses a line of over a megabyte, which a large inbox's ids would make.
 _SEARCHED_AT_ONCE = 50_000
@@ -95,12 +96,12 @@ class _OpenInbox:
         return [self._email(uid, found[uid], room) for uid in uids if uid in found]
 
     def _email(self, uid: int, items: dict[str, Any], room: int) -> Email:
-        parts = list(parts_of(items.get("BODYSTRUCTURE")))
-        text, cut = "", False
-        for media_type in ("text/plain", "text/html"):
-            part = next((p for p in parts if p.media_type == media_type and not p.filename), None)
-            if part and not text:
-                text, cut = self._text(uid, part), part.size > MAX_FETCHED_BYTES
+        structure = items.get("BODYSTRUCTURE")
+        parts = list(parts_of(structure))
+        text, cut = self._opening(uid, parts, room)
+        # Some senders leave the plain form empty.
+        if not text and (rich := list(parts_of(structure, preferred="text/html"))) != parts:
+            text, cut = self._opening(uid, rich, room)
         names = [part.filename[:_HEADER_CHARACTERS] for part in parts if part.filename]
         more = len(names) - _MOST_ATTACHMENTS
         return Email(
@@ -112,6 +113,17 @@ class _OpenInbox:
             is_cut=cut or len(text) > room,
             attachment_names=names[:_MOST_ATTACHMENTS] + [f"and {more} more"] * (more > 0),
         )
+
+    def _opening(self, uid: int, parts: Sequence[Part], room: int) -> tuple[str, bool]:
+        """Also whether any was left unfetched. A picture splits a text, and a mailing list adds a footer."""
+        text = ""
+        for position, part in enumerate(part for part in parts if part.is_text):
+            if len(text) > room or position == _MOST_TEXT_PARTS:
+                return text, True
+            text = f"{text} {self._text(uid, part)}".strip()
+            if part.size > MAX_FETCHED_BYTES:
+                return text, True
+        return text, False
 
     def _text(self, uid: int, part: Part) -> str:
         items = self._fetch([uid], f"BODY.PEEK[{part.section}]<0.{MAX_FETCHED_BYTES}>").get(uid, {})

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -21,6 +22,10 @@ class Part:
     size: int
     # Empty for a part that is not an attachment.
     filename: str
+
+    @property
+    def is_text(self) -> bool:
+        return self.media_type in ("text/plain", "text/html") and not self.filename
 
 
 def fetched(lines: Sequence[Any]) -> list[dict[str, Any]]:
@@ -47,14 +52,19 @@ def fetched(lines: Sequence[Any]) -> list[dict[str, Any]]:
     ]
 
 
-def parts_of(structure: Any, section: str = "") -> Iterator[Part]:
+def parts_of(structure: Any, section: str = "", preferred: str = "text/plain") -> Iterator[Part]:
+    """In reading order. Where the text comes in several forms, only the `preferred` one is given."""
     if not isinstance(structure, list) or not structure or section.count(".") >= _MAX_DEPTH:
         return
     if isinstance(structure[0], list):
-        for number, child in enumerate(structure, 1):
-            if not isinstance(child, list):
-                break
-            yield from parts_of(child, f"{section}.{number}".lstrip("."))
+        children = [
+            list(parts_of(child, f"{section}.{number}".lstrip("."), preferred))
+            for number, child in enumerate(takewhile(lambda item: isinstance(item, list), structure), 1)
+        ]
+        are_forms = "alternative" in (_text(kind).lower() for kind in structure[len(children) :][:1])
+        best = max(children, key=lambda parts: _suits(parts, preferred))
+        for parts in children:
+            yield from (part for part in parts if parts is best or not (are_forms and part.is_text))
         return
     fields = [*structure, *[None] * 12]
     media_type = f"{_text(fields[0])}/{_text(fields[1])}".lower()
@@ -70,6 +80,11 @@ def parts_of(structure: Any, section: str = "") -> Iterator[Part]:
     size = int(fields[6]) if isinstance(fields[6], bytes) and fields[6].isdigit() else 0
     charset, encoding = _parameter(fields[2], "charset"), _text(fields[5]).lower()
     yield Part(section or "1", media_type, charset, encoding, size, filename)
+
+
+def _suits(parts: Sequence[Part], preferred: str) -> tuple[bool, bool]:
+    media_types = {part.media_type for part in parts if part.is_text}
+    return preferred in media_types, bool(media_types)
 
 
 def _parameter(listed: Any, name: str) -> str:
