@@ -45,6 +45,9 @@ def test_a_topic_becomes_words_and_phrases():
         '"dark matter"', '"non invasive"', '"gpt 3.5"', '"ti x"',
     ]  # fmt: skip
     assert search_terms("हिन्दी 量子") == ["हिन्दी", "量子"]
+    assert search_terms("كِتَاب שָׁלוֹם") == ["كِتَاب", "שָׁלוֹם"]
+    assert search_terms("Alzheimer’s and Parkinson's") == ["alzheimer", "parkinson"]
+    assert search_terms("the WHO AND US elections") == ["who", "us", "elections"]
 
 
 @given(st.text('ab AND:"()[]*-+\\~^/.1', max_size=30))
@@ -69,6 +72,9 @@ async def test_papers_come_with_the_opening_of_their_abstract(archive):
 
     await archive.ok("arxiv_research_search", topic="arXiv:2401.00001")
     assert archive.requests[1].query == {"id_list": "2401.00001"}
+    await archive.ok("arxiv_research_search", topic="https://arxiv.org/abs/hep-th/9711200v3")
+    assert archive.requests[2].query == {"id_list": "hep-th/9711200v3"}
+    assert "at most 500 characters" in await archive.refused("arxiv_research_search", topic="x" * 70_000)
     archive.routes["/api/query"] = feed()
     assert "has nothing" in (await archive.ok("arxiv_research_search", topic="bees"))["text"]
     assert "Give a topic" in await archive.refused("arxiv_research_search", topic="()")
@@ -136,6 +142,9 @@ async def test_the_wayback_machine(archive):
     assert archive.requests[0].query == {"url": "a.test/?b=1&timestamp=2", "timestamp": "201503"}
     assert "taken on 2015-03-19" in found["text"] and "status 302" in found["text"]
     assert found["sources"][0]["url"] == f"https://{copy}"
+    assert (
+        "[earliest snapshot]" in (await archive.ok("wayback_snapshot", url="a.test", when="oldest"))["text"]
+    )
 
     archive.routes["/wayback/available"] = {"archived_snapshots": {}}
     assert "no snapshot" in (await archive.ok("wayback_snapshot", url="a.test"))["text"]
@@ -158,3 +167,4 @@ def test_dates_as_people_write_them():
         "earliest",
     ]
     assert list(map(timestamp, written)) == [None, None, "2009", "200907", *["20090704"] * 3, "1996"]
+    assert timestamp("201512") == "201512"

@@ -46,6 +46,11 @@ async def test_a_mood_is_searched_for_as_plain_words(spotify):
     assert "Give a mood" in await spotify.refused(TOOL, mood="some music")
 
 
+async def test_only_whole_words_of_the_request_are_dropped(spotify):
+    for mood, query in [("mood-boosting songs!", "mood-boosting"), ("I’m feeling sad", "sad")]:
+        assert (await spotify.ok(TOOL, mood=mood))["searched_for"] == query
+
+
 async def test_the_token_is_kept_until_it_expires_or_is_refused(spotify):
     spotify.routes["/api/token"] = in_turn(token("brief", 30), token("kept"), token("new"))
     spotify.routes["/v1/search"] = in_turn(*[tracks("Rain")] * 3, Reply({}, 401), tracks("Rain"))

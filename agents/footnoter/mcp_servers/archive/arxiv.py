@@ -13,7 +13,11 @@ from footnoter.mcp_servers.web import ServiceError, WebService
 SECONDS_BETWEEN_REQUESTS = 3.0
 MOST_WAITING = 8
 _NAMESPACES = {"a": "http://www.w3.org/2005/Atom", "os": "http://a9.com/-/spec/opensearch/1.1/"}
-_PAPER_ID = re.compile(r"(?i)(?:arxiv:? ?|\S*arxiv\.org/(?:abs|pdf)/)?(\d{4}\.\d{4,5}(?:v\d+)?)(?:\.pdf)?")
+# Until 2007 they had the form hep-th/9711200.
+_PAPER_ID = re.compile(
+    r"(?i)(?:arxiv:? ?|\S*arxiv\.org/(?:abs|pdf)/)?"
+    r"((?:\d{4}\.\d{4,5}|[a-z-]{2,10}(?:\.[a-z]{2})?/\d{7})(?:v\d{1,3})?)(?:\.pdf)?"
+)
 
 
 class Arxiv:

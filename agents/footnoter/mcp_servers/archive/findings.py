@@ -11,9 +11,14 @@ from footnoter.core.words import STOP_WORDS
 from footnoter.mcp_servers.quoting import cited, inline, link
 
 MOST_TERMS = 20
+MAX_TOPIC_CHARACTERS = 500
 _MOST_AUTHORS = 3
-# Python's \w leaves out the vowel signs of scripts such as Devanagari and Thai.
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e])+(?:\.\d+)*")
+# Python's \w leaves out the vowel signs of scripts such as Hebrew, Arabic, Devanagari and Thai.
+_WORD = re.compile(
+    r"(?:[^\W_]|[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0dff\u0e31-\u0e4e])+(?:\.\d+)*"
+)
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
+_ACRONYM = re.compile(r"\b(?!(?:AND|OR|NOT|TO)\b)[A-Z]{2,}\b")
 
 
 class Work(Schema):
@@ -34,14 +39,19 @@ class Works(Attributed):
 
 def search_terms(topic: str) -> list[str]:
     """Lower-case words and quoted phrases, in which a query language can find no operator or field."""
+    if len(topic) > MAX_TOPIC_CHARACTERS:
+        raise FootnoterError(
+            "invalid_arguments", f"Give a topic of at most {MAX_TOPIC_CHARACTERS} characters."
+        )
     found = []
-    for position, piece in enumerate(re.split('["“”]', topic.lower().replace("'s ", " "))):
+    for position, piece in enumerate(re.split('["“”]', _POSSESSIVE.sub("", topic.lower()))):
         # arXiv reads a hyphen as NOT, so "non-invasive" is searched as a phrase.
         for group in [piece] if position % 2 else piece.split():
             if words := _WORD.findall(group):
                 found.append(words[0] if len(words) == 1 else f'"{" ".join(words)}"')
-    # Every term must match, and the services don't index these.
-    terms = list(dict.fromkeys([term for term in found if term not in STOP_WORDS] or found))
+    # Every term must match, and the services don't index these. "US" and "WHO" only look like them.
+    idle = STOP_WORDS if topic.isupper() else STOP_WORDS - {name.lower() for name in _ACRONYM.findall(topic)}
+    terms = list(dict.fromkeys([term for term in found if term not in idle] or found))
     if not 0 < len(terms) <= MOST_TERMS:
         raise FootnoterError("invalid_arguments", f"Give a topic of 1 to {MOST_TERMS} words to search for.")
     return terms

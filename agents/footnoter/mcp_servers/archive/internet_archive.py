@@ -16,12 +16,14 @@ from footnoter.mcp_servers.quoting import cited, code_span, gist, inline, link, 
 from footnoter.mcp_servers.web import ServiceError, WebService
 
 _FIELDS = ("identifier", "title", "creator", "date", "description")
+# The year in which the Wayback Machine began.
+_FIRST_YEAR = "1996"
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _WEB_ADDRESS = re.compile(r"(?i)(?:https?://)?[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#]\S*)?")
 # How people write a date, and how much of the timestamp each way settles.
 _DATE_FORMS = {
     "%Y": ["%Y"],
-    "%Y%m": ["%Y %m", "%B %Y", "%b %Y"],
+    "%Y%m": ["%Y %m", "%Y%m", "%B %Y", "%b %Y"],
     "%Y%m%d": ["%Y %m %d", "%Y%m%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"],
 }
 
@@ -108,6 +110,8 @@ class InternetArchive:
         taken = f"{closest.timestamp[:4]}-{closest.timestamp[4:6]}-{closest.timestamp[6:8]}"
         address = re.sub(r"^http://web\.archive\.org/", "https://web.archive.org/", closest.url)
         which = f"snapshot closest to {when}" if wanted else "latest snapshot"
+        if wanted == _FIRST_YEAR and wanted not in when:
+            which = "earliest snapshot"
         text = f"For {code_span(url)}, the Wayback Machine's {link(which, address)} was taken on {taken}."
         if closest.status != "200":
             text += f" The page answered with status {inline(closest.status)} then."
@@ -127,8 +131,7 @@ def timestamp(when: str) -> str | None:
     ):
         return None
     if said in ("earliest", "oldest", "first"):
-        # The year in which the Wayback Machine began.
-        return "1996"
+        return _FIRST_YEAR
     for precision, forms in _DATE_FORMS.items():
         for form in forms:
             with suppress(ValueError):

@@ -17,9 +17,11 @@ from footnoter.mcp_servers.spotify.api import MOST_TRACKS, Spotify, Track
 
 # Filters, phrases, wildcards and exclusions. NOT and OR are operators only in capitals.
 _QUERY_SYNTAX = re.compile(r'[:"*()\x00-\x1f]|(?<!\w)[+-]+')
-# Words of the request, which would match titles such as "Happy Song".
+# Words of the request, which would match titles such as "Happy Song". Half of "mood-boosting" would
+# leave an exclusion.
 _FILLER = re.compile(
-    r"\b(?:i'?m|i am|i feel|feeling|some|something|^an?|songs?|tracks?|tunes|music|playlist|mood)\b"
+    r"(?<!\S)(?:i['’]?m|i am|i feel|feeling|some|something|^an?|songs?|tracks?|tunes|music|playlist|mood)"
+    r"[,.!?]*(?!\S)"
 )
 
 
