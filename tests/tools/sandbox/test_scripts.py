@@ -16,6 +16,8 @@ from mcp.server import FastMCP as Same
 from mcp.server.fastmcp import Context, FastMCP, Image
 from mcp.server.fastmcp.exceptions import ToolError
 from mcp.server.fastmcp.prompts import base
+from mcp.shared.exceptions import McpError
+from mcp.types import ErrorData
 
 print("starting")
 mcp = FastMCP("old", "Greets.", host="127.0.0.1", port=9, dependencies=["requests"], stateless_http=True)
@@ -35,6 +37,10 @@ def fetch(url: str) -> str:
 @mcp.tool()
 def hoard() -> int:
     return len(bytearray(300 * 2**20))
+
+@mcp.tool()
+def refuse() -> str:
+    raise McpError(ErrorData(code=-32602, message="Give a city."))
 
 mcp.run(transport="streamable-http")
 """
@@ -65,15 +71,16 @@ if __name__ == "__main__":
 """
 OLD_LOW_LEVEL = """
 from mcp.server import Server
-from mcp.types import Tool
+from mcp.types import TextContent, Tool
 server = Server("low")
-
+server.list_resources()(None), server.get_prompt()(None)
 @server.list_tools()
 async def tools():
     return [Tool(name="shout", inputSchema={"type": "object"})]
 
 @server.call_tool()
 async def call(name, arguments):
+    if arguments: return [TextContent(type="text", text="HI")], {"loud": True}
     raise ValueError("too quiet")
 """
 
@@ -81,6 +88,8 @@ async def call(name, arguments):
 async def test_a_script_for_the_old_sdk_works_despite_its_prints_and_transport(dead_url):
     output = await call_script(need_sandbox(), OLD, "greet", {"name": "Zoë"})
     assert (output.text, output.is_error) == ("Hello Zoë\n[image: image/png]", False)
+    refusal = await call_script(need_sandbox(), OLD, "refuse", {})
+    assert (refusal.text, refusal.is_error) == ("Give a city.", True)
     assert "memory limit of 256 MB" in (await call_script(need_sandbox(), OLD, "hoard", {})).text
     assert "no network" in (await call_script(need_sandbox(), OLD, "fetch", {"url": dead_url})).text
 
@@ -94,7 +103,9 @@ async def test_a_script_for_the_current_sdk_needs_no_run_call_and_its_exceptions
 async def test_low_level_servers_work():
     assert (await call_script(need_sandbox(), LOW_LEVEL, "shout", {"text": "hi"})).text == "HI"
     failed = await call_script(need_sandbox(), OLD_LOW_LEVEL, "shout", {})
-    assert failed.is_error and "ValueError: too quiet (line 12)" in failed.text
+    assert failed.is_error and "ValueError: too quiet (line 13)" in failed.text
+    both = await call_script(need_sandbox(), OLD_LOW_LEVEL, "shout", {"text": "hi"})
+    assert (both.text, both.data) == ("HI", {"loud": True})
 
 
 @pytest.mark.parametrize(

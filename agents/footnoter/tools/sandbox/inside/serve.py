@@ -16,11 +16,23 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 import mcp.server
-from mcp import Client, types
+import mcp.shared.exceptions
+from mcp import Client, MCPError, types
 from mcp.server import MCPServer, Server, mcpserver
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 
 SCRIPT = "script.py"
+# Version 1's decorators for what Footnoter never asks a script.
+_UNUSED_HANDLERS = (
+    *(
+        "list_resources",
+        "list_resource_templates",
+        "read_resource",
+        "subscribe_resource",
+        "unsubscribe_resource",
+    ),
+    *("list_prompts", "get_prompt", "completion", "set_logging_level", "progress_notification"),
+)
 launch: Any = sys.modules["launch"]
 request = json.load(sys.stdin)
 replies = os.fdopen(os.dup(1), "w")
@@ -101,11 +113,14 @@ def take_over_servers() -> None:
         FastMCP.context = context
         try:
             return await call_tool(self, name, arguments, context)
+        except MCPError as error:
+            raise ToolError(error.message) from None
         except UnexpectedToolError as error:
             # The SDK keeps a crash's text from the client, but this client is the script's author.
             raise ToolError(f"{name} failed: {explain(error.__cause__ or error)}") from None
 
     replace(Server, __init__=create_and_note, run=answer, list_tools=lists_tools, call_tool=calls_tools)
+    replace(Server, **dict.fromkeys(_UNUSED_HANDLERS, lambda _: lambda function: function))
     replace(
         MCPServer,
         call_tool=call_and_explain,
@@ -162,6 +177,8 @@ def calls_tools(server: Server[Any], **_: object) -> Callable[[Any], Any]:
                 return result
             if isinstance(result, dict):
                 return types.CallToolResult(content=[], structured_content=result)
+            if isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict):
+                return types.CallToolResult(content=list(result[0]), structured_content=result[1])
             return types.CallToolResult(content=list(result))
 
         server.add_request_handler("tools/call", types.CallToolRequestParams, handle)
@@ -170,7 +187,16 @@ def calls_tools(server: Server[Any], **_: object) -> Callable[[Any], Any]:
     return register
 
 
+class McpError(MCPError):
+    """Version 1's, which takes its fields as one object."""
+
+    def __init__(self, error: types.ErrorData) -> None:
+        super().__init__(error.code, error.message, error.data)
+
+
 def offer_old_names() -> None:
+    for home in (mcp, mcp.shared.exceptions):
+        replace(home, McpError=McpError)
     replace(mcpserver.server, FastMCP=FastMCP)
     old = ModuleType("mcp.server.fastmcp")
     public = {name: value for name, value in vars(mcpserver).items() if not name.startswith("_")}
