@@ -5,6 +5,7 @@ import pytest
 from footnoter.accounts import users
 from footnoter.accounts.config import AccountsConfig
 from footnoter.accounts.quotas import Quotas
+from footnoter.core.arguments import argument_faults
 from footnoter.core.errors import FootnoterError
 from footnoter.core.sandbox import Execution
 from footnoter.custom_tools.service import MAX_SCRIPTS, MAX_TOOLS, CustomTools
@@ -97,6 +98,18 @@ async def test_a_scripts_regular_expressions_are_never_run_outside_the_sandbox(c
     assert "a+" not in json.dumps(tool.parameters) and "pattern" in tool.parameters["properties"]
 
 
+async def test_leaving_a_pattern_out_refuses_no_valid_value(custom):
+    digits, letters = ({"type": "string", "pattern": pattern} for pattern in ("^[0-9]+$", "^[a-z]+$"))
+    properties = {
+        "either": {"oneOf": [digits, letters]},
+        "other": {"not": digits},
+        "short": {"if": digits, "then": {"maxLength": 1}},
+    }
+    server = await custom.register("ann", "ids", script("find", inputSchema={"properties": properties}))
+    assert argument_faults(server.tools[0].parameters, dict.fromkeys(properties, "abc")) == ""
+    assert argument_faults(server.tools[0].parameters, {"either": 1})
+
+
 async def test_what_is_refused_says_why_and_leaves_the_older_version(custom):
     await custom.register("ann", "dice", script("roll"))
     for name, code, said in [
@@ -114,6 +127,15 @@ async def test_what_is_refused_says_why_and_leaves_the_older_version(custom):
         with pytest.raises(FootnoterError, match=said):
             await custom.register("ann", name, code)
     assert [tool.code for tool in (await custom.page("ann", 10, None)).tools] == [script("roll")]
+
+
+async def test_deleting_a_script_twice_takes_no_other(custom):
+    for name in ("dice", "Custom dice"):
+        await custom.register("ann", name, script("roll"))
+    await custom.delete("ann", "Custom dice")
+    with pytest.raises(FootnoterError, match="no script"):
+        await custom.delete("ann", "Custom dice")
+    assert [tool.name for tool in (await custom.page("ann", 10, None)).tools] == ["dice"]
 
 
 async def test_scripts_are_limited_replaced_and_paged(custom):

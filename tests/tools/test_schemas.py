@@ -21,6 +21,20 @@ def test_a_bad_keyword_is_dropped_alone():
     assert object_schema(schema)["properties"] == {"a": {"minLength": 1}}
 
 
+def test_what_is_left_out_never_makes_a_valid_value_wrong():
+    far, letters = {"$ref": "other.json"}, "^\\p{L}+$"
+    properties = {
+        "a": {"not": far},
+        "b": {"if": {"pattern": letters}, "then": {"maxLength": 0}},
+        "c": {"oneOf": [{"type": "string"} | far, {"type": "string"}]},
+        "d": {"patternProperties": {letters: {}}, "additionalProperties": False},
+        "e": {"not": {"const": "1"}},
+    }
+    validator = Draft202012Validator(object_schema({"properties": properties}))
+    values = dict.fromkeys(properties, "1") | {"d": {"é": 1}}
+    assert [error.json_path for error in validator.iter_errors(values)] == ["$.e"]
+
+
 def test_references_that_multiply_are_bounded():
     levels = {str(n): {"anyOf": [{"$ref": f"#/$defs/{n + 1}"}] * 20} for n in range(30)}
     schema = object_schema({"$defs": levels, "properties": {"a": {"$ref": "#/$defs/0"}}})

@@ -25,9 +25,12 @@ _PLAIN = {
 }
 
 
-def object_schema(schema: object) -> JsonObject | None:
-    """`schema` as an object schema with its references inlined, or None if it is too large to use."""
-    result = _Inliner(schema).inline(schema)
+def object_schema(schema: object, *, patterns: bool = True) -> JsonObject | None:
+    """`schema` as an object schema with its references inlined, or None if it is too large to use.
+
+    Without `patterns`, it holds no regular expression.
+    """
+    result = _Inliner(schema, patterns).inline(schema)
     if len(result.get("allOf", ())) == 1:
         result = result.pop("allOf")[0] | result
     result |= {"type": "object", "properties": result.get("properties", {})}
@@ -37,9 +40,12 @@ def object_schema(schema: object) -> JsonObject | None:
 class _Inliner:
     """What is broken, recursive, remote or beyond the bounds accepts any value; the server still checks."""
 
-    def __init__(self, root: object) -> None:
+    def __init__(self, root: object, patterns: bool) -> None:
         self._root = root
+        self._patterns = patterns
         self._nodes = 0
+        # How often a part has come out accepting more than was written.
+        self._loosened = 0
         self._checker = Draft202012Validator(
             Draft202012Validator.META_SCHEMA, format_checker=Draft202012Validator.FORMAT_CHECKER
         )
@@ -47,36 +53,48 @@ class _Inliner:
     def inline(self, node: object, depth: int = 0, following: tuple[str, ...] = ("#",)) -> JsonObject:
         self._nodes += 1
         if not isinstance(node, dict) or depth > MAX_DEPTH or self._nodes > MAX_NODES:
+            self._loosened += 1
             return {}
         result = self._plain_keywords(node)
         for key, value in node.items():
+            before = self._loosened
             if key in _ONE_SCHEMA and isinstance(value, dict | bool):
                 result[key] = value if isinstance(value, bool) else self.inline(value, depth + 1, following)
             elif key in _SCHEMA_LIST and isinstance(value, list) and value:
-                options = [self.inline(item, depth + 1, following) for item in value]
-                # An option that now accepts anything would make "exactly one" refuse valid values.
-                result["anyOf" if key == "oneOf" and {} in options else key] = options
+                result[key] = [self.inline(item, depth + 1, following) for item in value]
             elif key in _SCHEMA_MAP and isinstance(value, dict):
                 result[key] = {
                     name: self.inline(item, depth + 1, following)
                     for name, item in value.items()
                     if key != "patternProperties" or self._valid({"pattern": name})
                 }
-        reference = node.get("$ref")
-        if isinstance(reference, str) and reference not in following:
-            target = self.inline(self._resolve(reference), depth + 1, (*following, reference))
-            return target | result
+            # Under these, a part that accepts more would make the whole refuse valid values.
+            if self._loosened > before and key == "oneOf":
+                result["anyOf"] = result.pop(key)
+            elif self._loosened > before and key in ("not", "if"):
+                del result[key]
+        if "patternProperties" in result and len(result["patternProperties"]) < len(
+            node["patternProperties"]
+        ):
+            self._loosened += 1
+            result["additionalProperties"] = True
+        if isinstance(reference := node.get("$ref"), str):
+            target = None if reference in following else self._resolve(reference)
+            return self.inline(target, depth + 1, (*following, reference)) | result
         return result
 
     def _plain_keywords(self, node: JsonObject) -> JsonObject:
         plain = {key: value for key, value in node.items() if key in _PLAIN}
         if not self._valid(plain):
+            self._loosened += 1
             plain = {key: value for key, value in plain.items() if self._valid({key: value})}
         if len(plain.get("description", "")) > MAX_DESCRIPTION_CHARS:
             plain["description"] = plain["description"][: MAX_DESCRIPTION_CHARS - 1] + "…"
         return plain
 
     def _valid(self, keywords: JsonObject) -> bool:
+        if "pattern" in keywords and not self._patterns:
+            return False
         try:
             return self._checker.is_valid(keywords)
         except (OverflowError, RecursionError):  # from compiling an absurd pattern

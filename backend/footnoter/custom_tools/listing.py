@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from footnoter.core.errors import FootnoterError
-from footnoter.core.model import JsonObject
 from footnoter.core.tools import Policy, Tool, ToolServer
 from footnoter.tools.config import ServerConfig, server_name
 
@@ -16,8 +15,6 @@ MAX_NAME_CHARS = 32
 
 _NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9 ._-]{{0,{MAX_NAME_CHARS - 1}}}")
 _STRICTNESS: tuple[Policy, ...] = ("allow", "ask", "deny")
-_PATTERNS = ("pattern", "patternProperties")
-_VALUES = ("default", "const", "enum", "examples")
 
 
 def tool_id_of(name: str) -> str:
@@ -37,14 +34,17 @@ def check_name(name: str) -> None:
 @lru_cache(maxsize=128)
 def server_of(tool_id: str, listing: str) -> ToolServer:
     from footnoter.tools.catalog import Listing, describe  # with jsonschema, which is slow to import
+    from footnoter.tools.schemas import object_schema
 
     listed = json.loads(listing)
     config = ServerConfig(tool_id, command="sandbox")
     server = describe(config, {}, Listing("sandbox", listed["about"], listed["tools"], ""))
     # The sandbox is what makes a call harmless, so this does not rest on the script's word.
+    # Arguments are checked in Footnoter's process, where a user's regular expression could run for ever.
     tools = [
-        tool.model_copy(update={"read_only": True, "parameters": _without_patterns(tool.parameters)})
+        tool.model_copy(update={"read_only": True, "parameters": parameters})
         for tool in server.tools
+        if (parameters := object_schema(tool.parameters, patterns=False))
     ]
     return server.model_copy(update={"tools": tools})
 
@@ -62,19 +62,3 @@ def under_policies(server: ToolServer, policies: Mapping[str, Policy], others: C
 
     tools = [tool.model_copy(update={"policy": policy(tool)}) for tool in server.tools]
     return server.model_copy(update={"tools": tools})
-
-
-def _without_patterns(schema: JsonObject) -> JsonObject:
-    """Arguments are checked in Footnoter's process, where a user's regular expression could run for ever."""
-    kept: JsonObject = {}
-    for key, value in schema.items():
-        if key in _PATTERNS or (key == "additionalProperties" and "patternProperties" in schema):
-            continue
-        if key in ("properties", "dependentSchemas"):
-            value = {name: _without_patterns(item) for name, item in value.items()}
-        elif key in ("anyOf", "oneOf", "allOf", "prefixItems"):
-            value = [_without_patterns(item) for item in value]
-        elif isinstance(value, dict) and key not in (*_VALUES, "dependentRequired"):
-            value = _without_patterns(value)
-        kept[key] = value
-    return kept

@@ -110,8 +110,8 @@ class CustomTools:
         )
 
     async def delete(self, owner: str, name: str) -> None:
-        """`name` may also be the script's id."""
-        ids = (tool_id_of(name), server_name(name))
+        """`name` may also be the script's id, to the letter: "custom dice" must not mean "dice"."""
+        ids = [tool_id_of(name), name] if name == server_name(name) else [tool_id_of(name)]
         if not await self._database.write(lambda db: any(store.delete(db, owner, each) for each in ids)):
             raise FootnoterError(
                 "unknown_custom_tool",
