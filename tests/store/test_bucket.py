@@ -23,8 +23,8 @@ ACCESS = {"AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": SECRET, "AWS_ENDPOI
         ({"FOOTNOTER_STORAGE_URL": f"s3://{KEY}:{SECRET}@bucket/files"}, "FOOTNOTER_STORAGE_URL"),
         ({"FOOTNOTER_STORAGE_URL": "s3://bucket/../other"}, "FOOTNOTER_STORAGE_URL"),
         ({"FOOTNOTER_STORAGE_URL": "file://relative/folder"}, "FOOTNOTER_STORAGE_URL"),
-        ({"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}, "FOOTNOTER_STORAGE_USE_ROLE"),
-        ({"AWS_SECRET_ACCESS_KEY": "", "FOOTNOTER_STORAGE_USE_ROLE": "true"}, "AWS_SECRET_ACCESS_KEY"),
+        ({"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}, "no role"),
+        ({"AWS_SECRET_ACCESS_KEY": ""}, "AWS_SECRET_ACCESS_KEY"),
         ({"AWS_ACCESS_KEY_ID": f"{KEY}\n"}, "AWS_ACCESS_KEY_ID"),
         ({"AWS_ENDPOINT_URL": f"http://ann:{SECRET}@127.0.0.1:9"}, "AWS_ENDPOINT_URL"),
         ({"AWS_ENDPOINT_URL": "127.0.0.1:9"}, "AWS_ENDPOINT_URL"),
@@ -36,6 +36,17 @@ def test_a_bad_setting_is_refused_before_any_client_is_made(data_dir, monkeypatc
     with pytest.raises(FootnoterError, match=named) as raised:
         load_settings()
     assert SECRET not in str(raised.value)
+
+
+def test_only_the_keys_are_used_whatever_role_the_machine_offers(on_s3, monkeypatch):
+    asked = []
+    with serve(lambda request: asked.append(request) or Reply(status=404)) as roles:
+        for name in ("AWS_METADATA_ENDPOINT", "AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_ENDPOINT_URL_STS"):
+            monkeypatch.setenv(name, roles.url)
+        assert files_finding(load_settings()).level == "ok"
+        monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "not-the-secret")
+        assert files_finding(load_settings()).level == "problem"
+    assert asked == []
 
 
 def test_doctor_names_each_fault_and_no_secret(on_s3, monkeypatch, dead_url):

@@ -35,8 +35,6 @@ _REFUSALS = (
 
 @dataclass(frozen=True)
 class Access:
-    """Without keys, the client asks the machine for its role."""
-
     endpoint: str | None = None
     region: str | None = None
     access_key_id: str | None = field(default=None, repr=False)
@@ -48,6 +46,8 @@ class Bucket:
     folder = None
 
     def __init__(self, bucket: str, prefix: str, access: Access) -> None:
+        if not (access.access_key_id and access.secret_access_key):
+            raise ValueError("Without both keys, the client would ask the instance metadata service.")
         self.name = f"s3://{bucket}/{prefix}".rstrip("/")
         self._bucket, self._prefix, self._access = bucket, prefix, access
         self._resting_until = 0.0

@@ -12,7 +12,7 @@ _BUCKET = re.compile(r"s3://([A-Za-z0-9][\w.-]*)((?:/(?!\.\.?(?:/|$))[^/?#@\x00-
 _FOLDER = re.compile(r"file://(?:localhost)?(/[^\x00]*)")
 
 
-def open_objects(url: str, access: Access, use_role: bool) -> Objects:
+def open_objects(url: str, access: Access, use_role: bool = False) -> Objects:
     """Connects to nothing yet."""
     if folder := _FOLDER.fullmatch(url):
         from urllib.request import url2pathname
@@ -23,11 +23,10 @@ def open_objects(url: str, access: Access, use_role: bool) -> Objects:
             "FOOTNOTER_STORAGE_URL must look like file:///shared/folder or s3://bucket/prefix. "
             "Unset it to keep files in the data folder."
         )
-    keys = [key for key in (access.access_key_id, access.secret_access_key) if key]
-    if len(keys) == 1 or not (keys or use_role):
+    if use_role or not (access.access_key_id and access.secret_access_key):
         raise _invalid(
-            "S3 needs both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. To use this machine's role "
-            "instead, unset both and set FOOTNOTER_STORAGE_USE_ROLE=true."
+            "S3 needs both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. "
+            "Footnoter uses no profile, and no role of the machine."
         )
     # These go into headers.
     sent = (access.access_key_id, access.session_token, access.region)
