@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl
 class Received:
     path: str
     headers: dict
-    body: dict | None
+    body: dict | bytes | None
     query: dict = field(default_factory=dict)
     method: str = "POST"
 
@@ -34,6 +34,12 @@ def _each(chunks):
     yield from chunks
 
 
+def _decoded(data, content_type):
+    if "urlencoded" in content_type:
+        return dict(parse_qsl(data.decode()))
+    return data if "protobuf" in content_type else json.loads(data) if data else None
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -46,8 +52,7 @@ class _Handler(BaseHTTPRequestHandler):
         data = self.rfile.read(int(self.headers.get("content-length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
         path, _, query = self.path.partition("?")
-        is_form = "urlencoded" in headers.get("content-type", "")
-        body = dict(parse_qsl(data.decode())) if is_form else json.loads(data) if data else None
+        body = _decoded(data, headers.get("content-type", ""))
         request = Received(path, headers, body, dict(parse_qsl(query)), self.command)
         self.server.requests.append(request)
         reply = self.server.respond(request)

@@ -1,5 +1,7 @@
 import base64
 import json
+import logging
+import re
 import threading
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from footnoter.settings import load_settings
 from footnoter.telemetry.service import Telemetry
 from tests.support.app import Held, footnoter, ok, until
 from tests.support.collector import collecting, outline
+from tests.support.mcp_client import mcp_client, refused
 from tests.support.model import plan_reply
 from tests.support.providers import Reply, serve
 from tests.support.tooling import native_call
@@ -130,8 +133,36 @@ def test_a_trace_without_content_outlasts_a_pause_and_a_restart(collector, post,
     llm.otherwise = Reply({"error": {"message": "no quokka here"}}, 500)
     with api.asking("What does a quokka eat?", selected_documents=["quokka.pdf"]) as events:
         spans = collector.trace_of(until(events, "run_finished")[0]["run_id"])
-    assert {span.failure for span in spans if span.name == MODEL} == {"provider_error"}
+    assert {span.failure for span in spans if span.name == MODEL} == {"provider_unavailable"}
     assert not any(b"quokka" in request.body.lower() for request in collector.requests)
+
+
+async def test_runs_through_v1_and_mcp_are_traced_without_what_the_filter_removed(
+    collector, open_app, llm, monkeypatch, caplog
+):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples")
+    caplog.set_level(logging.INFO, "footnoter")
+    api = open_app(FOOTNOTER_FILTER="house_rules:HouseRules")
+    api.upload("desk.pdf", "The help desk is at quokka@example.com.")
+    question = "Where is the help desk in desk.pdf, for card 4111 1111 1111 1111?"
+
+    llm.otherwise = "The help desk is at quokka@example.com."
+    messages = [{"role": "user", "content": question}]
+    ok(api.post("/v1/chat/completions", json={"model": "footnoter", "messages": messages}))
+    llm.otherwise = "The help desk is with Project Bluebird."
+    async with mcp_client(api) as client:
+        assert "confidential" in await refused(client, "ask", question=question)
+
+    rewritten, blocked = (
+        collector.trace_of(record.fields["run_id"])
+        for record in caplog.records
+        if record.name == "footnoter.trace" and record.fields["event"] == "run_started"
+    )
+    assert "(address removed)" in rewritten[-1].attributes["gen_ai.output.messages"]
+    assert blocked[-1].attributes["error.type"] == "answer_blocked"
+    assert (INTERNAL, MODEL) in outline(rewritten) & outline(blocked)
+    sent = b"".join(request.body for request in collector.requests).decode(errors="replace")
+    assert not re.findall("quokka|4111 1111|Bluebird", sent + caplog.text)
 
 
 def test_a_command_sends_its_trace_before_it_exits(data_dir, llm, monkeypatch):

@@ -12,7 +12,7 @@ from footnoter.core import events as ev
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
 from footnoter.core.model import Message
-from footnoter.core.watching import ModelExchange, Search
+from footnoter.core.watching import Detail, ModelExchange, Search
 from footnoter.telemetry.destinations import Langfuse
 from footnoter.telemetry.narration import tool_name
 from footnoter.telemetry.spans import Span
@@ -57,6 +57,8 @@ class Describer:
     owner: str
     started: ev.RunStarted
     with_content: bool
+    # The operator's filter reads events. It never sees a prompt, a model's own reply or a search.
+    is_filtered: bool
     langfuse: Langfuse | None
     redact: Callable[[str], str]
 
@@ -71,8 +73,9 @@ class Describer:
             "footnoter.run.id": self.started.run_id,
             "error.type": facts.error,
         }
-        failure = facts.error and self._cleaned((self.with_content and facts.message) or facts.error)
-        content = [self._cleaned(each) if self.with_content else None for each in facts.content]
+        with_content = self.with_content and not (self.is_filtered and isinstance(span.subject, Detail))
+        failure = facts.error and self._cleaned((with_content and facts.message) or facts.error)
+        content = [self._cleaned(each) if with_content else None for each in facts.content]
         for name, role, value in zip(names, ("user", "assistant"), content, strict=True):
             is_plain = name in _MESSAGES and isinstance(value, str)
             found[name] = _text([_message(Message(role, value))] if is_plain else value)  # type: ignore[arg-type]

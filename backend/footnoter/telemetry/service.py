@@ -29,6 +29,7 @@ class Telemetry:
         self.metrics = Metrics()
         found = variables()
         self._with_content = captures_content(settings, found)
+        self._is_filtered = bool(settings.filter)
         # JSON lines are shipped and kept, so they never hold content.
         self._content_in_log = self._with_content and settings.log_format == "console"
         self._exporter: Exporter | None = None
@@ -49,7 +50,9 @@ class Telemetry:
         if self._exporter and isinstance(started, ev.RunStarted):
             finder = SpanFinder(started, earlier)
             if self._exporter.is_sampled(finder.trace):
-                describer = Describer(owner, started, self._with_content, self._langfuse, self._redact)
+                describer = Describer(
+                    owner, started, self._with_content, self._is_filtered, self._langfuse, self._redact
+                )
                 tracing = _Tracing(finder, describer, self._exporter)
                 ids["trace_id"] = f"{finder.trace.id:032x}"
         lines = RunLines(ids, self._content_in_log)
