@@ -99,12 +99,17 @@ class Errands:
         self.faults += [f"{text} was sent {times} times" for text, times in sent.items() if times > 1]
 
     def report(self) -> None:
-        print(f"  {len(self.all)} errands; {len(self._rig.office.letters)} side effects reached the tool")
+        uploads = sum(errand.kind == "upload" for errand in self.all if errand.id)
+        runs = sum(errand.kind != "upload" for errand in self.all if errand.id)
+        decisions = sum(errand.decision is not None for errand in self.all)
+        print(f"  acknowledged: {uploads} uploads, {runs} runs and {decisions} decisions")
+        letters = [letter["text"] for letter in self._rig.office.letters]
+        print(f"  side effects: {len(letters)}, of which {len(letters) - len(set(letters))} are repeats")
         for title, counts in (("ended as", self.outcomes), ("refused and tried again", self.refusals)):
             print(f"  {title}:", *(f"\n    {count:5} {name}" for name, count in sorted(counts.items())))
         print(f"  lost, stuck, repeated or unexplained: {len(self.faults)} (target 0)")
         for fault in self.faults:
-            print(f"    {fault[:400]}")
+            print(f"    {fault[:2000]}")
 
     def _upload(self, errand: Errand) -> None:
         files = {"file": (f"report-{errand.number}.pdf", errand.content)}
@@ -125,6 +130,8 @@ class Errands:
             key = {"Idempotency-Key": f"errand-{errand.number}"}
             self._read(errand, "POST", "/orchestrate/stream", json=body, headers=key)
         while (result := self._follow(errand))["status"] == "needs_approval":
+            # Deciding again would hide that the first decision was lost.
+            assert not errand.decision, "it asks again after its decision was acknowledged"
             # The decision takes the pause's place in the log.
             errand.events.pop()
             decision = {"decision": "deny" if errand.number % 7 == 0 else "approve"}
@@ -190,7 +197,10 @@ class Errands:
         result = ok(self._get(f"/runs/{errand.id}"))
         assert result["status"] != "running", "it is still running"
         stored = list(events_in(self._get(f"/runs/{errand.id}/events")))
-        assert stored == errand.events, "its log is not what the client saw"
+        for kept, seen in itertools.zip_longest(stored, errand.events, fillvalue={}):
+            changes = {key: (seen.get(key), kept.get(key)) for key in kept | seen}
+            changes = {key: pair for key, pair in changes.items() if pair[0] != pair[1]}
+            assert not changes, f"the {seen.get('type')} that its client saw is stored otherwise: {changes}"
         assert [event["seq"] for event in stored] == list(range(1, len(stored) + 1)), "its log has a gap"
         decided = [event["decision"] for event in stored if event["type"] == "approval_decided"]
         assert decided == [errand.decision] * bool(errand.decision), f"its decisions are {decided}"
@@ -199,9 +209,10 @@ class Errands:
         if result["error"]:
             outcome = f"failed as {result['error']['code']}"
         elif any(call["outcome_unknown"] for call in result["tool_calls"]):
-            outcome = "says that the call's outcome is unknown"
+            outcome = f"says that the call's outcome is unknown ({'it was' if sent else 'never'} sent)"
         else:
             outcome = "denied" if errand.decision == "deny" else result["status"]
+            assert result["status"] == "answered" or outcome == "denied", f"it ended as {outcome}"
             assert sent == (errand.decision == "approve"), f"its call was sent {sent} times"
         self.outcomes[f"{errand.kind} {outcome}"] += 1
         assert not result["error"], f"it failed: {result['error']}"

@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -13,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx
+import psycopg
 
 from footnoter.cli.main import main as footnoter
 from tests.support.model import plan_reply
@@ -23,12 +25,25 @@ from tests.support.tooling import native_call
 
 FACT = "The warranty of the kettle lasts 24 months from the day on which it was bought."
 START_SECONDS = 120
+LEASE_SECONDS = 5
 _THINK_SECONDS = 0.1
 _WORD_SECONDS = 0.02
 
 # Imports are most of a start, so each process is forked from one that has made them and nothing else.
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "footnoter.cli.serve", "dbos", "openai", "mcp", "psycopg"])
+_FORKS.set_forkserver_preload(
+    [
+        __name__,
+        "footnoter.cli.serve",
+        "dbos",
+        "openai.resources.chat",
+        "mcp",
+        "footnoter.wiring",
+        "footnoter.server.mcp_tools",
+        "jsonschema",
+        "footnoter.mcp_servers.travel.itinerary",
+    ]
+)
 
 
 def _reply(body):
@@ -69,13 +84,21 @@ class Node:
         self._settings, self._log = settings, log
 
     def start(self) -> None:
+        """Start one at a time, since the process's id in the database is the one that is new."""
+        earlier = self._ask("SELECT id FROM processes")
         self._process = _FORKS.Process(target=_run, args=(self._arguments, self._settings, self._log))
         self._process.start()
         deadline = time.monotonic() + START_SECONDS
-        while self.url and not self._is_ready():
+        while not self._is_ready(earlier):
             if not self.is_alive or time.monotonic() > deadline:
-                raise RuntimeError(f"The server did not start:\n{self._log.read_text()[-3000:]}")
-            time.sleep(0.05)
+                raise RuntimeError(f"The process did not start:\n{self._log.read_text()[-3000:]}")
+            time.sleep(0.1)
+
+    def holdings(self) -> list[str]:
+        """The kinds of work that Postgres says are this process's."""
+        runs = self._ask("SELECT id FROM runs WHERE status = 'running' AND holder = %s", self._id)
+        jobs = "SELECT queue_name FROM dbos.workflow_status WHERE status = 'PENDING' AND executor_id = %s"
+        return ["run"] * len(runs) + [f"job ({queue})" for queue in self._ask(jobs, self._id)]
 
     @property
     def is_alive(self) -> bool:
@@ -85,15 +108,32 @@ class Node:
         self._process.kill()
         self._process.join()
 
+    def freeze(self) -> None:
+        os.kill(self._process.pid, signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        os.kill(self._process.pid, signal.SIGCONT)
+
     def stop(self) -> None:
         self._process.terminate()
         self._process.join(40)
         self.kill()
 
-    def _is_ready(self) -> bool:
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/health/ready", trust_env=False, verify=False).is_success
-        return False
+    def _is_ready(self, earlier: list[str]) -> bool:
+        if self.url:
+            try:
+                httpx.get(f"{self.url}/health/ready", trust_env=False, verify=False).raise_for_status()
+            except httpx.HTTPError:
+                return False
+        self._id = next((id for id in self._ask("SELECT id FROM processes") if id not in earlier), None)
+        return bool(self.url) or self._id in self._ask("SELECT process FROM job_takers")
+
+    def _ask(self, query: str, *values: object) -> list[str]:
+        """Empty on SQLite, and before the first start has made the tables."""
+        if url := self._settings.get("FOOTNOTER_DATABASE_URL"):
+            with suppress(psycopg.errors.UndefinedTable), psycopg.connect(url) as db:
+                return [row[0] for row in db.execute(query, values)]
+        return []
 
 
 @dataclass
@@ -107,7 +147,9 @@ class Rig:
 
 
 @contextmanager
-def rig(database_url: str | None, logs: Path | None, data_dir: Path | None = None) -> Iterator[Rig]:
+def rig(
+    database_url: str | None, logs: Path | None, data_dir: Path | None = None, filter: str = ""
+) -> Iterator[Rig]:
     """One server on SQLite. On Postgres, two servers and a worker."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -123,12 +165,17 @@ def rig(database_url: str | None, logs: Path | None, data_dir: Path | None = Non
             "FOOTNOTER_RERANKER_MODEL": "none",
             "FOOTNOTER_MCP_CONFIG": str(folder / "mcp.json"),
             "FOOTNOTER_SANDBOX": "off",
-            "FOOTNOTER_LEASE_SECONDS": "5",
+            "FOOTNOTER_FILTER": filter,
+            "FOOTNOTER_LEASE_SECONDS": str(LEASE_SECONDS),
             "PYTHONDONTWRITEBYTECODE": "",
             "no_proxy": "127.0.0.1",
         } | ({"FOOTNOTER_DATABASE_URL": database_url} if database_url else {})
         for number, command in enumerate(["serve", "serve", "worker"] if database_url else ["serve"]):
-            node = Node(command, settings, logs / f"{'postgres' if database_url else 'sqlite'}-{number}.log")
+            # The first server leaves the jobs to the others, so that the worker gets a fair share.
+            own = {"FOOTNOTER_RUN_JOBS": "false"} if database_url and number == 0 else {}
+            node = Node(
+                command, settings | own, logs / f"{'postgres' if database_url else 'sqlite'}-{number}.log"
+            )
             node.start()
             stack.callback(node.stop)
             made.nodes.append(node)

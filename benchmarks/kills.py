@@ -1,9 +1,10 @@
 """Kills Footnoter with SIGKILL in the middle of uploads, runs and approvals, and audits what is left.
 
-    python -m benchmarks.kills [--database sqlite|postgres] [--kills 50] [--seed 0]
+    python -m benchmarks.kills [--database sqlite|postgres] [--kills 50] [--seed 0] [--freeze] [--filter]
 
 Each round starts one errand of each kind, waits until one of them reaches a phase chosen at random, and kills a
-random moment later. On Postgres a second server survives, and half of the kills aimed at reading take the worker.
+random moment later. Postgres has two servers and a worker, and the victim is the one that holds the errand.
+With --freeze the victim gets SIGSTOP instead, and wakes after its lease has run out.
 """
 
 import argparse
@@ -16,18 +17,19 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.errands import PHASES, Errand, Errands
-from benchmarks.fault_rig import START_SECONDS, Rig, rig
+from benchmarks.fault_rig import LEASE_SECONDS, START_SECONDS, Node, Rig, rig
 from tests.support.postgres import running_postgres
 
 _MEAN_DELAY_SECONDS = 0.03
+_FILTER = "examples.house_rules:HouseRules"
+_JOB_SECONDS = 3
 
 
-def kill_once(setup: Rig, errands: Errands, aim: str, chance: random.Random) -> dict[str, str]:
-    """Returns the phase that each kind of errand was in. It comes back when all three have ended."""
+def strike(setup: Rig, errands: Errands, aim: str, chance: random.Random, freeze: bool) -> list[str]:
+    """Returns what the victim was in the middle of. It comes back when all three errands have ended."""
     phase, delay = chance.choice(PHASES[aim]), chance.expovariate(1 / _MEAN_DELAY_SECONDS)
-    takes_worker = chance.random() < 0.5 and phase == PHASES["upload"][-1]
-    victim = setup.nodes[-1 if takes_worker else 0]
-    started = {kind: errands.new(kind) for kind in PHASES}
+    server = chance.randrange(len(setup.urls))
+    started = {kind: errands.new(kind, server) for kind in PHASES}
     reached, order = threading.Event(), [*PHASES[aim], "finished"]
 
     def watch(errand: Errand) -> None:
@@ -37,27 +39,47 @@ def kill_once(setup: Rig, errands: Errands, aim: str, chance: random.Random) -> 
     started[aim].on_phase = watch
     threads = [errands.in_background(errand) for errand in started.values()]
     reached.wait(START_SECONDS)
+    victim = asked = setup.nodes[server]
+    if phase == PHASES["upload"][-1] and len(setup.nodes) > 1:
+        victim = _reader(setup) or asked
     time.sleep(delay)
-    # A worker holds no run.
-    phases = {kind: errand.phase for kind, errand in started.items() if victim.url or kind == "upload"}
-    victim.kill()
-    victim.start()
+    phases = [f"{kind}: {errand.phase}" for kind, errand in started.items() if errand.phase != "finished"]
+    (victim.freeze if freeze else victim.kill)()
+    held = [f"a {'server' if victim.url else 'worker'} that held a {work}" for work in set(victim.holdings())]
+    if freeze:
+        time.sleep(2 * LEASE_SECONDS)
+    (victim.thaw if freeze else victim.start)()
     for thread in threads:
         thread.join()
-    return {kind if victim.url else f"{kind} (worker)": phase for kind, phase in phases.items()}
+    return held + phases * (victim is asked)
 
 
-def trial(database: str, kills: int, seed: int, logs: Path | None) -> bool:
+def _reader(setup: Rig) -> Node | None:
+    """The first process that is seen to hold a job."""
+    deadline = time.monotonic() + _JOB_SECONDS
+    while time.monotonic() < deadline:
+        for node in reversed(setup.nodes):
+            if any(work.startswith("job") for work in node.holdings()):
+                return node
+    return None
+
+
+def trial(database: str, given: argparse.Namespace) -> bool:
+    began = time.monotonic()
     with ExitStack() as stack:
         url = None
         if database == "postgres":
             url = stack.enter_context(stack.enter_context(running_postgres()).database())
-        setup = stack.enter_context(rig(url, logs))
-        errands, chance = Errands(setup), random.Random(seed)
-        rounds = [kill_once(setup, errands, list(PHASES)[n % 3], chance) for n in range(kills)]
+        setup = stack.enter_context(rig(url, given.logs, filter=_FILTER if given.filter else ""))
+        errands, chance, hits = Errands(setup), random.Random(given.seed), []
+        for number in range(given.kills):
+            hits.append(strike(setup, errands, list(PHASES)[number % 3], chance, given.freeze))
+            print(f"{time.monotonic() - began:4.0f} s, {number + 1}:", "; ".join(hits[-1]), file=sys.stderr)
         errands.audit()
-    hits = [[f"{kind}: {phase}" for kind, phase in found.items() if phase != "finished"] for found in rounds]
-    print(f"{database}: {kills} kills, of which {sum(map(bool, hits))} landed on work in progress:")
+    print(
+        f"{database}: {given.kills} {'freezes' if given.freeze else 'kills'} in "
+        f"{time.monotonic() - began:.0f} s, of which {sum(map(bool, hits))} landed on work in progress:"
+    )
     for place, count in sorted(Counter(place for hit in hits for place in hit).items()):
         print(f"    {count:5} {place}")
     errands.report()
@@ -69,10 +91,12 @@ def main() -> None:
     parser.add_argument("--database", choices=["sqlite", "postgres"], help="without it, each in turn")
     parser.add_argument("--kills", type=int, default=50, help="on each database")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--freeze", action="store_true", help="SIGSTOP and SIGCONT in place of SIGKILL")
+    parser.add_argument("--filter", action="store_true", help="with the example filter on")
     parser.add_argument("--logs", type=Path, help="a folder in which to keep the processes' logs")
     given = parser.parse_args()
     databases = [given.database] if given.database else ["sqlite", "postgres"]
-    passed = [trial(database, given.kills, given.seed, given.logs) for database in databases]
+    passed = [trial(database, given) for database in databases]
     sys.exit(0 if all(passed) else 1)
 
 
