@@ -64,7 +64,6 @@ class Settings(BaseSettings):
 
     storage_url: str | None = Field(default=None, repr=False)
     storage_cache_mb: float = Field(default=1024, ge=0)
-    storage_use_role: bool = False
     aws_access_key_id: str | None = _usual("AWS_ACCESS_KEY_ID")
     aws_secret_access_key: str | None = _usual("AWS_SECRET_ACCESS_KEY")
     aws_session_token: str | None = _usual("AWS_SESSION_TOKEN")
@@ -182,7 +181,7 @@ class Settings(BaseSettings):
             secret_access_key=self.aws_secret_access_key,
             session_token=self.aws_session_token,
         )
-        return open_objects(self.storage_url, access, self.storage_use_role)
+        return open_objects(self.storage_url, access)
 
 
 def load_settings() -> Settings:

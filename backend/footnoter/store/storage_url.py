@@ -12,7 +12,7 @@ _BUCKET = re.compile(r"s3://([A-Za-z0-9][\w.-]*)((?:/(?!\.\.?(?:/|$))[^/?#@\x00-
 _FOLDER = re.compile(r"file://(?:localhost)?(/[^\x00]*)")
 
 
-def open_objects(url: str, access: Access, use_role: bool = False) -> Objects:
+def open_objects(url: str, access: Access) -> Objects:
     """Connects to nothing yet."""
     if folder := _FOLDER.fullmatch(url):
         from urllib.request import url2pathname
@@ -23,7 +23,7 @@ def open_objects(url: str, access: Access, use_role: bool = False) -> Objects:
             "FOOTNOTER_STORAGE_URL must look like file:///shared/folder or s3://bucket/prefix. "
             "Unset it to keep files in the data folder."
         )
-    if use_role or not (access.access_key_id and access.secret_access_key):
+    if not (access.access_key_id and access.secret_access_key):
         raise _invalid(
             "S3 needs both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. "
             "Footnoter uses no profile, and no role of the machine."
