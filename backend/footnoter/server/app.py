@@ -13,7 +13,7 @@ from footnoter.server.completions.errors import OpenAIErrors
 from footnoter.server.cors import CrossOrigin
 from footnoter.server.guard import BrowserGuard
 from footnoter.server.mcp_endpoint import McpEndpoint
-from footnoter.server.observing import ObserveRequests
+from footnoter.server.observing import NO_FRAMEWORK_TELEMETRY, ObserveRequests
 from footnoter.server.problems import PROBLEM_RESPONSES, install_problem_handlers
 from footnoter.server.routes import (
     accounts,
@@ -69,8 +69,7 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
-        # Its spans and logs would hold paths and bodies, whatever FOOTNOTER_TRACE_CONTENT says.
-        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+        telemetry=NO_FRAMEWORK_TELEMETRY,
         responses=PROBLEM_RESPONSES,
         generate_unique_id_function=lambda route: route.name,
         max_body_size=_MOST_JSON_MEGABYTES * _MEGABYTE,

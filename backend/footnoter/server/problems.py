@@ -29,7 +29,7 @@ _CODES_BY_STATUS = {
     502: "provider_error",
     503: "filter_failed storage_unavailable files_not_shared "
     "provider_unavailable tool_server_unavailable interrupted shutting_down empty_reply unknown_agent "
-    "not_ready overloaded database_unavailable sandbox_unavailable",
+    "not_ready no_worker overloaded database_unavailable sandbox_unavailable",
     504: "provider_timeout",
     507: "storage_failed",
 }

@@ -5,10 +5,10 @@ a restart begins again. So the draft streams as `reasoning_content`, and `conten
 """
 
 import json
-import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal
 
 from fastapi.sse import format_sse_event
@@ -82,7 +82,8 @@ class Reply:
             self._was_reset = True
         elif isinstance(event, ev.AnswerDelta) and self._was_reset:
             # From the line that changed.
-            kept = os.path.commonprefix([self._draft, event.text]).rfind("\n") + 1
+            lines = zip(self._draft.split("\n")[:-1], event.text.split("\n")[:-1], strict=False)
+            kept = sum(len(old) + 1 for old, _ in takewhile(lambda pair: pair[0] == pair[1], lines))
             text, self._draft, self._was_reset = f"\n\n{event.text[kept:]}", event.text, False
         elif isinstance(event, ev.AnswerDelta):
             text = event.text if self._draft else f"Draft: {event.text}"
