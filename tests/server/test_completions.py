@@ -36,6 +36,10 @@ def text_of(completion):
     return completion.choices[0].message.content
 
 
+def refusal(kind, code):
+    return pytest.raises(kind, check=lambda error: error.code == code)
+
+
 def conversations(api):
     return [each["id"] for each in ok(api.get("/conversations"))["conversations"]]
 
@@ -86,7 +90,7 @@ def test_a_chat_gets_its_footnotes_and_stays_one_conversation(api, llm):
     assert branch.footnoter["status"] == "not_found" and text_of(branch) == branch.footnoter["answer"]
     turns = ok(api.get(f"/conversations/{branch.footnoter['conversation_id']}"))["turns"]
     assert (turns[0]["query"], turns[0]["result"]["answer"]) == ("Edited", result["answer"])
-    with pytest.raises(openai.NotFoundError, match="unknown_document"):
+    with refusal(openai.NotFoundError, "unknown_document"):
         complete(client, "Other", "Yes", "And?", extra_body={"selected_documents": ["absent.pdf"]})
     assert len(conversations(api)) == 2
 
@@ -110,6 +114,17 @@ def test_a_draft_that_is_taken_back_never_becomes_content():
         "".join(delta.get("reasoning_content", "") for delta in deltas) == "Draft: It is 9 kg.\n\nNot found."
     )
     assert done == "[DONE]"
+
+
+def test_no_line_of_a_stream_is_too_long_for_aiohttp():
+    reply = Completion("run", "footnoter", "http://localhost", [], include_usage=False)
+    answer = "Een lange regel.\n" * 10_000
+    result = Result(
+        run_id="run", conversation_id="c", status="answered", answer=answer, provider="p", model=None
+    )
+    *_, last, _ = lines = reply.ending(result).strip().split(b"\n\n")
+    assert max(map(len, lines)) < 2**17
+    assert json.loads(last.removeprefix(b"data: "))["footnoter"]["run_id"] == "run"
 
 
 def test_failures_are_raised_and_hanging_up_cancels(api, llm):
@@ -139,7 +154,7 @@ def test_failures_are_raised_and_hanging_up_cancels(api, llm):
         assert held.reached.wait(WAIT_SECONDS)
     assert held.ended.wait(WAIT_SECONDS) and ended() == "cancelled"
 
-    with pytest.raises(openai.NotFoundError, match="model_not_found"):
+    with refusal(openai.NotFoundError, "model_not_found"):
         complete(client, "hello", model="gpt-4o")
     for texts in ([], ["hello", "Hi"], [" "], ["x" * 20_001]):
         with pytest.raises(openai.BadRequestError, match=r"messages|message may"):
@@ -150,7 +165,7 @@ def test_failures_are_raised_and_hanging_up_cancels(api, llm):
 
 def test_a_key_signs_in_and_an_approval_is_made_elsewhere(post, open_app, llm):
     api = open_app(FOOTNOTER_AUTH="accounts")
-    with pytest.raises(openai.AuthenticationError, match="invalid_api_key"):
+    with refusal(openai.AuthenticationError, "invalid_api_key"):
         sdk(api).models.list()
     ann = new_user(api, "ann", admin=True)
     client, request = (

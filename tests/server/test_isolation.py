@@ -1,15 +1,17 @@
-"""Walks every route of the OpenAPI schema as a stranger, and as another user who knows the first one's ids."""
+"""Walks every route and MCP tool as a stranger, and as another user who knows the first one's ids."""
 
 import json
 import re
 from contextlib import closing
 
 from footnoter.custom_tools.listing import tool_id_of
+from footnoter.server.app import create_app
 from footnoter.settings import load_settings
 from footnoter.store import custom_tools
 from footnoter.wiring import open_database
 from tests.support.accounts import PASSWORD, add_user, new_user, signed_in
 from tests.support.app import ok, problem
+from tests.support.mcp_client import ACCEPT, rpc
 from tests.support.pdfs import make_pdf
 from tests.support.tooling import FLIGHT, native_call
 
@@ -157,6 +159,19 @@ def attempts(ids):
     }
 
 
+def mcp_attempts(ids):
+    """The tool, its arguments, and the error code or None."""
+    document, search = ids["document"], {"query": "launch code"}
+    return [
+        ("list_documents", {}, None),
+        ("search_documents", search, None),
+        ("search_documents", search | {"documents": [document]}, "unknown_document"),
+        ("read_document", {"document": document}, "unknown_document"),
+        ("ask", {"question": "So?", "documents": [document]}, "unknown_document"),
+        ("ask", {"question": "So?", "conversation_id": ids["conversation"]}, "unknown_conversation"),
+    ]
+
+
 def all_that_is_seen(ann, ids):
     paths = ["/keys", "/api/documents", "/memory", "/tools/custom", "/conversations"]
     paths += [f"/conversations/{each['id']}" for each in ok(ann.get("/conversations"))["conversations"]]
@@ -175,6 +190,10 @@ def test_every_route_keeps_strangers_out_and_users_apart(open_app, llm):
     paths, tried = ok(api.get("/openapi.json"))["paths"], attempts(ids)
     routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
     assert routes == tried.keys(), "Say in `attempts` how another user would try each route."
+    unlisted = {route.path for route in create_app().routes if not getattr(route, "include_in_schema", True)}
+    assert unlisted == {"/", "/docs", "/openapi.json", "/mcp"}, (
+        "The walk can't see a route outside the schema."
+    )
     before = all_that_is_seen(ann, ids)
 
     for route, requests in tried.items():
@@ -192,12 +211,22 @@ def test_every_route_keeps_strangers_out_and_users_apart(open_app, llm):
                 assert response.is_success, (route, response.text)
             unsent = [id for id in ids.values() if id not in f"{path} {options}"]
             assert [word for word in (MARK, *unsent) if word in response.text.lower()] == [], route
+    bob = signed_in(api, "bob")
+    listed = bob.post("/mcp", json=rpc("tools/list"), headers=ACCEPT).text.partition("data: ")[2]
+    assert {tool["name"] for tool in json.loads(listed)["result"]["tools"]} == {
+        t for t, *_ in mcp_attempts(ids)
+    }
+    for tool, arguments, code in mcp_attempts(ids):
+        call = rpc("tools/call", name=tool, arguments=arguments)
+        assert problem(api.post("/mcp", json=call, headers=ACCEPT)) == (401, "not_signed_in")
+        reply = bob.post("/mcp", json=call, headers=ACCEPT).text
+        assert (code in reply if code else '"isError":false' in reply) and MARK not in reply.lower(), tool
     assert all_that_is_seen(ann, ids) == before
 
     # Nor do the tools show Bob her files or bookings.
     llm.will_say("Done.")
     assert not ok(ann.decide(ok(ann.get(f"/runs/{ids['paused']}")), "approve"))["tool_calls"][0]["is_error"]
-    bob, llm.otherwise = signed_in(api, "bob"), "There is nothing."
+    llm.otherwise = "There is nothing."
     for domain, call in (
         ("workspace", native_call("read_file", path="notes.txt")),
         ("travel", native_call("generate_travel_itinerary")),

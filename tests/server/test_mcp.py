@@ -3,15 +3,9 @@ import asyncio
 from tests.support.accounts import new_user
 from tests.support.app import WAIT_SECONDS, Held, ok, problem
 from tests.support.library import KETTLE
-from tests.support.mcp_client import called, mcp_client, refused
+from tests.support.mcp_client import ACCEPT, called, mcp_client, refused, rpc
 from tests.support.model import plan_reply
 from tests.support.tooling import native_call
-
-ACCEPT = {"Accept": "application/json, text/event-stream"}
-
-
-def rpc(method, **params):
-    return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
 
 
 async def test_each_user_lists_searches_reads_and_asks_their_own_behind_a_proxy(open_app):
@@ -21,6 +15,7 @@ async def test_each_user_lists_searches_reads_and_asks_their_own_behind_a_proxy(
     assert problem(api.post("/mcp", json=rpc("tools/list"), headers=ACCEPT)) == (401, "not_signed_in")
     unintroduced = ann.post("/mcp", json=rpc("tools/list"), headers=ACCEPT)
     assert "read_document" in unintroduced.text and "mcp-session-id" not in unintroduced.headers
+    assert problem(ann.get("/mcp", headers=ACCEPT)) == (405, "method_not_allowed")
     assert problem(ann.post("/mcp", content=iter([b" " * 3_000_000]), headers=ACCEPT)) == (413, "too_large")
 
     for mode in ("auto", "legacy"):

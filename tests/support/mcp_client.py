@@ -6,6 +6,12 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+ACCEPT = {"Accept": "application/json, text/event-stream"}
+
+
+def rpc(method, **params):
+    return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+
 
 @asynccontextmanager
 async def mcp_client(api, mode="auto", **headers):

@@ -85,7 +85,8 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
         app.include_router(routes.router)
     app.include_router(probes.router)
     app.include_router(completions.router)
-    app.router.add_route("/mcp", McpEndpoint(), include_in_schema=False)
+    # Without sessions, the stream that a GET asks for would stay empty and hold up a shutdown.
+    app.router.add_route("/mcp", McpEndpoint(), methods=["POST"], include_in_schema=False)
     serve_web_app(app)
     install_problem_handlers(app)
     app.add_middleware(Authentication)

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from footnoter.cli.main import app
 from footnoter.core.errors import FootnoterError
 from tests.support.app import files_holding, ok, problem, streamed_answer
-from tests.support.mcp_client import mcp_client, refused
+from tests.support.mcp_client import called, mcp_client, refused
 from tests.support.model import plan_reply
 from tests.support.tooling import native_call
 
@@ -92,3 +92,37 @@ def test_nothing_unfiltered_is_sent_or_kept_even_after_a_pause(house_rules, post
     for run in (result, blocked.json(), paused):
         seen += [api.events(run["run_id"]), ok(api.get(f"/conversations/{run['conversation_id']}"))]
     assert "marmot" not in json.dumps(seen) and "Bluebird" not in json.dumps(seen)
+
+
+async def test_every_way_out_gives_the_filtered_answer(house_rules, open_app):
+    api, question = open_app(FOOTNOTER_PROVIDER="extractive"), "Where do claims go?"
+    api.upload("terms.pdf", f"Claims go to {ADDRESS} within 30 days.")
+    given = [api.post(p, json=chat(question)).text for p in ("/chat", "/chat/stream", "/v1/chat/completions")]
+    given.append(api.post("/v1/chat/completions", json=chat(question) | {"stream": True}).text)
+    async with mcp_client(api) as client:
+        given.append(json.dumps(await called(client, "ask", question=question)))
+
+    api.upload("kettle.pdf", f"The rated voltage is 230 V, as {ADDRESS} confirms.")
+    api.upload("rules.pdf", f"The rated voltage must be 230 V, as {ADDRESS} demands.")
+    run = api.ask("Does kettle.pdf meet the requirements of rules.pdf?")["run_id"]
+    given += [
+        api.get(f"/runs/{run}{part}").text for part in ("", "/events", "/comparison.csv", "/comparison.md")
+    ]
+    assert [text for text in given if "marmot" in text or "address removed" not in text] == []
+
+
+async def test_a_filter_that_breaks_lets_nothing_out(house_rules, open_app, monkeypatch):
+    monkeypatch.setattr("house_rules.EMAIL_ADDRESS", None)
+    api, question = open_app(FOOTNOTER_PROVIDER="extractive"), "Where do claims go?"
+    api.upload("terms.pdf", f"Claims go to {ADDRESS} within 30 days.")
+    failed = api.post("/orchestrate", json={"query": question})
+    assert problem(failed) == (503, "filter_failed")
+    given = [
+        api.get(f"/runs/{failed.json()['run_id']}/events").text,
+        api.get(f"/conversations/{failed.json()['conversation_id']}").text,
+        api.post("/chat", json=chat(question)).text,
+        api.post("/v1/chat/completions", json=chat(question) | {"stream": True}).text,
+    ]
+    async with mcp_client(api) as client:
+        given.append(await refused(client, "ask", question=question))
+    assert [text for text in given if "marmot" in text or "filter_failed" not in text] == []

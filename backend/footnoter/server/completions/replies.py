@@ -21,6 +21,9 @@ from footnoter.runs.plain_text import as_text, failure_of, news_of
 from footnoter.server.completions.errors import openai_error
 from footnoter.server.problems import problem_for
 
+# aiohttp, and so Open WebUI, gives up on a stream that has a line of over 128 KiB.
+_MOST_RESULT_BYTES = 120_000
+
 
 class AssistantMessage(Schema):
     role: Literal["assistant"] = "assistant"
@@ -98,7 +101,7 @@ class Reply:
         whole = self.whole(result)
         lines = whole.choices[0].message.content.splitlines(keepends=True)
         chunks = [self._chunk({"content": line}) for line in lines]
-        chunks.append(self._chunk({}, "stop", footnoter=result.model_dump(mode="json")))
+        chunks.append(self._chunk({}, "stop", footnoter=_within_a_line(result)))
         if self.include_usage:
             chunks.append(self._chunk({}, choices=[], usage=whole.usage.model_dump()))
         return b"".join([*chunks, format_sse_event(data_str="[DONE]")])
@@ -117,3 +120,10 @@ class Reply:
         if self.include_usage:
             chunk["usage"] = None
         return format_sse_event(data_str=json.dumps(chunk | fields))
+
+
+def _within_a_line(result: Result) -> dict[str, Any]:
+    whole = result.model_dump(mode="json")
+    if len(json.dumps(whole)) <= _MOST_RESULT_BYTES:
+        return whole
+    return {name: whole[name] for name in ("run_id", "conversation_id", "status")}
