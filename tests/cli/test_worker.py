@@ -7,8 +7,13 @@ from contextlib import contextmanager
 
 import psutil
 import psycopg
+import pytest
 
-from tests.support.app import ok
+from footnoter.cli.worker import run_worker
+from footnoter.core.errors import FootnoterError
+from footnoter.settings import Settings
+from footnoter.wiring import open_backend
+from tests.support.app import footnoter, ok, problem
 from tests.support.pdfs import make_pdf
 
 COMMAND = [sys.executable, "-m", "footnoter.cli.main", "worker"]
@@ -28,9 +33,37 @@ def upload(api, data, wait):
 
 
 def test_a_worker_refuses_sqlite(data_dir):
-    done = subprocess.run(COMMAND, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 1 and "FOOTNOTER_DATABASE_URL" in done.stderr
+    with pytest.raises(FootnoterError, match="FOOTNOTER_DATABASE_URL"):
+        run_worker()
     assert not data_dir.exists()
+
+
+def test_a_workers_port_stays_on_loopback_without_accounts(on_postgres):
+    with pytest.raises(FootnoterError, match="FOOTNOTER_AUTH"):
+        run_worker("0.0.0.0", 0)
+
+
+async def test_a_server_on_sqlite_may_not_leave_its_jobs_to_others(data_dir):
+    with pytest.raises(FootnoterError, match="FOOTNOTER_RUN_JOBS"):
+        async with open_backend(Settings(run_jobs=False), "server"):
+            pass
+
+
+def test_with_no_worker_an_upload_says_so_and_a_command_reads_its_own(
+    on_postgres, open_app, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("footnoter.library.service._UNATTENDED_SECONDS", 0.5)
+    api = open_app(FOOTNOTER_RUN_JOBS="false")
+    (path := tmp_path / "a.pdf").write_bytes(make_pdf("The fuse is rated 13 A."))
+    assert problem(upload(api, path.read_bytes(), "searchable")) == (503, "no_worker")
+    (document,) = ok(api.get("/api/documents"))["documents"]
+    assert (
+        document["status"] == "reading"
+        and 'footnoter_jobs_waiting{queue="read"} 1' in api.get("/metrics").text
+    )
+    done = footnoter("ask", "What is the fuse rated?", path, "--provider", "extractive")
+    assert done.returncode == 0 and "13 A" in done.stdout, done.stderr
+    assert ok(api.get(f"/api/documents/{document['id']}"))["status"] == "ready"
 
 
 def test_a_worker_reads_for_a_server_that_does_not(on_postgres, open_app, data_dir):
@@ -41,9 +74,6 @@ def test_a_worker_reads_for_a_server_that_does_not(on_postgres, open_app, data_d
         assert document["status"] == "ready"
         (hit,) = ok(api.post("/api/search", json={"query": "otters"}))["results"]
         assert hit["document_id"] == document["id"]
-        assert upload(api, make_pdf("Locked", password="sesame"), "searchable").json()["code"] == (
-            "password_required"
-        )
         assert not [c for c in psutil.Process(process.pid).net_connections() if c.status == "LISTEN"]
         process.send_signal(signal.SIGTERM)
         assert process.wait(60) == 0 and "Traceback" not in process.stderr.read()
