@@ -19,6 +19,7 @@ from footnoter.store import accounts, documents, keywords
 from footnoter.store.database import Database, revisions
 from footnoter.store.faults import storage_fault
 from footnoter.store.files import ORIGINAL, key_of
+from footnoter.store.runs import runs
 
 # These become the names of folders.
 _FOLDER_NAMES = {("documents", "id"), *((name, "owner") for name in ("accounts", "removals", "runs"))}
@@ -64,6 +65,8 @@ def load(db: Connection, source: Source, manifest: archive.Manifest) -> None:
             if (key := key_of(document_id, ORIGINAL)) not in manifest.members:
                 raise archive.damaged(f"it lacks {key!r}")
         restored.hold_back(db)
+        # The processes that held and followed them belong to the original.
+        db.execute(runs.update().values(holder=None, claim=None, followed=False))
         keywords.rebuild(db, words_of_memory)
     rows.reset_sequences(db)
 

@@ -2,18 +2,24 @@
 
 import base64
 import json
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import cache
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from alembic.migration import MigrationContext
 from sqlalchemy import Connection
 from sqlalchemy.types import UserDefinedType
 
 from footnoter.store import owners
+from footnoter.store.database import Database, revisions
 
-# What holds only for the running processes, or for this storage. The keyword indexes are rebuilt.
-LEFT_OUT = {"processes", "job_takers", "rate_limits", "file_changes", "storage_facts", *owners.WORD_INDEXES}
+# What holds only for the running processes, or for this database and storage.
+LEFT_OUT = {"alembic_version", "processes", "job_takers", "rate_limits", "file_changes", "storage_facts"}
 
 _ROWS_AT_ONCE = 200
 # A vector is pgvector's own type on Postgres.
@@ -21,10 +27,24 @@ _BINARY = (sa.LargeBinary, UserDefinedType)
 
 
 def tables(db: Connection) -> list[sa.TableClause]:
-    """Those that others refer to come first."""
-    names = [name for name in reversed(owners.tables(db)) if name not in LEFT_OUT]
-    columns = sa.inspect(db).get_multi_columns()
+    """Those that others refer to come first. An operator's own tables in the same database are not among them."""
+    revision = MigrationContext.configure(db).get_current_revision()
+    names = _table_names(revision) if revision in revisions() else []
+    columns = sa.inspect(db).get_multi_columns(filter_names=names)
     return [sa.table(name, *map(_column, columns[None, name])) for name in names]
+
+
+@cache
+def _table_names(revision: str) -> list[str]:
+    """Whatever the migrations make, so that a new table is kept unless someone decides otherwise."""
+    with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder, "empty.db"))) as empty:
+        empty.migrate(revision)
+        with empty.reading() as db:
+            names = [name for name, _ in sa.inspect(db).get_sorted_table_and_fkc_names() if name]
+    # The keyword indexes are rebuilt. SQLite keeps each in several tables that are named after it.
+    return [
+        name for name in names if name not in LEFT_OUT and not name.startswith(tuple(owners.WORD_INDEXES))
+    ]
 
 
 def dump(db: Connection, table: sa.TableClause) -> Iterator[list[Any]]:
