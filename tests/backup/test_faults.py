@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from typer.testing import CliRunner
 
 from footnoter.backup import archive, restoring
+from footnoter.cli.doctor import library_findings
 from footnoter.cli.main import app
 from footnoter.core.errors import FootnoterError
 from footnoter.data_folder import owning
@@ -117,6 +118,11 @@ def test_a_bad_archive_is_refused_before_anything_changes(old_library, target, t
     assert refusal(altered(good, format=2, tables=7)) == "unknown_data_format"
     assert refusal(altered(good, revision="head")) == "unknown_data_format"
     assert refusal(altered(good, tables=7)) == "backup_damaged"
+    for size, code in ((2**60, "backup_too_large"), (-1, "backup_damaged"), (1, "backup_damaged")):
+        with archive.reading(good) as reader:
+            members = reader.manifest.model_dump()["members"]
+        members[original]["size"] = size
+        assert refusal(altered(good, checksums=False, members=members)) == code
     assert refusal(tmp_path / "absent.zip") == refusal(tmp_path) == "restore_failed"
 
     data, chance = good.read_bytes(), random.Random(1)
@@ -163,6 +169,7 @@ def test_a_failed_or_killed_restore_leaves_an_empty_library(old_library, target,
         pytest.raises(FootnoterError, match="cut short"),
     ):
         FileUpkeep.in_folder(database, folder).start()
+    assert any("cut short" in finding.detail for finding in library_findings(load_settings()))
     restore_from(good)
     assert documents_in(folder) == {"otters", "voles"}
     # After a lost database, the files there may be the only copy.

@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from footnoter.core.errors import FootnoterError
 from footnoter.store.objects import CHUNK_BYTES, escaped, sync_folder, unescaped
@@ -31,7 +31,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, O
 
 
 class Member(BaseModel):
-    size: int
+    size: int = Field(ge=0, lt=2**64)
     sha256: str
 
 

@@ -1,6 +1,8 @@
 """Restores a backup into an empty library: the files first, then every row in one transaction."""
 
 import logging
+import shutil
+from collections import Counter
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -29,6 +31,7 @@ def restore(settings: Settings, path: Path) -> archive.Manifest:
         reader = stack.enter_context(archive.reading(path))
         if (revision := reader.manifest.revision) not in revisions():
             raise archive.too_new(f"schema {revision[:40]!r}")
+        _require_room(settings, reader)
         reader.verify()
 
         if not settings.database_url:
@@ -56,6 +59,29 @@ def restore(settings: Settings, path: Path) -> archive.Manifest:
             _undo(database, files)
             raise
         return reader.manifest
+
+
+def _require_room(settings: Settings, reader: archive.Reader) -> None:
+    """By the sizes that the manifest declares, which `verify` holds it to. Postgres and S3 don't tell their room."""
+    sizes = {name: member.size for name, member in reader.manifest.members.items()}
+    files = [sizes.pop(name) for name in reader.files().values()]
+    folder, tables = settings.storage().folder, sum(sizes.values())
+    # Files pass through the data folder one at a time, on their way to a bucket.
+    needs = [(folder, sum(files)) if folder else (settings.data_dir, max(files, default=0))]
+    if not settings.database_url:
+        needs.append((settings.data_dir, tables))
+    if reader.manifest.revision != revisions()[-1]:
+        needs.append((folder or settings.data_dir, tables))
+    by_disk = Counter[int]()
+    for place, size in needs:
+        nearest = next(each for each in (place, *place.absolute().parents) if each.exists())
+        by_disk[disk := nearest.stat().st_dev] += size
+        if by_disk[disk] > (free := shutil.disk_usage(nearest).free):
+            raise FootnoterError(
+                "backup_too_large",
+                f"This backup needs at least {by_disk[disk] / 2**20:,.0f} MB on the disk of {place}, which has "
+                f"{free / 2**20:,.0f} MB free. Nothing was restored. Free some space, or use another disk.",
+            )
 
 
 def _begin(database: Database, files: FileStore, process: str) -> None:

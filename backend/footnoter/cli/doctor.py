@@ -5,13 +5,15 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from alembic.migration import MigrationContext
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+from sqlalchemy import inspect
 from sqlalchemy.exc import DatabaseError
 
 from footnoter.accounts import users
@@ -21,7 +23,7 @@ from footnoter.library.slow_pages import ocr_workers
 from footnoter.orchestrator.discovery import discover_agents
 from footnoter.settings import Settings, load_settings
 from footnoter.store import placement
-from footnoter.store.database import Database
+from footnoter.store.database import Database, revisions
 from footnoter.store.files import FileStore
 from footnoter.store.postgres import Postgres
 from footnoter.store.storage_trial import try_out
@@ -46,9 +48,7 @@ def examine() -> bool:
     """Prints the findings. False if any is a problem."""
     settings = load_settings()
     findings = [
-        *_storage(settings),
-        files_finding(settings),
-        _accounts(settings),
+        *library_findings(settings),
         *asyncio.run(_models(settings)),
         _embeddings(settings),
         _reranker(settings),
@@ -65,6 +65,41 @@ def examine() -> bool:
     table.columns[2].overflow = "fold"
     Console().print(table)
     return all(finding.level != "problem" for finding in findings)
+
+
+def library_findings(settings: Settings) -> list[Finding]:
+    findings = list(_storage(settings))
+    readable = all(finding.level != "problem" for finding in findings)
+    findings.append(files_finding(settings, readable))
+    if readable:
+        return [*findings, *_contents(settings), _accounts(settings)]
+    return [*findings, Finding("accounts", "note", "Not checked, since the database can't be read.")]
+
+
+@contextmanager
+def _existing(settings: Settings) -> Iterator[Database | None]:
+    """Opening a SQLite file that is not there would make it."""
+    path = settings.data_dir / DATABASE_FILE
+    if settings.database_url or path.exists():
+        with closing(Database(settings.database_url or path)) as database:
+            yield database
+    else:
+        yield None
+
+
+def _contents(settings: Settings) -> Iterator[Finding]:
+    """What would stop a start, although the database is sound."""
+    with _existing(settings) as database:
+        if database is None:
+            return
+        with database.reading() as db:
+            if MigrationContext.configure(db).get_current_revision() not in (None, *revisions()):
+                yield Finding("library", "problem", "A newer Footnoter wrote it. Upgrade to open it.")
+            elif inspect(db).has_table(placement.storage_facts.name):
+                try:
+                    placement.require_restored(db)
+                except FootnoterError as error:
+                    yield Finding("library", "problem", error.detail)
 
 
 def _storage(settings: Settings) -> Iterator[Finding]:
@@ -110,18 +145,20 @@ def _sqlite(settings: Settings) -> Finding:
     except sqlite3.Error as error:
         verdict = str(error)
     if verdict != "ok":
-        return Finding("database", "problem", f"{path} is damaged ({verdict}). Restore it from a copy.")
+        return Finding(
+            "database", "problem", f"{path} is damaged ({verdict}). Use `footnoter restore` in a new folder."
+        )
     return Finding("database", "ok", "It passes SQLite's integrity check.")
 
 
-def files_finding(settings: Settings) -> Finding:
+def files_finding(settings: Settings, ask_database: bool = True) -> Finding:
     files = FileStore(settings.data_dir, settings.storage())
-    path, name = settings.data_dir / DATABASE_FILE, files.objects.name
+    name = files.objects.name
     try:
         try_out(files.objects)
-        # A database that is away, or has no tables yet, has its own finding.
-        with suppress(DatabaseError), closing(Database(settings.database_url or path)) as database:
-            if database.is_shared or path.exists():
+        # A database that has no tables yet has no record of its files.
+        with suppress(DatabaseError), _existing(settings) as database:
+            if database and ask_database:
                 placement.check(database, files)
     except OSError as error:
         return Finding(
@@ -140,13 +177,9 @@ def _accounts(settings: Settings) -> Finding:
         return Finding(
             "accounts", "ok", "Off: one user, on loopback only. FOOTNOTER_AUTH=accounts turns them on."
         )
-    path = settings.data_dir / DATABASE_FILE
-    # A database that is damaged has its own finding, and one from before accounts has no admin.
-    with (
-        suppress(DatabaseError, FootnoterError),
-        closing(Database(settings.database_url or path)) as database,
-    ):
-        if database.is_shared or path.exists():
+    # A database from before accounts has no admin.
+    with suppress(DatabaseError), _existing(settings) as database:
+        if database:
             with database.reading() as db:
                 if users.has_admin(db):
                     return Finding("accounts", "ok", f"On, and sign-up is {settings.signup}.")

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from footnoter.core.errors import FootnoterError
 from footnoter.store import documents, placement
 from footnoter.store.database import Database
 from footnoter.store.file_changes import FileChanges
@@ -42,11 +41,7 @@ class FileUpkeep:
     def start(self) -> None:
         """Storage that is merely down doesn't stop a start, since most questions need no file."""
         with self._database.reading() as db:
-            if placement.fact(db, placement.RESTORING):
-                raise FootnoterError(
-                    "restore_unfinished",
-                    "A restore into this library is under way, or was cut short. Let it end, or run it again.",
-                )
+            placement.require_restored(db)
         try:
             self.files.prepare()
             self.check()

@@ -40,6 +40,14 @@ def set_fact(db: Connection, name: str, value: str | None) -> None:
         db.execute(storage_facts.insert().values(name=name, value=value))
 
 
+def require_restored(db: Connection) -> None:
+    if fact(db, RESTORING):
+        raise FootnoterError(
+            "restore_unfinished",
+            "A restore into this library is under way, or was cut short. Let it end, or run it again.",
+        )
+
+
 def check(database: Database, files: FileStore, process: str = "") -> bool:
     """Raises unless these are the library's files, and changes nothing. False if that has yet to be recorded."""
     with database.reading() as db:
