@@ -146,6 +146,18 @@ def test_adopting_keeps_an_accounts_own_data_or_changes_nothing(data_dir):
             assert owners.holding(db, "local") == set() and not list((data_dir / "workspaces").iterdir())
 
 
+def test_on_postgres_a_running_server_stops_a_removed_users_runs(on_postgres, open_app, llm):
+    api = open_app(FOOTNOTER_AUTH="accounts")
+    ann = new_user(api, "ann", admin=True)
+    llm.will_say(held := Held())
+    with ann.asking("Read notes.txt", domain="workspace", strategy="react") as events:
+        until(events, "run_started")
+        assert held.reached.wait(60)
+        assert refusal("adopt", "ann") == "data_folder_in_use"
+        assert "Removed ann and their data" in manage("remove", "ann", "--yes")
+        assert held.ended.wait(60)
+
+
 def test_mistakes_get_plain_messages_and_make_no_account(data_dir):
     assert refusal("add", "ann") == "password_required"
     assert refusal("add", "ann", "--password-stdin", input="short\n") == "invalid_password"

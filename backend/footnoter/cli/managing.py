@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 import typer
 from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import Connection
 
 from footnoter.accounts import adoption, credentials, keys, removal, users
 from footnoter.accounts.quotas import Quotas
@@ -19,6 +20,7 @@ from footnoter.store import placement
 from footnoter.store.accounts import Account
 from footnoter.store.database import LOCAL_OWNER, Database
 from footnoter.store.files import FileStore
+from footnoter.store.presence import leaseholders
 from footnoter.tool_servers import restricted_servers
 from footnoter.wiring import accounts_config, open_database
 
@@ -121,10 +123,11 @@ class Manager:
         with ExitStack() as stack:
             with self._database.writing() as db:
                 account = users.require(db, username)
-                if adoption.has_own_data(db, self._config, account) and not self._take_folder(stack):
+                if adoption.has_own_data(db, self._config, account) and not self._is_alone(db, stack):
                     raise FootnoterError(
                         "data_folder_in_use",
-                        f"{account.username} has data already. Stop the server while the two are merged.",
+                        f"{account.username} has data already. "
+                        "Stop every server and worker while the two are merged.",
                     )
                 adoption.adopt(db, self._config, account)
             if account.owner != LOCAL_OWNER:
@@ -136,12 +139,12 @@ class Manager:
             return users.require(db, username)
 
     def _erased(self, owner: str) -> bool:
-        """A process that holds the data folder does the erasing, since it has runs to stop and caches to drop."""
+        """A running server does the erasing, since it has runs to stop and caches to drop."""
         deadline = time.monotonic() + _ERASING_SECONDS
         while time.monotonic() < deadline:
             with ExitStack() as stack:
-                alone = self._take_folder(stack)
                 with self._database.reading() as db:
+                    alone = self._is_alone(db, stack)
                     if owner not in store.removed_owners(db):
                         return True
                 if alone:
@@ -150,7 +153,10 @@ class Manager:
             time.sleep(_POLL_SECONDS)
         return False
 
-    def _take_folder(self, stack: ExitStack) -> bool:
+    def _is_alone(self, db: Connection, stack: ExitStack) -> bool:
+        """Whether no server has the library. On SQLite, none can start until `stack` closes."""
+        if self._database.is_shared:
+            return not leaseholders(db)
         try:
             stack.enter_context(owning(self._settings.data_dir))
         except FootnoterError as error:
