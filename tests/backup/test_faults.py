@@ -22,6 +22,7 @@ from footnoter.store.database import Database
 from footnoter.store.file_upkeep import FileUpkeep
 from footnoter.store.objects import Folder
 from footnoter.wiring import open_database
+from tests.support.accounts import manage
 from tests.support.backups import back_up_to, restore_from, tables_of
 
 
@@ -141,6 +142,11 @@ def test_a_bad_archive_is_refused_before_anything_changes(old_library, target, t
             assert tables_of(tmp_path / "flipped.zip") == tables_of(good)
     assert not folder.exists()
 
+    with archive.reading(good) as reader:
+        misnamed = reader.manifest.tables | {
+            "pages": [name.upper() for name in reader.manifest.tables["pages"]]
+        }
+    assert refusal(altered(good, tables=misnamed)) == "backup_damaged"
     pages = b'["otters", 1, "local", "otters"]\n'
     for files in (
         {original: None},
@@ -170,6 +176,10 @@ def test_a_failed_or_killed_restore_leaves_an_empty_library(old_library, target,
     ):
         FileUpkeep.in_folder(database, folder).start()
     assert any("cut short" in finding.detail for finding in library_findings(load_settings()))
+    # The first would replace the only copy with an empty one, and the second would block another try.
+    for command in (lambda: back_up_to(good), lambda: manage("add", "ann", "--password-stdin")):
+        with pytest.raises(FootnoterError, match="cut short"):
+            command()
     restore_from(good)
     assert documents_in(folder) == {"otters", "voles"}
     # After a lost database, the files there may be the only copy.

@@ -84,11 +84,12 @@ def _documents(db: Connection, of_removed_owners: bool = True) -> dict[str, str]
 
 
 def _require_its_files(database: Database, files: FileStore) -> None:
-    """A backup made on a machine that can't see the files would look complete."""
+    """A backup of half a restore, or from a machine that can't see the files, would look complete."""
     with database.reading() as db:
-        recorded = sa.inspect(db).has_table(placement.storage_facts.name)
-    if recorded:
-        placement.check(database, files)
+        if not sa.inspect(db).has_table(placement.storage_facts.name):
+            return
+        placement.require_restored(db)
+    placement.check(database, files)
 
 
 def _no_library(where: str) -> FootnoterError:

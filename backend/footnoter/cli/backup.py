@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from datetime import UTC
 from pathlib import Path
 
 from footnoter.backup.restoring import restore
@@ -21,7 +22,7 @@ def write_backup(path: Path) -> None:
 def restore_backup(path: Path) -> None:
     _clear_up_when_stopped()
     manifest = restore(load_settings(), path)
-    print(f"Restored the library as it was at {manifest.created_at:%Y-%m-%d %H:%M} UTC.")
+    print(f"Restored the library as it was at {manifest.created_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC.")
 
 
 def _clear_up_when_stopped() -> None:

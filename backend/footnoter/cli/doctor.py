@@ -72,7 +72,7 @@ def library_findings(settings: Settings) -> list[Finding]:
     readable = all(finding.level != "problem" for finding in findings)
     findings.append(files_finding(settings, readable))
     if readable:
-        return [*findings, *_contents(settings), _accounts(settings)]
+        return [*findings, *(list(_contents(settings)) or [_accounts(settings)])]
     return [*findings, Finding("accounts", "note", "Not checked, since the database can't be read.")]
 
 

@@ -20,7 +20,7 @@ from footnoter.store import placement
 from footnoter.store.accounts import Account
 from footnoter.store.database import LOCAL_OWNER, Database
 from footnoter.store.files import FileStore
-from footnoter.store.presence import leaseholders
+from footnoter.store.presence import has_server
 from footnoter.tool_servers import restricted_servers
 from footnoter.wiring import accounts_config, open_database
 
@@ -48,6 +48,8 @@ class Manager:
             print("Accounts are off here. Serve with FOOTNOTER_AUTH=accounts to use them.", file=sys.stderr)
 
     def show(self) -> None:
+        # Through other storage, the sizes would lack the workspaces.
+        self._require_its_files()
         quotas = Quotas(self._config, self._database)
         with self._database.reading() as db:
             everyone = store.everyone(db)
@@ -119,20 +121,22 @@ class Manager:
         print(f"{account.username} may no longer use {server.lower()}.")
 
     def adopt(self, username: str) -> None:
-        placement.check(self._database, FileStore(self._config.data_dir, self._config.objects))
+        self._require_its_files()
         with ExitStack() as stack:
             with self._database.writing() as db:
                 account = users.require(db, username)
                 if adoption.has_own_data(db, self._config, account) and not self._is_alone(db, stack):
                     raise FootnoterError(
                         "data_folder_in_use",
-                        f"{account.username} has data already. "
-                        "Stop every server and worker while the two are merged.",
+                        f"{account.username} has data already. Stop every server while the two are merged.",
                     )
                 adoption.adopt(db, self._config, account)
             if account.owner != LOCAL_OWNER:
                 self._config.workspaces.remove(account.owner)
         print(f"{account.username} has the single-user data.")
+
+    def _require_its_files(self) -> None:
+        placement.check(self._database, FileStore(self._config.data_dir, self._config.objects))
 
     def _account(self, username: str) -> Account:
         with self._database.reading() as db:
@@ -156,7 +160,7 @@ class Manager:
     def _is_alone(self, db: Connection, stack: ExitStack) -> bool:
         """Whether no server has the library. On SQLite, none can start until `stack` closes."""
         if self._database.is_shared:
-            return not leaseholders(db)
+            return not has_server(db)
         try:
             stack.enter_context(owning(self._settings.data_dir))
         except FootnoterError as error:
@@ -171,6 +175,9 @@ def managing() -> Iterator[Manager]:
     settings = load_settings()
     try:
         with closing(open_database(settings)) as database:
+            # An account made now would keep the restore from being run again.
+            with database.reading() as db:
+                placement.require_restored(db)
             yield Manager(settings, database)
     except BrokenPipeError:
         raise
