@@ -7,8 +7,12 @@ from contextlib import closing
 import pytest
 
 from footnoter.jobs import Jobs
+from footnoter.jobs.crew import Crew
+from footnoter.store.notices import Notices
 from footnoter.store.objects import StorageError
+from footnoter.store.presence import Presence
 from tests.support.app import WAIT_SECONDS
+from tests.support.cluster import eventually
 
 CRASH = """
 import os, pathlib, sys, threading
@@ -84,3 +88,20 @@ def test_work_that_has_lost_its_job_is_found_from_the_rows(jobs):
     jobs.register("work", seen.put, at_once=1, due=lambda: [("id-1", 0)])
     jobs.launch()
     assert seen.get(timeout=WAIT_SECONDS) == "id-1"
+
+
+@pytest.mark.parametrize("location", ["postgres"], indirect=True)
+def test_a_command_does_its_own_job_once_the_last_worker_has_gone(database, tmp_path):
+    def crew(role, takes):
+        return Crew(database, Presence(database, role, WAIT_SECONDS), Notices(database), takes, None)
+
+    worker, seen = crew("worker", "all"), queue.Queue()
+    with closing(Jobs.in_folder(tmp_path, crew("command", "own"))) as jobs:
+        jobs.register("work", seen.put)
+        with closing(worker.presence):
+            worker.presence.start()
+            worker.enlist()
+            jobs.start("work", "id-1")
+            eventually(lambda: jobs.count_waiting() == {"upkeep": 1})
+            assert seen.empty()
+        assert seen.get(timeout=WAIT_SECONDS) == "id-1"

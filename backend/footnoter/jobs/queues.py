@@ -158,7 +158,7 @@ class Queues:
         entries = SystemSchema.workflow_status.c
         query = select(entries.queue_name, func.count()).where(entries.status == "ENQUEUED")
         with self._client._sys_db.engine.connect() as db:
-            return dict(db.execute(query.group_by(entries.queue_name)).tuples().all())
+            return dict(db.execute(query.group_by(entries.queue_name)).all())
 
     def holds(self, entry_id: str) -> bool:
         return bool(self._ids(workflow_ids=[entry_id], status="PENDING", executor_id=self._process))

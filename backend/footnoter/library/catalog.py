@@ -136,9 +136,9 @@ class Catalog:
         raise unknown_document(document_id)
 
     async def resolve(self, owner: str, name: str) -> Document:
+        if document := await self.find(owner, name):
+            return document
         documents = await self.documents(owner)
-        if name in documents:
-            return documents[name]
         loose = _loosely(name)
         named = [document for document in documents.values() if document.filename == name] or [
             document for document in documents.values() if _loosely(document.filename) == loose

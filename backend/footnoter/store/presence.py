@@ -11,6 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from footnoter.core.errors import FootnoterError
 from footnoter.store.database import NOBODY, Database, metadata
+from footnoter.store.frozen import end_frozen_writers
 
 logger = logging.getLogger(__name__)
 
@@ -76,6 +77,9 @@ class Presence:
             try:
                 if not self._beat():
                     self._doubt()
+                # Here, since the shared threads are by then all writers that wait for the frozen one.
+                with self._database.engine.begin() as db:
+                    end_frozen_writers(db)
             except (SQLAlchemyError, FootnoterError) as error:
                 logger.warning("Could not renew this process's lease (%s).", type(error).__name__)
                 self._doubt()
