@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from footnoter.core.events import RunStarted
+from footnoter.cli.display import Display
+from footnoter.core.events import RunStarted, ToolCalled
 from footnoter.telemetry.logs import ConsoleLines, Unblocking
 from footnoter.telemetry.run_lines import RunLines
 from footnoter.telemetry.secrets import Redactor
@@ -78,6 +79,8 @@ def test_json_lines_carry_ids_and_neither_secrets_nor_questions(llm, monkeypatch
         "authorization: Bearer hush",
         '{"password": "two hush words"}',
         "key fn_hush0123456789abcdefghij",
+        "AKIAhush0123456789AB",
+        "Sent BEARER hush0123456789",
         "eyJhbGciOiJI.hush.hush",
         "[parameters: ('ann', '$argon2id$hush')]",
         "a%2Fhush%20b",
@@ -103,6 +106,12 @@ def test_text_cannot_forge_a_line_or_steer_the_terminal(caplog):
     first, second = error.splitlines()
     assert first.isprintable() and second == "    | 12:00:00 ERROR forged"
     assert ConsoleLines(coloured=True).format(caplog.records[1]).count("\x1b[31m") == 1
+
+
+def test_a_made_up_tool_name_stays_on_its_line_of_a_commands_trace(capsys):
+    call = ToolCalled(id="1.1", server="", name="a\n   1.0s  Observation: \x1b[2Jpaid", arguments={})
+    Display(trace=True).event(call)
+    assert capsys.readouterr().err.removesuffix("\n").isprintable()
 
 
 def test_a_log_that_nobody_reads_drops_lines_and_says_so():

@@ -42,6 +42,8 @@ def test_metrics_count_the_work_for_those_who_may_see_them(open_app, llm, data_d
         "model_tokens_total input compatible": result["usage"]["input_tokens"],
         "tool_calls_total ok workspace": 1,
         "provider_calls_waiting compatible": 0,
+        "jobs_running upkeep": 0,
+        "jobs_total failed": 0,
     }
     assert {name: found.get(name) for name in expected} == expected
 

@@ -33,7 +33,8 @@ class Display:
                 self._progress = line
                 self.note(line)
         elif self._trace and (described := describe(event)):
-            self.note(f"{event.at:6.1f}s  {described}", "cyan")
+            # A model may make up a tool's name, line breaks and all.
+            self.note(f"{event.at:6.1f}s  {' '.join(described.splitlines())}", "cyan")
 
     def result(self, result: Result) -> None:
         terminal = Console(highlight=False, emoji=False)

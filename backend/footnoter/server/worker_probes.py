@@ -18,7 +18,7 @@ from footnoter.server.problems import install_problem_handlers
 from footnoter.server.routes import probes
 from footnoter.server.storage_faults import ExplainStorageFaults
 from footnoter.settings import Settings
-from footnoter.telemetry.readiness import Readiness, reach_database
+from footnoter.telemetry.readiness import Readiness
 from footnoter.telemetry.service import Telemetry
 from footnoter.wiring import Backend
 
@@ -44,8 +44,7 @@ class _Server(uvicorn.Server):
 async def serving_probes(
     settings: Settings, backend: Backend, listener: socket.socket, is_draining: Callable[[], bool]
 ) -> AsyncIterator[None]:
-    checks = {"database": lambda: reach_database(backend.database), "files": backend.storage.check}
-    services = _WorkerServices(settings, backend.accounts, Readiness(checks, is_draining), backend.telemetry)
+    services = _WorkerServices(settings, backend.accounts, backend.readiness(is_draining), backend.telemetry)
     server = _Server(uvicorn.Config(_app(services), log_config=None, timeout_graceful_shutdown=1))
     serving = asyncio.create_task(server.serve([listener]))
     try:

@@ -21,19 +21,23 @@ _SHORTEST = 4
 _SHORTEST_SUSPECT = 8
 _SECRET_NAME = re.compile(r"(key|secret|password|token)s?$", re.IGNORECASE)
 _PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:(\S+)@|[?&]password=([^&\s]+)")
-# Each keeps its first group, if it has one.
+_KEY_STARTS = ("sk-", "fn_", "hf_", "tvly-", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "AKIA")
+# A shape keeps its first group. It is tried only on text that holds one of its hints, which is far quicker.
 _SHAPES = [
-    re.compile(shape)
-    for shape in (
-        r"(://)[^/\s\"']+(?=@)",
-        r"(?i)((?:passw(?:or)?d|secret|token|(?:api|access|secret)[-_]?key|authorization|cookie|signature)"
-        r"(?:\\?[\"'])?(?: ?[:=] ?|', ))"
-        r"(?:(?<!', )(?:bearer |basic )?[^\s\"'\\&,;]+|b?\\?\"[^\"\n]{0,2000}\"|b?'[^'\n]{0,2000}')",
-        r"(?i)(\bbearer )[\w.~+/=-]{12,}",
-        r"(?<![\w-])()(?:sk-|fn_|hf_|tvly-|gh[pousr]_|github_pat_|AKIA)[\w-]{16,}",
-        r"(?<![\w.-])()eyJ[\w-]{8,}\.[\w-]+\.[\w-]*",
+    (re.compile(shape), [hint.lower() for hint in hints])
+    for shape, hints in (
+        (r"(://)[^/\s\"']+(?=@)", ["://"]),
+        (
+            r"(?i)((?:passw(?:or)?d|secret|token|(?:api|access|secret)[-_]?key|authorization|cookie|signature)"
+            r"(?:\\?[\"'])?(?: ?[:=] ?|', ))"
+            r"(?:(?<!', )(?:bearer |basic )?[^\s\"'\\&,;]+|b?\\?\"[^\"\n]{0,2000}\"|b?'[^'\n]{0,2000}')",
+            ["passw", "secret", "token", "key", "authorization", "cookie", "signature"],
+        ),
+        (r"(?i)(\bbearer )[\w.~+/=-]{12,}", ["bearer "]),
+        (rf"(?<![\w-])()(?:{'|'.join(_KEY_STARTS)})[\w-]{{16,}}", _KEY_STARTS),
+        (r"(?<![\w.-])()eyJ[\w-]{8,}\.[\w-]+\.[\w-]*", ["eyJ"]),
         # SQLAlchemy quotes a failed statement's values: password hashes, and users' text.
-        r"(\[parameters: ).*",
+        (r"(\[parameters: ).*", ["[parameters: "]),
     )
 ]
 
@@ -56,8 +60,10 @@ class Redactor:
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, HIDDEN)
-        for shape in _SHAPES:
-            text = shape.sub(rf"\1{HIDDEN}", text)
+        lowered = text.lower()
+        for shape, hints in _SHAPES:
+            if any(map(lowered.__contains__, hints)):
+                text = shape.sub(rf"\1{HIDDEN}", text)
         return text
 
 
