@@ -69,14 +69,14 @@ def until_ready(api, document):
 
 def test_what_one_server_stores_or_deletes_the_other_sees_at_once(a, b):
     assert found(b, "warranty") == []
-    document = ok(upload(a, "The warranty lasts 24 months."))
+    document = ok(upload(a, "The warranty is 24 months long."))
     assert found(b, "warranty") == [document["id"]]
     for api in (a, b):
-        assert api.ask("How long does the warranty last?")["citations"][0]["boxes"]
+        assert api.ask("How long is the warranty?")["citations"][0]["boxes"]
     ok(b.delete(f"/api/documents/{document['id']}"))
     assert found(a, "warranty") == ok(a.get("/api/documents"))["documents"] == []
     assert problem(a.get(f"/api/documents/{document['id']}/file")) == (404, "unknown_document")
-    again = ok(upload(b, "The warranty lasts 24 months."))
+    again = ok(upload(b, "The warranty is 24 months long."))
     assert found(a, "warranty") == [again["id"]]
 
 
