@@ -50,3 +50,14 @@ def test_cosines_follow_the_owner_the_documents_and_a_change_of_model(database):
     expected = dict(zip(first, large @ large[0], strict=True))
     assert cosines(index, database, "large", large[0]) == pytest.approx(expected, abs=1e-4)
     assert len(index.matrix("local", "large").ids) == (0 if database.is_shared else 3)
+
+
+def test_vectors_of_a_model_that_was_replaced_under_its_name_are_left_out(database):
+    index, before, after = vectors.VectorIndex(database), unit_vectors(2, 8), unit_vectors(1, 4)
+    with database.writing() as db:
+        add_document(db, "old", "ab", model="m", embedded=before)
+    assert cosines(index, database, "m", after[0]) == {}
+    with database.writing() as db:
+        (new,) = add_document(db, "new", "c", model="m", embedded=after)
+    for _ in range(2):
+        assert cosines(index, database, "m", after[0]) == pytest.approx({new: 1}, abs=1e-3)

@@ -14,6 +14,7 @@ from sqlalchemy.types import UserDefinedType
 from footnoter.core.model import Vectors
 
 _STORED = np.dtype("<f2")
+BYTES_A_DIMENSION = _STORED.itemsize
 
 
 def pack(vector: Vectors) -> bytes:

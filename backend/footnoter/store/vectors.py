@@ -13,7 +13,7 @@ from footnoter.store.database import Database, metadata
 from footnoter.store.documents import documents, passages
 from footnoter.store.scope import Integers, integers
 from footnoter.store.values import among
-from footnoter.store.vector_column import VECTOR, HalfVector, pack, unpack
+from footnoter.store.vector_column import BYTES_A_DIMENSION, VECTOR, HalfVector, pack, unpack
 
 passage_vectors = sa.Table(
     "passage_vectors",
@@ -74,24 +74,26 @@ _EMPTY = Matrix(np.empty(0, np.int64), np.empty((0, 0), np.float32))
 
 
 def compare(db: sa.Connection, rows: sa.Select[*tuple[Any, ...]], query: Vectors) -> Similarities:
-    """`rows` selects a number and a vector."""
+    """`rows` selects a number and a vector. One of another length is left out: its model was replaced."""
     if db.dialect.name == "sqlite":
-        matrix = _read(db, rows)
+        matrix = _read(db, rows, len(query))
         return matrix.compare(query, matrix.ids)
     number, vector = rows.selected_columns
     # The vectors have length 1. `<#>` is the inner product, negated.
     cosine = -vector.op("<#>", return_type=sa.Double)(sa.literal(pack(query), HalfVector()))
     # One value, since every passage would otherwise make a Python row.
     sent = sa.func.string_agg(sa.func.int4send(number).op("||")(sa.func.float8send(cosine)), b"")
-    fitting = rows.where(sa.func.vector_dims(vector) == len(query))
+    # In a WHERE, this would make Postgres expect 1 row in 200, and join them one at a time.
+    sent_if_fitting = sent.filter(sa.func.vector_dims(vector) == len(query))
     found = np.frombuffer(
-        db.scalar(fitting.with_only_columns(sent, maintain_column_froms=True)) or b"", _SENT
+        db.scalar(rows.with_only_columns(sent_if_fitting, maintain_column_froms=True)) or b"", _SENT
     )
     return Similarities(found["id"].astype(np.int64), found["cosine"].astype(np.float32))
 
 
-def _read(db: sa.Connection, rows: sa.Select[*tuple[Any, ...]]) -> Matrix:
-    if not (found := db.execute(rows).all()):
+def _read(db: sa.Connection, rows: sa.Select[*tuple[Any, ...]], dimensions: int) -> Matrix:
+    fitting = rows.where(sa.func.length(rows.selected_columns[1]) == dimensions * BYTES_A_DIMENSION)
+    if not (found := db.execute(fitting).all()):
         return _EMPTY
     numbers, blobs = zip(*found, strict=True)
     return Matrix(np.array(numbers, np.int64), unpack(blobs).astype(np.float32))
@@ -130,26 +132,29 @@ class VectorIndex:
     ) -> Similarities:
         """`ids` are the passages of those documents."""
         if not self._database.is_shared:
-            return self.matrix(owner, model).compare(query, ids)
+            return self.matrix(owner, model, len(query)).compare(query, ids)
         rows = _embedded(owner, model).add_columns(passage_vectors.c.vector).join(passage_vectors)
         if document_ids is not None:
             rows = rows.where(among(db, documents.c.id, document_ids))
         return compare(db, rows, query)
 
-    def matrix(self, owner: str, model: str) -> Matrix:
-        """Empty on Postgres, where no process holds one."""
+    def matrix(self, owner: str, model: str, dimensions: int = 0) -> Matrix:
+        """Without `dimensions`, only one that is held is brought up to date. On Postgres none is."""
         if self._database.is_shared:
             return _EMPTY
         key = (owner, model)
         with self._lock:
+            old = self._matrices.get(key, _EMPTY)
+            if not (dimensions := dimensions or old.vectors.shape[1]):
+                return _EMPTY
             if key not in self._current:
                 with self._database.reading() as connection:
-                    self._matrices[key] = _refreshed(connection, self._matrices.get(key, _EMPTY), *key)
+                    self._matrices[key] = _refreshed(connection, old, owner, model, dimensions)
                 self._current.add(key)
             return self._matrices[key]
 
 
-def _refreshed(db: sa.Connection, old: Matrix, owner: str, model: str) -> Matrix:
+def _refreshed(db: sa.Connection, old: Matrix, owner: str, model: str, dimensions: int) -> Matrix:
     """Only vectors that the old matrix lacks are read from the database."""
     wanted = integers(db, _embedded(owner, model))
     if not (kept := np.isin(old.ids, wanted)).all():
@@ -157,7 +162,7 @@ def _refreshed(db: sa.Connection, old: Matrix, owner: str, model: str) -> Matrix
     if not (lacking := wanted[~np.isin(wanted, old.ids)].tolist()):
         return old
     stored = sa.select(passage_vectors.c.passage_id, passage_vectors.c.vector)
-    new = _read(db, stored.where(among(db, passage_vectors.c.passage_id, lacking)))
-    if not len(old.ids):
-        return new
+    new = _read(db, stored.where(among(db, passage_vectors.c.passage_id, lacking)), dimensions)
+    if not (len(old.ids) and len(new.ids)):
+        return new if len(new.ids) else old
     return Matrix(np.concatenate([old.ids, new.ids]), np.concatenate([old.vectors, new.vectors]))
