@@ -40,7 +40,7 @@ async def failure_of(model, prompt=HELLO):
 async def test_streams_the_answer_without_its_thinking(scripted, provider):
     model, _ = await scripted(provider, STREAMS[provider]("<think> hm </think> It is 230 V."))
     pieces, completion = await complete(model, HELLO)
-    assert pieces == ["It", " is", " 230", " V."]
+    assert "".join(pieces) == "It is 230 V."
     assert (completion.text, completion.thinking, completion.finish) == ("It is 230 V.", "hm", "stop")
     assert provider == "compatible" or (completion.input_tokens, completion.output_tokens) == (11, 7)
 
@@ -115,7 +115,7 @@ async def test_closing_the_stream_hangs_up(scripted, provider):
 
     model, _ = await scripted(provider, endless())
     stream = model.stream(HELLO)
-    assert await anext(stream) == "one"
+    assert (await anext(stream)).startswith("one")
     await stream.aclose()
     assert await asyncio.to_thread(hung_up.wait, 20)
 

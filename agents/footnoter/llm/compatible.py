@@ -2,6 +2,7 @@
 
 import re
 import time
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from footnoter.core.errors import FootnoterError
@@ -10,9 +11,10 @@ from footnoter.llm import schemas
 from footnoter.llm.chat_wire import ChatReply, chat_message
 from footnoter.llm.config import LLMConfig
 from footnoter.llm.failures import Endpoint, ProviderFailure
+from footnoter.llm.gathering import Pieces
 from footnoter.llm.keys import Attempt, KeyRing
 from footnoter.llm.provider import Listing, RemoteProvider, sdk_options
-from footnoter.llm.remote import Pieces, RemoteModel
+from footnoter.llm.remote import RemoteModel
 from footnoter.llm.tokens import estimate_prompt_tokens, estimate_tokens, prompt_text
 from footnoter.llm.tool_calls import function_of
 
@@ -105,7 +107,7 @@ class CompatibleModel(RemoteModel):
         keys: KeyRing | None = None,
     ) -> None:
         super().__init__(endpoint, name, profile, config)
-        self._client = client
+        self._keyed = cache(partial(_with_key, client))
         self._keys = keys or KeyRing(client.api_key)
 
     def _feature_refused(self, failure: ProviderFailure, refused: frozenset[str]) -> str | None:
@@ -143,7 +145,7 @@ class CompatibleModel(RemoteModel):
             reply, started, first_token_at = ChatReply(), time.monotonic(), None
             try:
                 # Untyped chunks: these servers stray from the SDK's types, and building those is slow.
-                stream: Any = await _with_key(self._client, key).post(
+                stream: Any = await self._keyed(key).post(
                     "/chat/completions",
                     body=body,
                     cast_to=object,

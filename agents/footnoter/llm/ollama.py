@@ -13,8 +13,9 @@ from footnoter.core.model import Completion, JsonObject, Message, Model, ModelPr
 from footnoter.llm import schemas
 from footnoter.llm.config import LLMConfig
 from footnoter.llm.failures import Endpoint, ProviderFailure
+from footnoter.llm.gathering import Pieces
 from footnoter.llm.provider import CONNECT_SECONDS, Listing, RemoteProvider
-from footnoter.llm.remote import Pieces, RemoteModel
+from footnoter.llm.remote import RemoteModel
 from footnoter.llm.tokens import prompt_text
 from footnoter.llm.tool_calls import arguments_of, function_of, new_call_id
 

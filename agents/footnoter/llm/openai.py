@@ -7,9 +7,10 @@ from footnoter.core.model import Completion, JsonObject, Message, Model, ModelPr
 from footnoter.llm import schemas
 from footnoter.llm.config import LLMConfig
 from footnoter.llm.failures import Endpoint, ProviderFailure
+from footnoter.llm.gathering import Pieces
 from footnoter.llm.provider import Listing, RemoteProvider, sdk_options
 from footnoter.llm.quirks import quirks_of
-from footnoter.llm.remote import Pieces, RemoteModel
+from footnoter.llm.remote import RemoteModel
 from footnoter.llm.tool_calls import function_of, replay_of, to_replay
 
 if TYPE_CHECKING:

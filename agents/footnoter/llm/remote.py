@@ -5,7 +5,7 @@ import logging
 import random
 import re
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import Mapping
 from contextlib import aclosing
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ from footnoter.core.model import Completion, ModelProfile, Prompt
 from footnoter.llm import schemas
 from footnoter.llm.config import LLMConfig
 from footnoter.llm.failures import Endpoint, ProviderFailure, cut_short
+from footnoter.llm.gathering import Pieces, gathered
 from footnoter.llm.quirks import REASONING_TOKENS, quirks_of
 from footnoter.llm.speed import SpeedMeter
 from footnoter.llm.thinking import ThinkFilter
@@ -23,8 +24,6 @@ FIRST_BACKOFF_SECONDS = 0.5
 MAX_WAIT_SECONDS = 30.0
 
 logger = logging.getLogger(__name__)
-
-Pieces = AsyncGenerator[str | Completion, None]
 
 
 class RemoteModel(ABC):
@@ -85,10 +84,10 @@ class RemoteModel(ABC):
         schema = prompt.schema if self.rewrites_schemas else None
         hold_back = schema is not None and schemas.needs_wrapping(schema)
         thoughts, text = ThinkFilter(), ""
-        async with aclosing(self._exchange(prompt, refused)) as pieces:
+        exchange = gathered(self._exchange(prompt, refused), self._config.timeout_seconds)
+        async with aclosing(exchange) as pieces:
             while True:
-                async with asyncio.timeout(self._config.timeout_seconds):
-                    piece = await anext(pieces, None)
+                piece = await anext(pieces, None)
                 if not isinstance(piece, str):
                     break
                 if answer := thoughts.feed(piece):
