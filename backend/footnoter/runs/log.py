@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Event, EvidenceFound, RunFinished
 from footnoter.runs.claims import GREW, Claim
+from footnoter.runs.committing import commit_with_others
 from footnoter.runs.ending import cancel_stored
 from footnoter.runs.outage import Outage, stalled
 from footnoter.runs.replay import stored_events
@@ -21,7 +22,7 @@ from footnoter.store.database import Database
 from footnoter.store.faults import storage_fault
 from footnoter.store.notices import Notices
 
-# Tokens that arrive within this time share one commit.
+# Tokens that arrive within this time share one commit. Every log keeps the same beat, so runs share it too.
 _GATHER_SECONDS = 0.03
 _LONGEST_RETRY_SECONDS = 1.0
 # The shortest lease. In less time than this, nobody can have taken this process for dead.
@@ -127,7 +128,7 @@ class RunLog:
             while True:
                 await self._unsaved.wait()
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(_GATHER_SECONDS):
+                    async with asyncio.timeout(_GATHER_SECONDS - time.monotonic() % _GATHER_SECONDS):
                         await self._hurry.wait()
                 self._unsaved.clear()
                 self._hurry.clear()
@@ -149,10 +150,10 @@ class RunLog:
     async def _save(self, batch: list[Event]) -> bool:
         """Tries for as long as the storage fails. False if the claim is lost."""
         documents = quoted_documents(batch) - self._linked
-        attempts = count()
+        write, attempts = partial(self._write, batch, documents), count()
         while True:
             try:
-                held = await self._database.write(partial(self._write, batch, documents), self.claim.run_id)
+                held = await commit_with_others(self._database, write, self.claim.run_id)
                 break
             except Exception as error:
                 if (fault := storage_fault(error)) is None:

@@ -64,7 +64,12 @@ run_documents = sa.Table(
     sa.Index("run_documents_by_document", "document_id"),
 )
 
-# Built once, since every write to a log runs it.
+# Built once, since every run uses them, and building a statement takes longer than running it.
+_ADD_CONVERSATION, _ADD_RUN, _ADD_EVENT = conversations.insert(), runs.insert(), run_events.insert()
+_ADD_LINK = run_documents.insert()
+_UPDATE_RUN = runs.update().where(runs.c.id == sa.bindparam("run"))
+_EXISTING = sa.select(documents.c.id).where(documents.c.id.in_(sa.bindparam("ids", expanding=True)))
+_COUNT_RUNS = sa.select(sa.func.count()).where(runs.c.conversation_id == sa.bindparam("id"))
 _LAST_SEQ = sa.select(sa.func.max(run_events.c.seq)).where(run_events.c.run_id == runs.c.id).scalar_subquery()
 _HEAD = sa.select(runs.c.claim, runs.c.followed, _LAST_SEQ.label("seq")).filter_by(id=sa.bindparam("id"))
 # SQLite limits how deep an expression may be.
@@ -90,7 +95,7 @@ def list_conversations(
 def add_conversation(db: Connection, owner: str, id: str, title: str) -> None:
     now = time.time()
     db.execute(
-        conversations.insert(),
+        _ADD_CONVERSATION,
         {"id": id, "owner": owner, "title": title, "created_at": now, "updated_at": now},
     )
 
@@ -106,12 +111,12 @@ def delete_conversation(db: Connection, owner: str, id: str) -> bool:
 def add_run(db: Connection, owner: str, id: str, conversation_id: str, request: str, **claim: str) -> None:
     row = {"id": id, "owner": owner, "conversation_id": conversation_id, "request": request} | claim
     db.execute(
-        runs.insert(), row | {"created_at": time.time(), "status": "running", "format": FORMAT, "restarts": 0}
+        _ADD_RUN, row | {"created_at": time.time(), "status": "running", "format": FORMAT, "restarts": 0}
     )
 
 
 def update_run(db: Connection, id: str, **values: object) -> None:
-    db.execute(runs.update().filter_by(id=id).values(values))
+    db.execute(_UPDATE_RUN, {"run": id, **values})
 
 
 def find_run(db: Connection, owner: str, id: str) -> AnyRow | None:
@@ -142,9 +147,7 @@ def head_of(db: Connection, id: str) -> AnyRow | None:
 
 def add_events(db: Connection, owner: str, run_id: str, bodies: Sequence[tuple[int, str]]) -> None:
     if bodies:
-        db.execute(
-            run_events.insert(), [{"owner": owner, "run_id": run_id, "seq": n, "body": b} for n, b in bodies]
-        )
+        db.execute(_ADD_EVENT, [{"owner": owner, "run_id": run_id, "seq": n, "body": b} for n, b in bodies])
 
 
 def events_of(db: Connection, run_id: str, after: int = 0) -> Sequence[str]:
@@ -178,12 +181,10 @@ def link_documents(db: Connection, owner: str, run_id: str, document_ids: Collec
     """Links none, and returns False, if one of them no longer exists."""
     if not document_ids:
         return True
-    existing = db.scalars(sa.select(documents.c.id).where(documents.c.id.in_(document_ids))).all()
+    existing = db.scalars(_EXISTING, {"ids": list(document_ids)}).all()
     if len(existing) < len(document_ids):
         return False
-    db.execute(
-        run_documents.insert(), [{"owner": owner, "run_id": run_id, "document_id": id} for id in existing]
-    )
+    db.execute(_ADD_LINK, [{"owner": owner, "run_id": run_id, "document_id": id} for id in existing])
     return True
 
 
@@ -204,8 +205,8 @@ def delete_runs(db: Connection, conversation_id: str) -> None:
 
 
 def count_runs(db: Connection, conversation_id: str) -> int:
-    query = sa.select(sa.func.count()).select_from(runs).filter_by(conversation_id=conversation_id)
-    return db.execute(query).scalar_one()
+    count: int = db.execute(_COUNT_RUNS, {"id": conversation_id}).scalar_one()
+    return count
 
 
 def owner_of_conversation(db: Connection, id: str) -> str | None:
