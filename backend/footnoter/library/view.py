@@ -3,8 +3,11 @@
 import asyncio
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
+from footnoter.core.computing import compute
 from footnoter.core.documents import Box, Document, Passage
 from footnoter.core.errors import FootnoterError
 from footnoter.core.watching import Search, reporting
@@ -16,7 +19,11 @@ from footnoter.library.search import Searcher
 from footnoter.library.workers import WorkerPool
 from footnoter.store import documents as stored
 from footnoter.store.database import Database
+from footnoter.store.drawn_pages import drawn_page
 from footnoter.store.files import FileStore
+
+# They mostly wait for the one worker, and would otherwise use up the threads that reads and writes run in.
+_LOCATING = ThreadPoolExecutor(4, thread_name_prefix="locating")
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,8 @@ class LibraryView:
     ) -> list[Passage]:
         chosen = document_ids or None
         with reporting(Search(query, limit)) as search:
-            found = search.found = await asyncio.to_thread(
-                self.searcher.search, self.owner, query, chosen, limit, rerank
+            found = search.found = await compute(
+                partial(self.searcher.search, self.owner, query, chosen, limit, rerank)
             )
         return self._give(found)
 
@@ -54,7 +61,7 @@ class LibraryView:
         return await asyncio.to_thread(self.searcher.relevance, query, texts)
 
     async def locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
-        return await asyncio.to_thread(self._locate, document_id, page, start, end)
+        return await compute(partial(self._locate, document_id, page, start, end), _LOCATING)
 
     async def location(self, document_id: str, page: int, start: int) -> str | None:
         found = await self.database.read(lambda c: stored.page(c, self.owner, document_id, page))
@@ -67,14 +74,12 @@ class LibraryView:
 
     def _locate(self, document_id: str, page: int, start: int, end: int) -> list[Box]:
         with self.database.reading() as connection:
-            text = stored.page_text(connection, self.owner, document_id, page)
-            row = stored.get(connection, document_id)
-            words = stored.page_words(connection, document_id, page)
-        if not (text and row) or not 0 <= start < end:
+            drawn = drawn_page(connection, self.owner, document_id, page)
+        if not (drawn and (text := drawn.text)) or not 0 <= start < end:
             return []
         start, end = self._span_today(document_id, page, start, end, text)
-        recognised = boxes_of(words, start, end)
-        if recognised or not row.is_pdf:
+        recognised = boxes_of(drawn.words, start, end)
+        if recognised or not drawn.is_pdf:
             return recognised
         try:
             path = str(self.files.fetch(document_id))

@@ -18,7 +18,8 @@ from footnoter.library.pdf.cleaning import squeezed, squeezed_character
 from footnoter.library.pdf.text import open_with_form
 
 _OPEN_FILES = 4
-_OPEN_PAGES = 16
+# Of all the files together. A page of text holds a megabyte or so, and takes milliseconds to load.
+_OPEN_PAGES = 64
 _GRID = 100_000
 # A quote this long is not found by chance across the ends of other words.
 _DISTINCTIVE = 20
@@ -141,28 +142,27 @@ class Locator:
     """Keeps recent files and pages open, since an answer cites the same few."""
 
     def __init__(self) -> None:
-        self._files: OrderedDict[str, tuple[Any, OrderedDict[int, _Page]]] = OrderedDict()
+        self._files: OrderedDict[str, Any] = OrderedDict()
+        self._pages: OrderedDict[tuple[str, int], _Page] = OrderedDict()
 
     def locate(self, path: str, page: int, before: str, quote: str) -> list[list[float]]:
         if path not in self._files:
-            self._files[path] = (open_with_form(path), OrderedDict())
+            self._files[path] = open_with_form(path)
         self._files.move_to_end(path)
         if len(self._files) > _OPEN_FILES:
             self.forget(next(iter(self._files)))
-        pdf, pages = self._files[path]
-        if page not in pages:
-            pages[page] = _Page(pdf, page - 1)
-        pages.move_to_end(page)
-        if len(pages) > _OPEN_PAGES:
-            pages.popitem(last=False)[1].close()
-        return pages[page].boxes(before, quote)
+        if (path, page) not in self._pages:
+            self._pages[path, page] = _Page(self._files[path], page - 1)
+        self._pages.move_to_end((path, page))
+        if len(self._pages) > _OPEN_PAGES:
+            self._pages.popitem(last=False)[1].close()
+        return self._pages[path, page].boxes(before, quote)
 
     def forget(self, path: str) -> None:
-        if opened := self._files.pop(path, None):
-            pdf, pages = opened
-            for page in pages.values():
-                page.close()
-            pdf.close()
+        if path in self._files:
+            for key in [key for key in self._pages if key[0] == path]:
+                self._pages.pop(key).close()
+            self._files.pop(path).close()
 
     def close(self) -> None:
         for path in list(self._files):

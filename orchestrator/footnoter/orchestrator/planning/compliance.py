@@ -92,11 +92,12 @@ def _question(job: Job) -> Question | None:
             message = last.plan.question
         elif markets and _ANOTHER_MARKET.fullmatch(" ".join(words(message))):
             message = f"What must change in {last.comparison.subject} for {markets[-1]}?"
+    if (question := _read(message)) is None:
+        return None
     asking = [clause for clause in clauses(message) if _read(clause)]
     claimed = {clause for agent in job.agents.values() if agent.acts for clause in agent.claims(message)}
     # A message that also asks for something to be done needs the usual plan.
-    question = None if claimed - set(asking) else _read(message)
-    return question and replace(question, text=message)
+    return None if claimed - set(asking) else replace(question, text=message)
 
 
 def _read(message: str) -> Question | None:

@@ -1,6 +1,5 @@
 """Splits a message into its requests, and finds the specialist agent for each, if there is one."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from footnoter.agents.intents import (
 from footnoter.agents.tooling.literals import EMAIL
 from footnoter.agents.tooling.wording import ADDS, ARITHMETIC, FILE_NAME, INTO_A_FILE, VERBS, working_files
 from footnoter.core.clauses import asks_for_advice, asks_to_know, clauses, orders_nothing, sets_the_scene
+from footnoter.core.computing import compute
 from footnoter.core.payloads import without_payload
 from footnoter.core.words import stem, terms, words
 from footnoter.orchestrator.planning import cues
@@ -62,7 +62,7 @@ class Routing:
 
 
 async def route(message: str, agents: Sequence[Agent], intents: Intents) -> Routing:
-    return await asyncio.to_thread(lambda: _Reading(message, agents, intents).routing())
+    return await compute(lambda: _Reading(message, agents, intents).routing())
 
 
 class _Reading:
