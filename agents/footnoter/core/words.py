@@ -9,6 +9,9 @@ import snowballstemmer
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]+|[^\W\d_{_CJK}]+|\d+")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+# Curly quotes, dashes and bullets, which alone keep most English pages from being ASCII.
+_NEITHER_ASCII_NOR_PUNCTUATION = re.compile(r"[^\x00-\x7f\u2010-\u2027]")
 _CJK_RUN = re.compile(rf"[{_CJK}]")
 
 STOP_WORDS = frozenset(
@@ -34,12 +37,16 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return unicodedata.normalize("NFC", "".join(c for c in decomposed if not unicodedata.combining(c)))
+    return unicodedata.normalize("NFC", _BEYOND_ASCII.sub(_without_accents, decomposed))
+
+
+def _without_accents(run: re.Match[str]) -> str:
+    return "".join(c for c in run[0] if not unicodedata.combining(c))
 
 
 def words(text: str) -> list[str]:
     """Folded runs of letters or of digits. Scripts written without spaces give pairs of characters."""
-    if text.isascii():
+    if text.isascii() or not _NEITHER_ASCII_NOR_PUNCTUATION.search(text):
         return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
     for word in _WORD.findall(fold(text)):

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from footnoter.agents.documents.languages import language_of
@@ -21,6 +21,8 @@ from footnoter.orchestrator.claims.vocabulary import key_of
 
 _CALCULATION = re.compile(r"[\d)] ?= ?[-−]?\d")
 _LONGEST_LABEL = 2_000
+# Different questions about one document are answered from the same passages.
+_PASSAGES_KEPT = 512
 _UNITED_STATES = re.compile(r"\b(?:u\.s\b|usa?\b|united states|america)")
 _ALSO_ENGLISH = re.compile(
     r"\b(?:per|non|e|y|de|van|die|den|op|os|lo|se|em|es|el|en|au|est|con|los|las)\b", re.IGNORECASE
@@ -30,6 +32,24 @@ _ALSO_ENGLISH = re.compile(
 def likely_language(text: str) -> str:
     """English, unless there is a sign of another. "Per" alone does not make a sentence Italian."""
     return language_of(_ALSO_ENGLISH.sub(" ", text[:_LONGEST_LABEL])) or "English"
+
+
+@lru_cache(maxsize=_PASSAGES_KEPT)
+def _statements(text: str, context: str) -> tuple[tuple[int, int, Row | None], ...]:
+    position = 0
+    spans: list[tuple[int, int, Row | None]] = []
+    for row in [*rows_in(text, context), None]:
+        prose = text[position : row.start if row else None]
+        spans += [(position + start, position + end, None) for start, end in statement_spans(prose)]
+        if row:
+            spans.append((row.start, row.end, row))
+            position = row.end
+    return tuple(spans)
+
+
+@lru_cache(maxsize=_PASSAGES_KEPT)
+def _keys(folded: str) -> frozenset[str]:
+    return frozenset(map(key_of, set(words(folded))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,15 +131,7 @@ class Source:
 
     @cached_property
     def quotes(self) -> list[Quote]:
-        text, position = self.evidence.text, 0
-        quotes: list[Quote] = []
-        for row in [*rows_in(text, self.evidence.context), None]:
-            prose = text[position : row.start if row else None]
-            quotes += [Quote(self, position + start, position + end) for start, end in statement_spans(prose)]
-            if row:
-                quotes.append(Quote(self, row.start, row.end, row))
-                position = row.end
-        return quotes
+        return [Quote(self, *span) for span in _statements(self.evidence.text, self.evidence.context)]
 
     @cached_property
     def caption(self) -> str:
@@ -150,7 +162,7 @@ class Source:
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset(map(key_of, set(self.words)))
+        return _keys(self.folded)
 
     @cached_property
     def label_keys(self) -> frozenset[str]:

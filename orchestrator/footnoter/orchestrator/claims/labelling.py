@@ -61,9 +61,7 @@ def _label(sentence: str, sources: Sequence[Source], general_knowledge: bool) ->
     flat = " ".join(statement.split())
     if any(map(str.isalnum, flat)) and any(s.evidence.by_model and flat in s.flat for s in sources):
         return Labelled(text, "model", by_tool=True)
-    facts = facts_of(statement)
-    exact = facts.figures or facts.codes or facts.times
-    if not exact and (not facts.terms or text.rstrip("*_").endswith((":", "?"))) and not cited:
+    if not cited and _states_nothing(text, statement):
         return Labelled(text, None)
     if quotes := find_support(
         statement, [s for s in sources if s.evidence.document in named] or sources, cited
@@ -76,6 +74,12 @@ def _label(sentence: str, sources: Sequence[Source], general_knowledge: bool) ->
         return Labelled(text, "document" if from_document else "tool", quotes)
     leans = bool(sources) and bool(cited or _LEANS_ON_SOURCES.search(text))
     return Labelled(text, "model" if general_knowledge and not leans else "unsupported")
+
+
+def _states_nothing(text: str, statement: str) -> bool:
+    facts = facts_of(statement)
+    exact = facts.figures or facts.codes or facts.times
+    return not exact and (not facts.terms or text.rstrip("*_").endswith((":", "?")))
 
 
 def _bare_statement(text: str, sources: Sequence[Source]) -> tuple[str, set[str]]:

@@ -1,7 +1,7 @@
 """Finds the statements in the evidence that bear a claim out, if any do."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from heapq import nlargest
 
 from footnoter.core.words import words
@@ -45,9 +45,14 @@ def find_support(claim: str, sources: Sequence[Source], cited: Collection[int] =
         """A cheap first cut, since taking statements apart is most of the check's cost."""
         return sum(clue in source.folded for clue in clues) + 2 * sum(n in source.folded for n in numbers)
 
-    likeliest = nlargest(_SOURCES_EXAMINED, sources, key=likelihood)
+    def shortlists() -> Iterator[list[Source]]:
+        yield nlargest(_SOURCES_EXAMINED, preferred, key=likelihood)
+        likeliest = nlargest(_SOURCES_EXAMINED, sources, key=likelihood)
+        yield likeliest[:1]
+        yield likeliest
+
     tried: list[Sequence[Source]] = [[]]
-    for candidates in (nlargest(_SOURCES_EXAMINED, preferred, key=likelihood), likeliest[:1], likeliest):
+    for candidates in shortlists():
         if candidates in tried:
             continue
         tried.append(candidates)
