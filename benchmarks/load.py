@@ -1,6 +1,7 @@
 """Runs a second: 20 clients ask /orchestrate about a 200-page filing, and a mock model answers instantly.
 
 The settings are the defaults. No question is asked twice, and the answers carry checked citations with boxes.
+Then the same clients put the same questions to the peer in `plain_server`.
 """
 
 import argparse
@@ -84,6 +85,26 @@ async def ask_all(clients: list[Client], questions: Iterator[str], document_id: 
     return tally
 
 
+async def measure_peer(filing: Path, model: MockModel, arguments: argparse.Namespace) -> None:
+    async def keep_asking(server: Server, questions: Iterator[str]) -> None:
+        with closing(Client(server.url)) as client:
+            for question in questions:
+                await client.fetch("/ask", {"query": question})
+
+    async def ask(server: Server, questions: Iterator[str]) -> None:
+        await asyncio.gather(*(keep_asking(server, questions) for _ in range(arguments.clients)))
+
+    questions = questions_about(filing)
+    with running_server(model.settings, ("benchmarks.plain_server", str(filing))) as server:
+        await ask(server, islice(questions, WARM_UP_RUNS))
+        asked = list(islice(questions, arguments.runs))
+        used, began = cpu_seconds(server), time.perf_counter()
+        await ask(server, iter(asked))
+        rate, used = len(asked) / (time.perf_counter() - began), cpu_seconds(server) - used
+    print(f"peer, runs a second   {rate:6.1f} (plain retrieval: one call, no checks, nothing stored)")
+    print(f"peer, CPU a run       {1000 * used / len(asked):6.1f} ms")
+
+
 async def trial(filing: Path, arguments: argparse.Namespace) -> bool:
     questions = questions_about(filing)
     async with MockModel().serving() as model:
@@ -113,6 +134,9 @@ async def trial(filing: Path, arguments: argparse.Namespace) -> bool:
     print(f"CPU a run, this trial {1000 * own * each:6.1f} ms, for the clients and the model")
     for error, count in errors.most_common(5):
         print(f"  {count} x {error}")
+    if arguments.peer:
+        async with MockModel().serving() as model:
+            await measure_peer(filing, model, arguments)
     return runs / elapsed >= TARGET_RUNS_PER_SECOND and not errors and tally.boxed * each >= LEAST_BOXED
 
 
@@ -121,6 +145,7 @@ def main() -> None:
     add_filing_options(parser)
     parser.add_argument("--runs", type=int, default=1200)
     parser.add_argument("--clients", type=int, default=20)
+    parser.add_argument("--peer", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--accounts", action="store_true", help="turn accounts on, and sign in")
     parser.add_argument("--postgres", action="store_true", help="two servers on a temporary Postgres")
     parser.add_argument(

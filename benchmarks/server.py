@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO
@@ -15,6 +15,8 @@ import httpx
 import psutil
 
 START_TIMEOUT_SECONDS = 120
+# A module and its arguments.
+FOOTNOTER = ("footnoter.cli.main", "serve")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ class Server:
 
 
 @contextmanager
-def running_server(env: Mapping[str, str] | None = None) -> Iterator[Server]:
+def running_server(
+    env: Mapping[str, str] | None = None, program: Sequence[str] = FOOTNOTER
+) -> Iterator[Server]:
     """Unless `env` says otherwise, it has an empty data folder and no chat model."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -55,7 +59,7 @@ def running_server(env: Mapping[str, str] | None = None) -> Iterator[Server]:
         defaults = {"FOOTNOTER_DATA_DIR": data_dir, "FOOTNOTER_PROVIDER": "extractive"}
         # A warm start reads cached bytecode, which some containers switch off.
         defaults["PYTHONDONTWRITEBYTECODE"] = ""
-        command = [sys.executable, "-m", "footnoter.cli.main", "serve", "--port", str(port)]
+        command = [sys.executable, "-m", *program, "--port", str(port)]
         began = time.perf_counter()
         process = subprocess.Popen(
             command, env={**os.environ, **defaults, **(env or {})}, stdout=log, stderr=log
