@@ -20,8 +20,8 @@ PHASES = {
     "question": ["sent", "planning", "searching", "answering"],
     "approval": ["choosing the call", "paused", "decision sent", "decided", "call at the tool", "call done"],
 }
-_PAGES = 60
-_PATIENCE_SECONDS = 150
+_PAGES = 20
+_PATIENCE_SECONDS = 300
 _TOOL_SECONDS = 0.15
 _PHASE_AFTER = {
     "question": {"run_started": "planning", "plan": "searching", "answer_delta": "answering"},

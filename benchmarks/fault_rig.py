@@ -82,6 +82,8 @@ class Node:
         self.url = f"http://127.0.0.1:{port}" if command == "serve" else None
         self._arguments = [command, "--port", str(port)] if self.url else [command]
         self._settings, self._log = settings, log
+        url = settings.get("FOOTNOTER_DATABASE_URL")
+        self._db = psycopg.connect(url, autocommit=True) if url else None
 
     def start(self) -> None:
         """Start one at a time, since the process's id in the database is the one that is new."""
@@ -92,7 +94,7 @@ class Node:
         while not self._is_ready(earlier):
             if not self.is_alive or time.monotonic() > deadline:
                 raise RuntimeError(f"The process did not start:\n{self._log.read_text()[-3000:]}")
-            time.sleep(0.1)
+            time.sleep(0.2)
 
     def holdings(self) -> list[str]:
         """The kinds of work that Postgres says are this process's."""
@@ -118,6 +120,8 @@ class Node:
         self._process.terminate()
         self._process.join(40)
         self.kill()
+        if self._db:
+            self._db.close()
 
     def _is_ready(self, earlier: list[str]) -> bool:
         if self.url:
@@ -130,9 +134,9 @@ class Node:
 
     def _ask(self, query: str, *values: object) -> list[str]:
         """Empty on SQLite, and before the first start has made the tables."""
-        if url := self._settings.get("FOOTNOTER_DATABASE_URL"):
-            with suppress(psycopg.errors.UndefinedTable), psycopg.connect(url) as db:
-                return [row[0] for row in db.execute(query, values)]
+        if self._db:
+            with suppress(psycopg.errors.UndefinedTable):
+                return [row[0] for row in self._db.execute(query, values)]
         return []
 
 
@@ -160,6 +164,7 @@ def rig(
             "FOOTNOTER_DATA_DIR": str(data_dir or folder / "data"),
             "FOOTNOTER_CACHE_DIR": str(folder / "cache"),
             "FOOTNOTER_PROVIDER": "compatible",
+            "FOOTNOTER_MODEL": "test-model",
             "FOOTNOTER_COMPATIBLE_BASE_URL": stack.enter_context(chat_server(_reply)).base_url,
             "FOOTNOTER_EMBEDDING_MODEL": "none",
             "FOOTNOTER_RERANKER_MODEL": "none",

@@ -23,10 +23,14 @@ from tests.support.postgres import running_postgres
 _MEAN_DELAY_SECONDS = 0.03
 _FILTER = "examples.house_rules:HouseRules"
 _JOB_SECONDS = 3
+# Rounds overlap, so kills also land on recoveries. A run that meets a fourth is meant to fail.
+_MOST_KILLS_PER_ERRAND = 3
 
 
-def strike(setup: Rig, errands: Errands, aim: str, chance: random.Random, freeze: bool) -> list[str]:
-    """Returns what the victim was in the middle of. It comes back when all three errands have ended."""
+def strike(
+    setup: Rig, errands: Errands, aim: str, chance: random.Random, freeze: bool
+) -> tuple[list[str], list[threading.Thread]]:
+    """Returns what the victim was in the middle of, and the errands' clients, once it is back."""
     phase, delay = chance.choice(PHASES[aim]), chance.expovariate(1 / _MEAN_DELAY_SECONDS)
     server = chance.randrange(len(setup.urls))
     started = {kind: errands.new(kind, server) for kind in PHASES}
@@ -49,9 +53,7 @@ def strike(setup: Rig, errands: Errands, aim: str, chance: random.Random, freeze
     if freeze:
         time.sleep(2 * LEASE_SECONDS)
     (victim.thaw if freeze else victim.start)()
-    for thread in threads:
-        thread.join()
-    return held + phases * (victim is asked)
+    return held + phases * (victim is asked), threads
 
 
 def _reader(setup: Rig) -> Node | None:
@@ -61,7 +63,13 @@ def _reader(setup: Rig) -> Node | None:
         for node in reversed(setup.nodes):
             if any(work.startswith("job") for work in node.holdings()):
                 return node
+        time.sleep(0.02)
     return None
+
+
+def _join(threads: list[threading.Thread]) -> None:
+    for thread in threads:
+        thread.join()
 
 
 def trial(database: str, given: argparse.Namespace) -> bool:
@@ -72,9 +80,16 @@ def trial(database: str, given: argparse.Namespace) -> bool:
             url = stack.enter_context(stack.enter_context(running_postgres()).database())
         setup = stack.enter_context(rig(url, given.logs, filter=_FILTER if given.filter else ""))
         errands, chance, hits = Errands(setup), random.Random(given.seed), []
+        clients = []
         for number in range(given.kills):
-            hits.append(strike(setup, errands, list(PHASES)[number % 3], chance, given.freeze))
+            hit, threads = strike(setup, errands, list(PHASES)[number % 3], chance, given.freeze)
+            hits.append(hit)
+            clients.append(threads)
+            if len(clients) == _MOST_KILLS_PER_ERRAND:
+                _join(clients.pop(0))
             print(f"{time.monotonic() - began:4.0f} s, {number + 1}:", "; ".join(hits[-1]), file=sys.stderr)
+        for threads in clients:
+            _join(threads)
         errands.audit()
     print(
         f"{database}: {given.kills} {'freezes' if given.freeze else 'kills'} in "

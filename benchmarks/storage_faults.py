@@ -19,10 +19,14 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.errands import PHASES, Errands
-from benchmarks.fault_rig import Rig, rig
+from benchmarks.fault_rig import START_SECONDS, Rig, rig
 from tests.support.postgres import PostgresServer, running_postgres
 
-TRIALS = {"restart": "503", "sqlite-disk": "507", "postgres-disk": "507"}
+TRIALS = {
+    "restart": "503 database_unavailable",
+    "sqlite-disk": "507 storage_failed",
+    "postgres-disk": "507 storage_failed",
+}
 _CLIENTS_PER_KIND = 2
 _CALM_SECONDS = 4
 
@@ -79,7 +83,7 @@ def move_to(disk: Path, postgres: PostgresServer, url: str) -> None:
 
 
 def under_load(
-    setup: Rig, fault: Callable[[], AbstractContextManager], times: int, seconds: float
+    setup: Rig, fault: Callable[[], AbstractContextManager], refusal: str, times: int, seconds: float
 ) -> Errands:
     errands, over = Errands(setup), threading.Event()
 
@@ -94,11 +98,23 @@ def under_load(
     ]
     for client in clients:
         client.start()
+
+    def wait_for(more: Callable[[], int], what: str) -> None:
+        before, deadline = more(), time.monotonic() + START_SECONDS
+        while more() == before and time.monotonic() < deadline:
+            time.sleep(0.1)
+        errands.faults += [f"waited in vain for {what}"] * (more() == before)
+
+    def finished() -> int:
+        return sum(errand.phase == "finished" for errand in errands.all)
+
     for _ in range(times):
+        wait_for(finished, "an errand to finish")
         time.sleep(_CALM_SECONDS)
         with fault():
+            wait_for(lambda: errands.refusals[refusal], refusal)
             time.sleep(seconds)
-    time.sleep(_CALM_SECONDS)
+    wait_for(finished, "an errand to finish")
     over.set()
     for client in clients:
         client.join()
@@ -117,9 +133,9 @@ def trial(name: str, times: int, seconds: float, logs: Path | None) -> bool:
             if disk:
                 move_to(disk, postgres, url)
         setup = stack.enter_context(rig(url, logs and logs / name, disk and disk / "data"))
-        errands = under_load(setup, lambda: filled(disk) if disk else stopped(postgres), times, seconds)
-    if not any(refusal.startswith(TRIALS[name]) for refusal in errands.refusals):
-        errands.faults.append(f"no request got {TRIALS[name]}, so the fault was not felt")
+        errands = under_load(
+            setup, lambda: filled(disk) if disk else stopped(postgres), TRIALS[name], times, seconds
+        )
     print(f"{name}: {times} times for {seconds:g} s, and Footnoter was never restarted")
     errands.report()
     return not errands.faults
@@ -129,7 +145,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--trial", choices=TRIALS, help="without it, each in turn")
     parser.add_argument("--times", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=6, help="how long each fault lasts")
+    parser.add_argument("--seconds", type=float, default=6, help="how long each fault lasts once it is felt")
     parser.add_argument("--logs", type=Path, help="a folder in which to keep the processes' logs")
     parser.add_argument("--unshared", action="store_true", help=argparse.SUPPRESS)
     given = parser.parse_args()
