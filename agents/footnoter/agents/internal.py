@@ -13,12 +13,14 @@ from footnoter.agents.documents.absence import (
     never_mentioned,
     not_found,
     thorough_offer,
+    with_thorough_offer,
 )
 from footnoter.agents.documents.asking import Inquiry
 from footnoter.agents.documents.calculation import calculate_by_name
+from footnoter.agents.documents.front_matter import asks_for_front_matter
 from footnoter.agents.documents.listing import list_items, states_the_count
 from footnoter.agents.documents.passes import take_notes
-from footnoter.agents.documents.scope import Scope, asks_for_front_matter, counted_things, scope_of
+from footnoter.agents.documents.scope import Scope, counted_things, scope_of
 from footnoter.agents.documents.selection import (
     Reading,
     all_passages,
@@ -53,7 +55,7 @@ class InternalAgent(Agent):
             return Answer("There is no document to answer from. Upload one and ask again.", "not_found")
         library = context.library
         context = await with_first_pages_read(context, library)
-        scope = scope_of(task, topic_of(task, context.documents))
+        scope = scope_of(task, context.documents)
         answer = await _Question(task, scope, context, library).answer()
         return _with_offer(answer, scope, context)
 
@@ -194,10 +196,9 @@ def _with_offer(answer: Answer, scope: Scope, context: Context) -> Answer:
         else item
         for item in answer.coverage
     ]
-    offer = thorough_offer(coverage)
     if answer.status == "not_found":
-        return replace(answer, text=f"{answer.text} {offer}".strip(), coverage=coverage)
+        return with_thorough_offer(replace(answer, coverage=coverage))
     warnings = [*answer.warnings, *gaps([item.model_copy(update={"unreadable": []}) for item in coverage])]
-    if offer and scope != "fact":
+    if scope != "fact" and (offer := thorough_offer(coverage)):
         warnings.append(f"{_PARTIAL_READ} {offer}")
     return replace(answer, coverage=coverage, warnings=warnings)

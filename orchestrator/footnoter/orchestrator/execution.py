@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from footnoter.agents.base import Agent, Answer, Context
-from footnoter.agents.documents.absence import not_found, thorough_offer
+from footnoter.agents.documents.absence import not_found, with_thorough_offer
 from footnoter.agents.documents.scope import scope_of
-from footnoter.agents.documents.selection import topic_of
 from footnoter.agents.tooling.session import AwaitingApproval
 from footnoter.core.documents import Problem
 from footnoter.core.errors import FootnoterError
@@ -76,8 +75,7 @@ async def run_step(
         if not answer.text.strip():
             raise FootnoterError("empty_reply", "The model wrote nothing. Ask again, or try another model.")
         if _is_a_guess(answer, step.task, context, ledger.sources[known:]):
-            answer = not_found(answer.coverage)
-            answer = replace(answer, text=f"{answer.text} {thorough_offer(answer.coverage)}".strip())
+            answer = with_thorough_offer(not_found(answer.coverage))
         if agent.acts:
             answer = with_facts_used(answer, job, events, add_evidence)
     except AwaitingApproval:
@@ -133,5 +131,4 @@ def _is_a_guess(answer: Answer, task: str, context: Context, sources: Sequence[S
         return False
     if not (answer.coverage and context.model and context.model.profile.small):
         return False
-    is_pointed = scope_of(task, topic_of(task, context.documents)) == "fact"
-    return is_a_guess(task, answer.text, sources, is_pointed)
+    return is_a_guess(task, answer.text, sources, is_pointed=scope_of(task, context.documents) == "fact")

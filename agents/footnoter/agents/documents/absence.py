@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -62,6 +63,10 @@ def thorough_offer(coverage: Sequence[Coverage]) -> str:
         "a minute" if minutes < 2 else f"{minutes} minutes" if minutes < 100 else f"{minutes / 60:.1f} hours"
     )
     return f"To have every word read, ask again with `thorough: true`, which takes about {wait}."
+
+
+def with_thorough_offer(answer: Answer) -> Answer:
+    return replace(answer, text=f"{answer.text} {thorough_offer(answer.coverage)}".strip())
 
 
 def _pages(numbers: Sequence[int], item: Coverage) -> str:

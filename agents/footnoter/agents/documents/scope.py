@@ -1,7 +1,11 @@
 """How much of a document a question needs, by its wording."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
+
+from footnoter.agents.documents.selection import topic_of
+from footnoter.core.documents import Document
 
 Scope = Literal["fact", "summary", "list", "count"]
 
@@ -27,25 +31,13 @@ _MEASURES = re.compile(
     r"|byte|bit|share)s",
     re.I,
 )
-_FRONT_MATTER = re.compile(
-    r"\b(?:title|authors?|presenter|publisher|date) of (?:th(?:e|is)|these) (?:\w+ )?"
-    r"(?:document|file|paper|report|manual|book|article|letter|presentation|slides?|pdf)\b"
-    r"|\bwho (?:wrote|published|presented|prepared|issued) (?:it|th(?:e|is)(?: \w+)?)\W*$"
-    r"|\bwh(?:o|at) (?:is|are) (?:the|its) (?:title|authors?)\W*$",
-    re.I,
-)
 
 
-def asks_for_front_matter(question: str) -> bool:
-    """A first page gives its title, author and date without using those words, so search misses it."""
-    return bool(_FRONT_MATTER.search(question))
-
-
-def scope_of(question: str, topic: set[str]) -> Scope:
-    """`topic` is what the question asks of the documents, and is empty for an overview."""
+def scope_of(question: str, documents: Sequence[Document]) -> Scope:
+    """A question that only names the documents asks for an overview."""
     if counted_things(question):
         return "count"
-    if not topic or _SUMMARY.match(
+    if not topic_of(question, documents) or _SUMMARY.match(
         re.sub(r"(?i)^(?:\w+ ){0,4}?(?=summar|overview|main |key )", "", question)
     ):
         return "summary"

@@ -11,7 +11,7 @@ from footnoter.agents.documents.focus import (
     plainest_sentences,
     relevant_passages,
 )
-from footnoter.agents.documents.scope import asks_for_front_matter
+from footnoter.agents.documents.front_matter import asks_for_front_matter
 from footnoter.agents.documents.statements import in_turns
 from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.results import Coverage, Evidence
