@@ -43,3 +43,10 @@ def test_advice_is_told_from_an_order(clause, advice):
 
 def test_the_numbers_of_a_list_are_left_out():
     assert clauses("1. Invite Bob 2. Book a hall for 15") == ["Invite Bob", "Book a hall for 15"]
+
+
+def test_do_gives_an_order_before_a_chore():
+    for order in ["Do an internet search for bees", "please do a quick check", "do some research online"]:
+        assert not asks_for_advice(order), order
+    for question in ["Do bees sleep", "Do a few people search for it", "Do some firms research in secret"]:
+        assert asks_for_advice(question), question

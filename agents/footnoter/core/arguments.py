@@ -33,6 +33,8 @@ def plain_schema(schema: Any) -> JsonObject:
     branches = [b for b in schema.get("anyOf", ()) if isinstance(b, dict) and b.get("type") != "null"]
     if len(branches) == 1:
         schema = {key: value for key, value in schema.items() if key != "anyOf"} | branches[0]
+    if isinstance(kinds := schema.get("type"), list) and len(others := set(kinds) - {"null"}) == 1:
+        schema = schema | {"type": others.pop()}
     return {key: value for key, value in schema.items() if key not in ("title", "default")}
 
 

@@ -15,9 +15,17 @@ _BREAK = re.compile(
     re.IGNORECASE,
 )
 _LIST_NUMBER = re.compile(r"(?<!\S)\d[.)] ")
+# The "do" of "do a web search" gives an order, unlike that of "do a lot of people search?".
+_A_CHORE = (
+    r"(?:me )?(?:(?:an?|another) (?!(?:lot|few|couple|number|majority)\b)(?:\w+ ){0,2}"
+    r"(?:search|look ?up|check|review|calculation|conversion|translation)"
+    r"|(?:some|a bit of|a little) (?:(?:quick|more|online|web|internet) )*research)"
+    r"(?= (?:for|on|about|of|in|into|from|online)\b|$)"
+)
 _ASKS_TO_KNOW = re.compile(
     r"(?:(?:please|pls|can you|could you|just|hey|hi|ok|so) )*"
-    r"(?:wh?at s?|wh?ats?|who|whos|why|when|where|which|how|is|are|was|were|does|do|did|should|explain|describe"
+    r"(?:wh?at s?|wh?ats?|who|whos|why|when|where|which|how|is|are|was|were|does|did|should|explain|describe"
+    rf"|do(?! {_A_CHORE})"
     r"|will (?:it|i|the|they)|am i|has|can it|would (?:it|the)|(?:wh?ere|wen|hwo|waht|whta|wy|wich|dose)(?= \w+ \w)"
     r"|any idea|i wonder|i d like to know|remind me (?:wh\w+|how)"
     r"|(?:can|could|may) (?:i|we)(?= (?:bring|use|put|carry|keep|wash|leave|eat|drink|wear|still|legally|safely))"

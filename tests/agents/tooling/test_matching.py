@@ -1,6 +1,7 @@
 import pytest
 
 from footnoter.agents.intents import Intents
+from footnoter.agents.tooling.figures import place_numbers
 from footnoter.agents.tooling.matching import Matcher
 from footnoter.core.tools import Tool
 from tests.support.tooling import OWNER, ToolModel, act, names
@@ -37,6 +38,33 @@ async def test_a_calculator_needs_a_figure_that_is_no_date(hub):
     workspace = await matcher(hub, "workspace")
     clauses = ["speed of light", "Oslo 2031-08-10", "a third of 90"]
     assert ["calculator" in workspace.ruled_out(clause) for clause in clauses] == [True, True, False]
+
+
+async def test_a_word_inside_a_compound_asks_for_no_sum(hub):
+    workspace = await matcher(hub, "workspace")
+    assert not workspace.read("the half-life of carbon 14").asks
+    assert not workspace.read("double-entry bookkeeping in 1494").asks
+    for message in ["half of 14", "square-root of 81", "half of the 90 half-day passes"]:
+        assert list(workspace.read(message).asks) == ["calculator"], message
+
+
+async def test_a_reminder_to_an_address_is_the_partys_if_it_is_about_the_party(hub):
+    party = await matcher(hub, "party")
+    for message, claimed in [
+        ("Remind bo@example.com about the party", True),
+        ("nudge bo@example.com that the party is at Cozy Club", True),
+        ("Remind party@example.com about the invoice", False),
+        ("Did I remind bo@example.com about the party?", False),
+    ]:
+        assert bool(party.claims(message, by_words_alone=False)) == claimed, message
+
+
+def test_a_type_that_may_be_null_is_read_as_that_type():
+    parameters = {"properties": {"sides": {"type": ["integer", "null"]}}, "required": ["sides"]}
+    dice = Tool(
+        name="roll_dice", server="dice", description="", parameters=parameters, wiring="stdio", policy="ask"
+    )
+    assert place_numbers(dice, "roll a 20 sided die")[0] == {"sides": 20}
 
 
 async def test_a_question_that_earlier_results_can_answer_is_a_step(hub):

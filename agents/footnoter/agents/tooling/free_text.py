@@ -15,7 +15,7 @@ from footnoter.core.words import STOP_WORDS, stem, terms, words
 _ASKING = terms(
     "research pls kindly hey hi ok now quick quickly go try help run use recommend suggest play feel feeling something "
     "anything stuff information info regarding say saying says online google bing internet web latest recent "
-    "newest last top few couple put"
+    "newest last top few couple put perform conduct another"
 )
 # "The latest news" is worth searching for as it stands.
 _KEPT_IN_A_SUBJECT = terms("latest recent newest top last")

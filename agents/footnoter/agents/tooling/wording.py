@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from footnoter.agents.tooling import literals
 from footnoter.agents.tooling.dates import without_dates
 from footnoter.core.arguments import parameters_of
-from footnoter.core.clauses import asks_for_advice, asks_for_an_explanation, asks_to_know
+from footnoter.core.clauses import asks_for_advice, asks_for_an_explanation, asks_to_know, orders_nothing
 from footnoter.core.payloads import without_payload
 from footnoter.core.tools import Tool
 from footnoter.core.words import STOP_WORDS, stem, terms, words
@@ -39,6 +39,7 @@ _SCENE_SETTING = frozenset(
 )
 _DETERMINERS = frozenset({"the", "my", "our", "that", "this"})
 QUOTED = re.compile(r""""[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
+_COMPOUND = re.compile(r"(?<![\w-])[A-Za-z]+(?:-[A-Za-z]+)+")
 _ORDER = re.compile(r"(?:^|\b(?:please|pls|you|to|now|then|use|call|run)(?: the)? )(?=(\w+))")
 ARITHMETIC = re.compile(
     r"[\d)] ?(?:[*×÷^+]|x(?= ?\d)|\*\*| [-/] ) ?[\d(]|\d ?% of |^(?!\d{4}-\d\d-)[\d .,()]+(?:[/-][\d .,()]+)+[=?]*$"
@@ -149,7 +150,7 @@ class Pattern:
     def strength(self, clause: str, said: set[str], verbs: set[str]) -> float:
         by_words = self._by_words(without_payload(clause), said, verbs)
         if not self.needs:
-            return by_words
+            return max(by_words, PLAIN) if by_words and self._writes_on_its_subject(clause) else by_words
         if self.needs == "code" and _RUN_IT.fullmatch(clause):
             return PLAIN
         if not literals.gives_value(self.needs, clause):
@@ -174,7 +175,18 @@ class Pattern:
         )
         return CERTAIN + by_words / 10 if by_words or hands_over else NOUN
 
+    def _writes_on_its_subject(self, clause: str) -> bool:
+        """ "Remind bo@example.com" could be any email. That it is about the party makes it the party server's."""
+        return (
+            bool(self.parameters & _WRITES_TO_SOMEONE)
+            and bool(literals.EMAIL.search(clause))
+            and not orders_nothing(clause)
+            and stem(self.tool.server) in terms(literals.EMAIL.sub(" ", clause))
+        )
+
     def _by_words(self, clause: str, said: set[str], verbs: set[str]) -> float:
+        if self.is_calculator:
+            said = said - self._only_in_compounds(clause)
         longest = max((len(phrase) for phrase in self.phrases if phrase <= said | verbs), default=0)
         has_head = bool(self._head_names_it) and self.head in said
         mentioned = has_head or longest > 0
@@ -207,6 +219,11 @@ class Pattern:
         only_looks = self.acts and looks and not acts
         plain = longest > 1 or (verbs and not only_looks and (self.verb or has_head)) or as_an_order
         return (PLAIN if plain else NOUN) + 0.1 * longest + 0.15 * (self.verb in LOOKING and not acts)
+
+    def _only_in_compounds(self, clause: str) -> set[str]:
+        """The "half" of "half-life" and the "double" of "double-blind" ask for no sum. "Square-root" does."""
+        others = [found for found in _COMPOUND.findall(clause) if terms(found) not in self.phrases]
+        return terms(" ".join(others)) - terms(_COMPOUND.sub(" ", clause))
 
     def is_rival_of(self, other: "Pattern") -> bool:
         """Searching and booking the same thing, or reading and writing a file: a clause means one of them."""
