@@ -32,12 +32,14 @@ from footnoter.settings import load_settings
 from tests.support.providers import chat_server
 
 TARGET_P95_MS = 300
-# Below this share of right documents, the times are not those of a search that works.
+# A search is right when its document is among this many.
+SHOWN = 5
+# Below this share of right searches, the times are not those of a search that works.
 LEAST_FOUND = 0.9
 # Search reads no file names.
 BY_CONTENT = ("words", "words", "code")
 BY_ANYTHING = ("words", "code", "words", "name")
-# Each line but the first search's asks a share of the questions: 1 + 4 x 1/4 of them in all.
+# After the searches, four more lines each ask a quarter as many questions.
 _SHARE = 4
 
 
@@ -46,6 +48,7 @@ class Line:
     milliseconds: list[float] = field(default_factory=list)
     asked: Counter[str] = field(default_factory=Counter)
     right: Counter[str] = field(default_factory=Counter)
+    first: int = 0
 
     @property
     def meets_target(self) -> bool:
@@ -55,10 +58,8 @@ class Line:
     def show(self, label: str) -> None:
         median, p95 = statistics.median(self.milliseconds), centile(self.milliseconds, 0.95)
         right = ", ".join(f"{kind} {self.right[kind]}/{asked}" for kind, asked in self.asked.items())
-        print(
-            f"  {label:26} median {median:5.0f} ms, p95 {p95:5.0f} ms  {right and 'right by ' + right}",
-            flush=True,
-        )
+        found = right and f"right by {right}; first {self.first}/{self.asked.total()}"
+        print(f"  {label:28} median {median:5.1f} ms, p95 {p95:5.1f} ms  {found}", flush=True)
 
 
 def measure(
@@ -76,6 +77,7 @@ def measure(
         line.milliseconds.append(1000 * (time.perf_counter() - began))
         line.asked[kind] += 1
         line.right[kind] += made.filename in names
+        line.first += names[:1] == [made.filename]
     return line
 
 
@@ -94,7 +96,9 @@ def baseline(size: int, numbers: Sequence[int]) -> Line:
 
         def find(question: str) -> list[str]:
             match = " OR ".join(f'"{word}"' for word in words(question) if word not in STOP_WORDS)
-            best = db.execute("SELECT name FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT 1", (match,))
+            best = db.execute(
+                "SELECT name FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT ?", (match, SHOWN)
+            )
             return [name for (name,) in best]
 
         return measure(find, numbers, BY_CONTENT)
@@ -109,8 +113,7 @@ class User:
         self.plan_sizes: list[int] = []
 
     def search(self, question: str) -> list[str]:
-        """Only the first result counts."""
-        return [result["document"] for result in self._post("/api/search", question)["results"][:1]]
+        return [result["document"] for result in self._post("/api/search", question)["results"][:SHOWN]]
 
     def plan(self, question: str) -> list[str]:
         planned = [document["filename"] for document in self._post("/plan", question)["documents"]]

@@ -1,7 +1,7 @@
 """Rows for documents, their pages and their passages."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
@@ -273,7 +273,7 @@ _PASSAGES_BY_ID = _PASSAGES.where(passages.c.id.in_(sa.bindparam("ids", expandin
 
 
 def _passage(row: Sequence[Any]) -> Passage:
-    return replace(Passage(*row[1:-2]), section=row[-2], location=row[-1])
+    return Passage(*row[1:-2], section=row[-2], location=row[-1])  # type: ignore[misc]
 
 
 def passages_of(connection: sa.Connection, owner: str, document_id: str) -> list[Passage]:

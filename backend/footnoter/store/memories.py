@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -56,13 +57,33 @@ summaries = sa.Table(
     sa.Column("lines", sa.JSON, nullable=False),
 )
 _WITHOUT_VECTOR = sa.select(*(column for column in memories.c if column.name != "vector"))
+# Every run uses these, and building a statement takes longer than running it.
+_ADD = memories.insert().returning(memories.c.number)
+_BEYOND = (
+    sa.select(memories.c.number, memories.c.id)
+    .filter_by(owner=sa.bindparam("owner"), kind=sa.bindparam("kind"))
+    .order_by(memories.c.number.desc())
+    .offset(sa.bindparam("most"))
+)
+
+
+@cache
+def _newest_by(*columns: str) -> sa.Select[*tuple[Any, ...]]:
+    equal = {name: sa.bindparam(name) for name in ("owner", *columns)}
+    return _WITHOUT_VECTOR.filter_by(**equal).order_by(memories.c.number.desc())
+
+
+@cache
+def _without_vectors_by(*columns: str) -> sa.Select[int, str]:
+    query = _newest_by(*columns).where(memories.c.model.is_distinct_from(sa.bindparam("model")))
+    return query.with_only_columns(memories.c.number, memories.c.text).limit(sa.bindparam("limit"))
 
 
 def add(db: Connection, owner: str, indexed: str, **values: str) -> str:
     """`indexed` is the text that finds it."""
     id = str(uuid.uuid4())
     row = {"id": id, "owner": owner, "created_at": time.time(), "subject": "", "value": ""} | values
-    number = db.execute(memories.insert().values(row).returning(memories.c.number)).scalar_one()
+    number = db.execute(_ADD, row).scalar_one()
     keywords.add_memory(db, number, indexed)
     return id
 
@@ -70,16 +91,15 @@ def add(db: Connection, owner: str, indexed: str, **values: str) -> str:
 def newest(
     db: Connection, owner: str, limit: int | None = None, before: int | None = None, **where: str
 ) -> Sequence[AnyRow]:
-    query = _WITHOUT_VECTOR.filter_by(owner=owner, **where).order_by(memories.c.number.desc())
+    query = _newest_by(*where)
     if before is not None:
         query = query.where(memories.c.number < before)
-    return db.execute(query.limit(limit)).all()
+    return db.execute(query if limit is None else query.limit(limit), {"owner": owner, **where}).all()
 
 
 def beyond(db: Connection, owner: str, kind: str, most: int) -> Sequence[AnyRow]:
     """The oldest, where there are more than `most`."""
-    query = sa.select(memories.c.number, memories.c.id).filter_by(owner=owner, kind=kind)
-    return db.execute(query.order_by(memories.c.number.desc()).offset(most)).all()
+    return db.execute(_BEYOND, {"owner": owner, "kind": kind, "most": most}).all()
 
 
 def remove(db: Connection, rows: Sequence[AnyRow], erase: bool = True) -> None:
@@ -89,9 +109,8 @@ def remove(db: Connection, rows: Sequence[AnyRow], erase: bool = True) -> None:
 
 
 def without_vectors(db: Connection, owner: str, model: str, limit: int, **where: str) -> Sequence[AnyRow]:
-    query = sa.select(memories.c.number, memories.c.text).filter_by(owner=owner, **where)
-    query = query.where(memories.c.model.is_distinct_from(model)).order_by(memories.c.number.desc())
-    return db.execute(query.limit(limit)).all()
+    values = {"owner": owner, "model": model, "limit": limit, **where}
+    return db.execute(_without_vectors_by(*where), values).all()
 
 
 def put_vectors(db: Connection, model: str, rows: Sequence[AnyRow], embedded: Vectors) -> None:

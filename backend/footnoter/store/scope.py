@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from footnoter.store.documents import passages
-from footnoter.store.values import among
+from footnoter.store.values import among, among_given
 
 Integers = NDArray[np.int64]
 
@@ -53,22 +54,30 @@ class Scopes:
     def of(self, db: Connection, owner: str, document_ids: Sequence[str] | None) -> Scope | None:
         """None when there is no passage."""
         key = (owner, None if document_ids is None else tuple(document_ids))
-        theirs = sa.select(passages.c.id).filter_by(owner=owner)
-        if document_ids is not None:
-            theirs = theirs.where(among(db, passages.c.document_id, document_ids))
+        sums, listing = _statements(db.dialect.name, document_ids is not None)
+        values = {"owner": owner, "documents": list(document_ids or ())}
         # Ids only rise, so every change shows in one of these, whichever process made it.
-        count, total = db.execute(theirs.with_only_columns(sa.func.count(), sa.func.sum(passages.c.id))).one()
+        count, total = db.execute(sums, values).one()
         if not count:
             return None
         scope = self._remembered.get(key, _NOTHING)
         if (count, total) != (len(scope), scope.ids.sum()):
-            scope = _refreshed(db, scope, integers(db, theirs))
+            scope = _refreshed(db, scope, integers(db, listing.params(values)))
         with self._lock:
             self._remembered.pop(key, None)
             self._remembered[key] = scope
             if len(self._remembered) > _REMEMBERED:
                 del self._remembered[next(iter(self._remembered))]
         return scope
+
+
+@cache
+def _statements(dialect: str, of_documents: bool) -> tuple[sa.Select[int, int], sa.Select[int]]:
+    """The count and sum of a scope's ids, and the ids. Building these takes longer than running the first."""
+    theirs = sa.select(passages.c.id).filter_by(owner=sa.bindparam("owner"))
+    if of_documents:
+        theirs = theirs.where(among_given(dialect, passages.c.document_id, "documents"))
+    return theirs.with_only_columns(sa.func.count(), sa.func.sum(passages.c.id)), theirs
 
 
 def integers(db: Connection, column: sa.Select[int]) -> Integers:

@@ -23,10 +23,17 @@ def storable(text: str) -> str:
 
 def among(db: sa.Connection, column: sa.ColumnElement[Any], values: Collection[Any]) -> Any:
     """As `in_`, but with one parameter however many values there are."""
-    if db.dialect.name == "sqlite":
-        listed = sa.func.json_each(_as_json(list(values))).table_valued("value")
+    return among_given(db.dialect.name, column, None, list(values))
+
+
+def among_given(
+    dialect: str, column: sa.ColumnElement[Any], name: str | None, default: list[Any] | None = None
+) -> Any:
+    """For a statement that is built once, and given a list under `name` when it is run."""
+    if dialect == "sqlite":
+        listed = sa.func.json_each(sa.bindparam(name, default, sa.JSON)).table_valued("value")
         return column.in_(sa.select(listed.c.value))
-    return column == sa.any_(sa.literal(list(values), sa.ARRAY(column.type)))
+    return column == sa.any_(sa.bindparam(name, default, sa.ARRAY(column.type)))
 
 
 def create_engine(url: sa.URL, **options: Any) -> sa.Engine:
