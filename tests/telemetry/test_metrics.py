@@ -24,7 +24,7 @@ def test_metrics_count_the_work_for_those_who_may_see_them(open_app, llm, data_d
     ann, token = new_user(api, "ann"), {"Authorization": "Bearer for-prometheus"}
     llm.will_say(native_call("write_file", path="quokka.txt", content="hi"), "It is written.")
     result = ann.ask("Write hi to quokka.txt", domain="workspace", strategy="react")
-    ann.get("/runs/quokka"), ann.request("QUOKKA", "/quokka")
+    ann.get("/runs/quokka"), ann.request("QUOKKA", "/quokka"), ann.post("/mcp", json={})
 
     assert problem(ann.get("/metrics")) == (403, "not_granted")
     refusals = [api.get("/metrics", headers={"Authorization": "Bearer x"}), api.get("/tools", headers=token)]
@@ -36,6 +36,7 @@ def test_metrics_count_the_work_for_those_who_may_see_them(open_app, llm, data_d
         "http_requests_total GET /runs/{id} 404": 1,
         "http_requests_total other unrouted 404": 1,
         "http_request_duration_seconds_count POST /orchestrate": 1,
+        "http_request_duration_seconds_count POST /mcp": 1,
         "runs_total answered": 1,
         "runs_under_way": 0,
         "model_calls_total ok compatible": 2,

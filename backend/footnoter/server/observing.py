@@ -18,6 +18,8 @@ NO_FRAMEWORK_TELEMETRY = TelemetryConfig(auto_configure=False, tracing=False, me
 _SANE_ID = re.compile(rb"[\w.:=/+@-]{1,128}")
 # They are asked all day long.
 _ROUTINE = ("/health", "/metrics", "/static")
+# Only FastAPI's own routes name themselves in the scope.
+_PLAIN_ROUTES = ("/mcp", "/openapi.json")
 # What nginx logs when the client leaves before the answer.
 _UNANSWERED = 499
 
@@ -67,4 +69,6 @@ def _template(scope: Scope) -> str:
     """Never the path itself, which can hold a file's name, and which a stranger can vary without end."""
     if scope["path"].startswith("/static/"):
         return "/static"
+    if scope["path"] in _PLAIN_ROUTES:
+        return str(scope["path"])
     return getattr(scope.get("route"), "path", "unrouted")
