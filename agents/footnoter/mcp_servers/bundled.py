@@ -18,7 +18,6 @@ from footnoter.mcp_servers.callers import Callers
 
 KEYWORDS_KEY = "footnoter/keywords"
 EXAMPLES_KEY = "footnoter/examples"
-POLICY_KEY = "footnoter/policy"
 NOTICE_KEY = "footnoter/notice"
 _MAX_FAULTS = 5
 
@@ -56,15 +55,13 @@ class BundledServer(MCPServer):
         read_only: bool = False,
         destructive: bool = False,
         open_world: bool = False,
-        asks: bool = False,
         notice: str = "",
         uses_model: bool = False,
     ) -> Callable[[Function], Function]:
         """Registers a tool. `keywords` are the comma-separated phrases with which people ask for it.
 
-        An `open_world` tool reaches an outside service. One that `asks` waits for approval, unless the operator
-        allows it. One that `uses_model` finds it with `lent_model`. One with a `notice` always waits, and shows
-        it, with each `{parameter}` filled in.
+        An `open_world` tool reaches an outside service. One that `uses_model` finds it with `lent_model`. One
+        with a `notice` always waits for approval, and shows it, with each `{parameter}` filled in.
         """
         hints = ToolAnnotations(
             read_only_hint=read_only, destructive_hint=destructive, open_world_hint=open_world
@@ -75,8 +72,6 @@ class BundledServer(MCPServer):
                 KEYWORDS_KEY: keywords.split(", "),
                 EXAMPLES_KEY: self._examples.get(function.__name__, []),
             }
-            if asks:
-                meta[POLICY_KEY] = "ask"
             if notice:
                 meta[NOTICE_KEY] = notice
             if uses_model:
