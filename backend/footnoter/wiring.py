@@ -61,8 +61,8 @@ class Stores:
     storage: FileUpkeep
 
     def readiness(self, is_draining: Callable[[], bool]) -> Readiness:
-        checks = {"database": partial(reach_database, self.database), "files": self.storage.check}
-        return Readiness(checks, is_draining)
+        database = partial(reach_database, self.database)
+        return Readiness({"database": database, "files": self.storage.check}, is_draining)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from typing import TypedDict
 
 from fastapi import FastAPI
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from footnoter.server.authentication import Authentication
@@ -86,7 +87,7 @@ def create_app(settings: Settings | None = None, services: Services | None = Non
     app.include_router(probes.router)
     app.include_router(completions.router)
     # Without sessions, the stream that a GET asks for would stay empty and hold up a shutdown.
-    app.router.add_route("/mcp", McpEndpoint(), methods=["POST"], include_in_schema=False)
+    app.router.routes.append(Route("/mcp", McpEndpoint(), methods=["POST"], include_in_schema=False))
     serve_web_app(app)
     install_problem_handlers(app)
     app.add_middleware(Authentication)

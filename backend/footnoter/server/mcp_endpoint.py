@@ -32,7 +32,7 @@ class McpEndpoint:
         from footnoter.server.mcp_tools import build_server
 
         # The SDK's streams would end at SIGTERM, while their runs are still draining.
-        AppStatus.disable_automatic_graceful_drain()
+        AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
         return build_server(_callers_access)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

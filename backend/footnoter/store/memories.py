@@ -69,7 +69,7 @@ _BEYOND = (
 
 @cache
 def _newest_by(*columns: str) -> sa.Select[*tuple[Any, ...]]:
-    equal = {name: sa.bindparam(name) for name in ("owner", *columns)}
+    equal: dict[str, Any] = {name: sa.bindparam(name) for name in ("owner", *columns)}
     return _WITHOUT_VECTOR.filter_by(**equal).order_by(memories.c.number.desc())
 
 

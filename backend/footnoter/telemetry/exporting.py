@@ -17,6 +17,7 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
+from opentelemetry.sdk.trace.sampling import Decision
 
 from footnoter.telemetry.attributes import Description
 from footnoter.telemetry.destinations import Destinations
@@ -66,7 +67,9 @@ class Exporter:
     def is_sampled(self, of: Trace) -> bool:
         """The decision for the run's own span, which ends last. Every process comes to the same one."""
         caller = _under(of.id, of.caller_span, of.caller_samples)
-        return self._provider.sampler.should_sample(caller, of.id, "run").decision.is_sampled()
+        return (
+            self._provider.sampler.should_sample(caller, of.id, "run").decision is Decision.RECORD_AND_SAMPLE
+        )
 
     def export(self, of: Trace, span: Span, described: Description) -> None:
         """Only queues it. When the queue is full, the oldest span is dropped."""

@@ -337,7 +337,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Conversation */
+        /**
+         * Get Conversation
+         * @description `limit` and `cursor` page through its turns, oldest first.
+         */
         get: operations["get_conversation"];
         put?: never;
         post?: never;
@@ -719,6 +722,123 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/health/live": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Live
+         * @description The process answers. Nothing else is checked.
+         */
+        get: operations["live"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/health/ready": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Ready
+         * @description 503 `not_ready` while the server drains, or when its database or file storage doesn't answer.
+         */
+        get: operations["ready"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Metrics
+         * @description For Prometheus. With accounts, it needs an admin's key, or FOOTNOTER_METRICS_TOKEN as the bearer token.
+         */
+        get: operations["metrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Models
+         * @description `footnoter` is the server's default. The others name a provider, or one of its models.
+         */
+        get: operations["list_models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/models/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Model */
+        get: operations["get_model"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/chat/completions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Chat Completion
+         * @description The answer with its sources below it, and the Result in `footnoter`. With `stream`, the same in chunks.
+         */
+        post: operations["create_chat_completion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -734,6 +854,12 @@ export interface components {
         };
         /** Agents */
         Agents: {
+            /**
+             * Next Cursor
+             * @description Null on the last page. Absent unless `limit` or `cursor` was passed.
+             * @default
+             */
+            next_cursor: string | null;
             /** Agents */
             agents: components["schemas"]["AgentInfo"][];
             /** Problems */
@@ -757,6 +883,11 @@ export interface components {
              * @default 0
              */
             at: number;
+            /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -792,6 +923,11 @@ export interface components {
              * @default 0
              */
             at: number;
+            /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -861,6 +997,11 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -887,6 +1028,11 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -894,6 +1040,17 @@ export interface components {
             approval: components["schemas"]["Approval"];
             /** Call Id */
             call_id: string;
+        };
+        /** AssistantMessage */
+        AssistantMessage: {
+            /**
+             * Role
+             * @default assistant
+             * @constant
+             */
+            role: "assistant";
+            /** Content */
+            content: string;
         };
         /** Auth */
         Auth: {
@@ -961,6 +1118,11 @@ export interface components {
              */
             refine?: boolean | null;
             /**
+             * Parallel
+             * @description Run independent agents at once.
+             */
+            parallel?: boolean | null;
+            /**
              * Message
              * @description Continues your current chat.
              */
@@ -975,6 +1137,25 @@ export interface components {
              * @description Names a conversation that the server keeps.
              */
             session_name?: string | null;
+        };
+        /** ChatCompletion */
+        ChatCompletion: {
+            /** Id */
+            id: string;
+            /**
+             * Object
+             * @default chat.completion
+             * @constant
+             */
+            object: "chat.completion";
+            /** Created */
+            created: number;
+            /** Model */
+            model: string;
+            /** Choices */
+            choices: components["schemas"]["CompletionChoice"][];
+            usage: components["schemas"]["CompletionUsage"];
+            footnoter: components["schemas"]["Result"];
         };
         /** ChatMessage */
         ChatMessage: {
@@ -1201,6 +1382,105 @@ export interface components {
              */
             stated_citations: number[];
         };
+        /** CompletionChoice */
+        CompletionChoice: {
+            /**
+             * Index
+             * @default 0
+             */
+            index: number;
+            message: components["schemas"]["AssistantMessage"];
+            /**
+             * Finish Reason
+             * @default stop
+             * @constant
+             */
+            finish_reason: "stop";
+            /** Logprobs */
+            logprobs: null;
+        };
+        /** CompletionMessage */
+        CompletionMessage: {
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "system" | "developer" | "user" | "assistant" | "tool" | "function";
+            /** Content */
+            content?: string | components["schemas"]["ContentPart"][] | null;
+        };
+        /** CompletionRequest */
+        CompletionRequest: {
+            /**
+             * Selected Documents
+             * @description Ids or file names.
+             */
+            selected_documents?: string[] | null;
+            /** Provider */
+            provider?: string | null;
+            /**
+             * Model
+             * @description An id from `GET /v1/models`.
+             */
+            model?: string | null;
+            /** Conversation Id */
+            conversation_id?: string | null;
+            /** Temperature */
+            temperature?: number | null;
+            /**
+             * Thorough
+             * @description Read every word of the documents, however long that takes.
+             */
+            thorough?: boolean | null;
+            /**
+             * Domain
+             * @description A tool server to use, instead of planning.
+             */
+            domain?: string | null;
+            /**
+             * Tools
+             * @description Only these servers and tools are loaded.
+             */
+            tools?: string[] | null;
+            /** Strategy */
+            strategy?: ("auto" | "skill" | "react" | "rewoo") | null;
+            /**
+             * Max Steps
+             * @description Tool calls per agent; 10 if unset.
+             */
+            max_steps?: number | null;
+            /**
+             * Refine
+             * @description Polish a tool agent's answer in one more call.
+             */
+            refine?: boolean | null;
+            /**
+             * Parallel
+             * @description Run independent agents at once.
+             */
+            parallel?: boolean | null;
+            /** Messages */
+            messages: components["schemas"]["CompletionMessage"][];
+            /** Stream */
+            stream?: boolean | null;
+            stream_options?: components["schemas"]["StreamOptions"] | null;
+        };
+        /** CompletionUsage */
+        CompletionUsage: {
+            /** Prompt Tokens */
+            prompt_tokens: number;
+            /** Completion Tokens */
+            completion_tokens: number;
+            /** Total Tokens */
+            total_tokens: number;
+        };
+        /** ContentPart */
+        ContentPart: {
+            /** Type */
+            type: string;
+            /** Text */
+            text?: string | null;
+        };
         /** Conversation */
         Conversation: {
             /** Id */
@@ -1217,6 +1497,12 @@ export interface components {
              * Format: date-time
              */
             updated_at: string;
+            /**
+             * Next Cursor
+             * @description Null on the last page. Absent unless `limit` or `cursor` was passed.
+             * @default
+             */
+            next_cursor: string | null;
             /** Turns */
             turns: components["schemas"]["Turn"][];
         };
@@ -1486,6 +1772,11 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -1624,6 +1915,11 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -1641,6 +1937,27 @@ export interface components {
             /** Seconds */
             seconds: number;
         };
+        /** ModelCard */
+        ModelCard: {
+            /** Id */
+            id: string;
+            /**
+             * Object
+             * @default model
+             * @constant
+             */
+            object: "model";
+            /**
+             * Created
+             * @default 0
+             */
+            created: number;
+            /**
+             * Owned By
+             * @default footnoter
+             */
+            owned_by: string;
+        };
         /** ModelHealth */
         ModelHealth: {
             /** Provider */
@@ -1653,6 +1970,23 @@ export interface components {
             reachable: boolean;
             /** Detail */
             detail: string;
+        };
+        /** ModelList */
+        ModelList: {
+            /**
+             * Next Cursor
+             * @description Null on the last page. Absent unless `limit` or `cursor` was passed.
+             * @default
+             */
+            next_cursor: string | null;
+            /**
+             * Object
+             * @default list
+             * @constant
+             */
+            object: "list";
+            /** Data */
+            data: components["schemas"]["ModelCard"][];
         };
         /** NewKey */
         NewKey: {
@@ -1677,6 +2011,21 @@ export interface components {
              * @description Shown only this once.
              */
             key: string;
+        };
+        /** OpenAIError */
+        OpenAIError: {
+            /** Message */
+            message: string;
+            /** Type */
+            type: string;
+            /** Param */
+            param: null;
+            /** Code */
+            code: string;
+        };
+        /** OpenAIErrorBody */
+        OpenAIErrorBody: {
+            error: components["schemas"]["OpenAIError"];
         };
         /** PageText */
         PageText: {
@@ -1734,6 +2083,11 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -1765,6 +2119,15 @@ export interface components {
             agent: string;
             /** Task */
             task: string;
+        };
+        /** Probed */
+        Probed: {
+            /**
+             * Status
+             * @default ok
+             * @constant
+             */
+            status: "ok";
         };
         /** Problem */
         Problem: {
@@ -1806,6 +2169,11 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -1839,6 +2207,12 @@ export interface components {
         };
         /** Providers */
         Providers: {
+            /**
+             * Next Cursor
+             * @description Null on the last page. Absent unless `limit` or `cursor` was passed.
+             * @default
+             */
+            next_cursor: string | null;
             /** Default */
             default: string;
             /** Providers */
@@ -1896,6 +2270,11 @@ export interface components {
              * @description Polish a tool agent's answer in one more call.
              */
             refine?: boolean | null;
+            /**
+             * Parallel
+             * @description Run independent agents at once.
+             */
+            parallel?: boolean | null;
             /** Query */
             query: string;
         };
@@ -1986,6 +2365,16 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
+             * Time
+             * @description Unix time. Null in older logs.
+             */
+            time: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -2011,6 +2400,16 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
+             * Time
+             * @description Unix time. Null in older logs.
+             */
+            time: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -2028,6 +2427,11 @@ export interface components {
              * @default []
              */
             warnings: string[];
+            /**
+             * Traceparent
+             * @description The request's header, if it had one.
+             */
+            traceparent: string | null;
         };
         /** SandboxStatus */
         SandboxStatus: {
@@ -2094,6 +2498,12 @@ export interface components {
         };
         /** Skills */
         Skills: {
+            /**
+             * Next Cursor
+             * @description Null on the last page. Absent unless `limit` or `cursor` was passed.
+             * @default
+             */
+            next_cursor: string | null;
             /** Skills */
             skills: components["schemas"]["Skill"][];
             /** Warnings */
@@ -2125,6 +2535,16 @@ export interface components {
              * @default 0
              */
             at: number;
+            /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
+             * Time
+             * @description Unix time. Null in older logs.
+             */
+            time: number | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -2190,6 +2610,16 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
+             * Time
+             * @description Unix time. Null in older logs.
+             */
+            time: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -2205,6 +2635,11 @@ export interface components {
             used_bytes: number;
             /** Quota Bytes */
             quota_bytes: number | null;
+        };
+        /** StreamOptions */
+        StreamOptions: {
+            /** Include Usage */
+            include_usage?: boolean | null;
         };
         /** Thought */
         Thought: {
@@ -2224,6 +2659,11 @@ export interface components {
              * @default 0
              */
             at: number;
+            /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -2350,6 +2790,16 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
+             * Time
+             * @description Unix time. Null in older logs.
+             */
+            time: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -2418,6 +2868,16 @@ export interface components {
              */
             at: number;
             /**
+             * Position
+             * @description The step of the plan that it belongs to, from 1. Absent for the run's own events.
+             */
+            position?: number | null;
+            /**
+             * Time
+             * @description Unix time. Null in older logs.
+             */
+            time: number | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -2438,6 +2898,12 @@ export interface components {
         };
         /** Tools */
         Tools: {
+            /**
+             * Next Cursor
+             * @description Null on the last page. Absent unless `limit` or `cursor` was passed.
+             * @default
+             */
+            next_cursor: string | null;
             /** Tools */
             tools: components["schemas"]["Tool"][];
             /** Warnings */
@@ -2712,7 +3178,10 @@ export interface operations {
     orchestrate: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description For 24 hours, the same key and body give the same run instead of a new one. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -2745,7 +3214,10 @@ export interface operations {
     orchestrate_stream: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description For 24 hours, the same key and body give the same run instead of a new one. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -3063,7 +3535,11 @@ export interface operations {
     };
     get_conversation: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description All of them if unset. */
+                limit?: number | null;
+                cursor?: string | null;
+            };
             header?: never;
             path: {
                 id: string;
@@ -3159,7 +3635,10 @@ export interface operations {
     chat: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description For 24 hours, the same key and body give the same run instead of a new one. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -3192,7 +3671,10 @@ export interface operations {
     chat_stream: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description For 24 hours, the same key and body give the same run instead of a new one. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -3348,6 +3830,9 @@ export interface operations {
         parameters: {
             query?: {
                 domain?: string | null;
+                /** @description All of them if unset. */
+                limit?: number | null;
+                cursor?: string | null;
             };
             header?: never;
             path?: never;
@@ -3379,6 +3864,9 @@ export interface operations {
         parameters: {
             query?: {
                 domain?: string | null;
+                /** @description All of them if unset. */
+                limit?: number | null;
+                cursor?: string | null;
             };
             header?: never;
             path?: never;
@@ -3780,7 +4268,11 @@ export interface operations {
     };
     list_agents: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description All of them if unset. */
+                limit?: number | null;
+                cursor?: string | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -3809,7 +4301,11 @@ export interface operations {
     };
     list_providers: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description All of them if unset. */
+                limit?: number | null;
+                cursor?: string | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -3861,6 +4357,190 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    live: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Probed"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    ready: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Probed"];
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    metrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description An error, as `application/problem+json`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_models: {
+        parameters: {
+            query?: {
+                /** @description All of them if unset. */
+                limit?: number | null;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelList"];
+                };
+            };
+            /** @description An error, in OpenAI's shape. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenAIErrorBody"];
+                };
+            };
+        };
+    };
+    get_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelCard"];
+                };
+            };
+            /** @description An error, in OpenAI's shape. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenAIErrorBody"];
+                };
+            };
+        };
+    };
+    create_chat_completion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CompletionRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatCompletion"];
+                };
+            };
+            /** @description An error, in OpenAI's shape. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenAIErrorBody"];
                 };
             };
         };
