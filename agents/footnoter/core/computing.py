@@ -10,8 +10,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# More would only take the interpreter's lock from the event loop.
-_THREADS = ThreadPoolExecutor(min(max(2, os.cpu_count() or 1), 8), thread_name_prefix="computing")
+# The event loop keeps a core. More threads would only take the interpreter's lock from it.
+_THREADS = ThreadPoolExecutor(min(max(1, (os.cpu_count() or 1) - 1), 8), thread_name_prefix="computing")
 
 
 async def compute(work: Callable[[], T], threads: Executor = _THREADS) -> T:

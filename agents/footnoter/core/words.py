@@ -12,6 +12,7 @@ _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Curly quotes, dashes and bullets, which alone keep most English pages from being ASCII.
 _NEITHER_ASCII_NOR_PUNCTUATION = re.compile(r"[^\x00-\x7f\u2010-\u2027]")
+_MAY_DECOMPOSE = re.compile(r"[^\x00-\x7f\u2012-\u2016\u2018-\u2023]")
 _CJK_RUN = re.compile(rf"[{_CJK}]")
 
 STOP_WORDS = frozenset(
@@ -34,7 +35,7 @@ DOCUMENT_WORDS = frozenset(
 
 def fold(text: str) -> str:
     """Lower case, without accents."""
-    if text.isascii():
+    if text.isascii() or not _MAY_DECOMPOSE.search(text):
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold())
     return unicodedata.normalize("NFC", _BEYOND_ASCII.sub(_without_accents, decomposed))

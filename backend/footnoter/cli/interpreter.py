@@ -1,7 +1,6 @@
 """Python's own settings, for a process that serves many at once."""
 
 import gc
-import sys
 
 
 def tune_for_serving() -> None:
@@ -10,5 +9,3 @@ def tune_for_serving() -> None:
     gc.freeze()
     # At the usual 700, most of what a run makes is looked at several times while the run is still going.
     gc.set_threshold(20_000, 3, 10)
-    # The event loop waits this long for a busy thread after each read and write. The usual is 5 ms.
-    sys.setswitchinterval(0.001)

@@ -6,6 +6,7 @@ import uvicorn
 
 from footnoter.accounts import users
 from footnoter.cli.draining import DrainingServer
+from footnoter.cli.interpreter import tune_for_serving
 from footnoter.cli.listening import listen
 from footnoter.core.addresses import is_loopback, local_address
 from footnoter.core.errors import FootnoterError
@@ -41,6 +42,7 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
             reporter = asyncio.create_task(_report_download(services.models))
             app = create_app(settings, services)
             config = uvicorn.Config(app, log_config=None, forwarded_allow_ips=settings.forwarded_allow_ips)
+            tune_for_serving()
             await DrainingServer(config, services.runs, settings.drain_seconds).serve([listener])
             reporter.cancel()
 

@@ -33,6 +33,9 @@ class _Worker:
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT
         )
+        self._watched = psutil.Process(self.process.pid)
+        # As last weighed.
+        self.megabytes = 0.0
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -50,11 +53,10 @@ class _Worker:
             self.process.stdin.write(json.dumps([task, arguments]).encode() + b"\n")
             self.process.stdin.flush()
 
-    def megabytes(self) -> float:
-        try:
-            return psutil.Process(self.process.pid).memory_info().rss / 2**20
-        except psutil.Error:
-            return 0
+    def weigh(self) -> float:
+        with suppress(psutil.Error):
+            self.megabytes = self._watched.memory_info().rss / 2**20
+        return self.megabytes
 
     def kill(self) -> None:
         assert self.process.stdin
@@ -124,7 +126,7 @@ class WorkerPool:
 
     def _give_back(self, worker: _Worker) -> None:
         with self._lock:
-            if self._closed or worker.megabytes() > self._retire_above_mb:
+            if self._closed or worker.megabytes > self._retire_above_mb:
                 worker.kill()
             else:
                 self._idle.append(worker)
@@ -141,7 +143,7 @@ class WorkerPool:
             if line is not None and not line.endswith(b"\n"):
                 raise ReaderCrashedError
             reply: dict[str, Any] = json.loads(line) if line else {}
-            if "out_of_memory" in reply or worker.megabytes() > self._memory_mb:
+            if "out_of_memory" in reply or worker.weigh() > self._memory_mb:
                 raise FootnoterError(
                     "parse_out_of_memory",
                     f"Reading this file took more than {self._memory_mb:,} MB of memory. "

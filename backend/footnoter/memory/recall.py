@@ -88,8 +88,10 @@ class Recaller:
             return list(store.newest(db, owner, None, None, **where))
 
     def _search(self, owner: str, rows: Sequence[AnyRow], text: str, about: Sequence[str]) -> list[Hit]:
+        if not rows:
+            return []
         model, query = self.model, None
-        if rows and self._embedder and model:
+        if self._embedder and model:
             try:
                 query = self._embedder.embed_queries([text[:_MOST_EMBEDDED_CHARACTERS]])[0]
                 if any(row.model != model for row in rows) and self.embed_missing(owner, kind=rows[0].kind):

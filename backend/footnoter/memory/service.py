@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 _LONGEST_PAUSE_SECONDS = 10
 _POLL_SECONDS = 0.05
+_GATHER_SECONDS = 0.25
 
 
 class MemoryService:
@@ -45,7 +46,8 @@ class MemoryService:
         self._recaller = Recaller(database, embedder)
         self._jobs = jobs
         self._activity = activity
-        self._upkeep: set[asyncio.Task[None]] = set()
+        self._due: dict[str, set[str]] = {}
+        self._upkeep: asyncio.Task[None] | None = None
         jobs.register("summarise", self._summarise)
         jobs.register("embed memories", self._embed)
 
@@ -59,9 +61,9 @@ class MemoryService:
 
     def tend(self, owner: str, conversation_ids: Sequence[str]) -> None:
         """Starts whichever jobs are due, without waiting for them."""
-        task = asyncio.create_task(asyncio.to_thread(self._start_jobs, owner, conversation_ids))
-        self._upkeep.add(task)
-        task.add_done_callback(self._upkeep.discard)
+        self._due.setdefault(owner, set()).update(conversation_ids)
+        if not self._upkeep or self._upkeep.done():
+            self._upkeep = asyncio.create_task(self._keep_tending())
 
     async def page(self, owner: str, kind: Kind | None, limit: int, cursor: str | None) -> MemoryPage:
         return await self._database.read(lambda db: page_of(db, owner, kind, limit, cursor))
@@ -81,7 +83,16 @@ class MemoryService:
         await asyncio.to_thread(self._database.erase_deleted)
 
     async def aclose(self) -> None:
-        await asyncio.gather(*self._upkeep)
+        if self._upkeep:
+            await self._upkeep
+
+    async def _keep_tending(self) -> None:
+        """Answers that end close together share one look."""
+        while self._due:
+            await asyncio.sleep(_GATHER_SECONDS)
+            due, self._due = self._due, {}
+            for owner, conversation_ids in due.items():
+                await asyncio.to_thread(self._start_jobs, owner, list(conversation_ids))
 
     def _recall(self, owner: str, request: Request, run_id: str) -> Recollection:
         found = self._recaller.recall(owner, request.query, run_id) if self._long_term else NOTHING
@@ -90,8 +101,10 @@ class MemoryService:
                 store.link(db, owner, run_id, shown)
         if found.purpose == "forgotten":
             self._database.erase_deleted()
+        if not request.conversation_id:
+            return found
         with self._database.reading() as db:
-            lines = store.summary_of(db, request.conversation_id) if request.conversation_id else []
+            lines = store.summary_of(db, request.conversation_id)
         return replace(found, summary=[SummaryLine(**line) for line in lines])
 
     def _start_jobs(self, owner: str, conversation_ids: Sequence[str]) -> None:

@@ -20,6 +20,8 @@ custom_tools = sa.Table(
     sa.Column("created_at", sa.Double, nullable=False),
 )
 _ID = custom_tools.c.tool_id
+# Built once, since every run reads it.
+_LISTINGS = sa.select(_ID, custom_tools.c.listing).filter_by(owner=sa.bindparam("owner")).order_by(_ID)
 
 
 def save(db: Connection, owner: str, tool_id: str, name: str, code: str, listing: str) -> None:
@@ -33,8 +35,7 @@ def delete(db: Connection, owner: str, tool_id: str) -> bool:
 
 
 def listings(db: Connection, owner: str) -> dict[str, str]:
-    query = sa.select(_ID, custom_tools.c.listing).filter_by(owner=owner).order_by(_ID)
-    return {row.tool_id: row.listing for row in db.execute(query)}
+    return {row.tool_id: row.listing for row in db.execute(_LISTINGS, {"owner": owner})}
 
 
 def code_of(db: Connection, owner: str, tool_id: str) -> str | None:

@@ -22,9 +22,11 @@ def _configure(connection: Any, _: object) -> None:
 
 def _begin(connection: Connection) -> None:
     # A writer takes its lock up front. One that read first would fail at once if another process wrote meanwhile.
-    connection.exec_driver_sql(
-        "BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN"
-    )
+    if connection.get_execution_options().get("writes"):
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        # This one touches no file and can't fail, and SQLAlchemy would spend as long on it as on the query.
+        connection.connection.execute("BEGIN")
 
 
 class Sqlite:

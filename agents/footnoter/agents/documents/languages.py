@@ -1,5 +1,6 @@
 """Tells when a question and a document are in different languages, and has the question translated."""
 
+import re
 import unicodedata
 from collections import Counter
 
@@ -27,6 +28,7 @@ _SCRIPTS = {
     "HIRAGANA": "Japanese", "KATAKANA": "Japanese", "CJK": "Chinese", "HANGUL": "Korean", "CYRILLIC": "Russian",
     "ARABIC": "Arabic", "HEBREW": "Hebrew", "GREEK": "Greek", "THAI": "Thai", "DEVANAGARI": "Hindi",
 }  # fmt: skip
+_BEYOND_LATIN = re.compile(r"[^\x00-\u024f\u2000-\u20cf]")
 _SAMPLE_CHARACTERS = 1500
 _SHOWN_CHARACTERS = 160
 _INSTRUCTIONS = "Translate the question into the language of the sample. Reply with the translation alone."
@@ -35,20 +37,19 @@ _INSTRUCTIONS = "Translate the question into the language of the sample. Reply w
 def language_of(text: str) -> str | None:
     """A rough guess, by script or by common words. None when there is too little to go on."""
     text = text[:_SAMPLE_CHARACTERS]
-    if not text.isascii():
+    if _BEYOND_LATIN.search(text):
         letters = [character for character in text if character.isalpha()]
         scripts = Counter(_SCRIPTS.get(unicodedata.name(c, " ").split(" ")[0]) for c in letters)
         del scripts[None]
         if scripts.total() > len(letters) / 4:
             return "Japanese" if scripts["Japanese"] else scripts.most_common(1)[0][0]
-    said = words(text)
-    counts = Counter({name: sum(word in common for word in said) for name, common in _COMMON_WORDS.items()})
-    telling = set(said) - _ALSO_IN_ENGLISH
+    said, counts = Counter(words(text)), Counter[str]()
     for name, common in _COMMON_WORDS.items():
-        if not telling & common and len(common.intersection(said)) < 3:
-            counts[name] = 0
+        shared = [word for word in common if word in said]
+        is_telling = len(shared) >= 3 or not _ALSO_IN_ENGLISH.issuperset(shared)
+        counts[name] = sum(said[word] for word in shared) if is_telling else 0
     (first, most), (_, next_most) = counts.most_common(2)
-    return first if most > next_most and most >= len(said) / 25 else None
+    return first if most > next_most and most >= said.total() / 25 else None
 
 
 def differ(question: str, sample: str) -> bool:
