@@ -43,6 +43,14 @@ async def test_a_long_document_gives_its_best_passages_and_reports_the_rest(cont
     assert [citation.page for citation in run.result.citations] == [150]
 
 
+async def test_a_long_file_name_and_tables_leave_the_answer_its_room():
+    name = "2024-03-31_pump-station_7_inspection_log_v2.1_(final).pdf"
+    pages = [f"Pump checks, week {n}\n" + "Pump\tseal\tok\tno\tleak\n" * 12 for n in range(1, 201)]
+    model = ScriptedModel(PLAN, "NOT_FOUND", context_tokens=4096)
+    await ask("Which pump had a leak?", model, library=MemoryLibrary({name: pages}), ticked=[name])
+    assert 3500 < estimate_prompt_tokens(model.prompts[1]) + model.prompts[1].max_tokens <= 4096
+
+
 async def test_a_slow_model_is_given_less_to_read():
     slow, fast = (ScriptedModel(PLAN, "NOT_FOUND", reading_speed=speed) for speed in (40, 4000))
     for model in (slow, fast):

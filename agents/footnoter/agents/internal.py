@@ -94,7 +94,7 @@ class _Question:
 
     async def _ask(self, model: ModelCaller) -> Answer:
         budget = reading_budget(model.profile, used=model.count_tokens(self._task))
-        whole = await whole_text(self._library, self._documents, budget, model.count_tokens)
+        whole = await whole_text(self._library, self._documents, budget, model)
         ranked = whole or await self._ranked(self._task, budget)
         if translation := await self._translation(ranked, model, needed=model.profile.small or not whole):
             if model.profile.small:
@@ -117,7 +117,7 @@ class _Question:
         else:
             if is_slow_reader(model.profile) and len(self._documents) == 1:
                 ranked = await narrowed(self._task, self._documents[0], ranked, self._library)
-            reading = reading_of(self._documents, within(ranked, budget, model.count_tokens))
+            reading = reading_of(self._documents, within(ranked, budget, model))
         if not reading.passages:
             return not_found(reading.coverage)
         inquiry = Inquiry(self._task, self._context, self._library, reading)
@@ -169,8 +169,8 @@ class _Question:
         budget = survey_budget(model.profile)
         if self._thorough:
             return reading_of(self._documents, await all_passages(self._library, self._documents), whole=True)
-        whole = await whole_text(self._library, self._documents, budget, model.count_tokens)
-        return reading_of(self._documents, whole or within(ranked, budget, model.count_tokens), bool(whole))
+        whole = await whole_text(self._library, self._documents, budget, model)
+        return reading_of(self._documents, whole or within(ranked, budget, model), bool(whole))
 
     async def _after_reading_everything(
         self, ranked: list[Passage], budget: int, model: ModelCaller
@@ -181,7 +181,7 @@ class _Question:
         scores = await self._library.relevance(self._task, [passage.text for passage in noted])
         if scores:
             noted = [p for _, p in sorted(zip(scores, noted, strict=True), key=lambda pair: -pair[0])]
-        chosen = reading_of(self._documents, within(in_turns([noted, ranked]), budget, model.count_tokens))
+        chosen = reading_of(self._documents, within(in_turns([noted, ranked]), budget, model))
         return Reading(chosen.passages, everything.coverage)
 
 

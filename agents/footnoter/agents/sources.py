@@ -23,16 +23,23 @@ def render_sources(evidence: Sequence[Evidence], numbered: bool) -> str:
     for item in evidence:
         origin = item.document or (item.url and urlsplit(item.url).hostname) or item.tool
         if numbered:
-            place = item.location or (item.page and f"page {item.page}")
-            label = f"[{item.n}] {origin}" + (f", {place}" if place else "")
+            label = numbered_label(item.n, origin, item.location, item.page)
         else:
             label = f"From {origin}:" if origin != previous else ""
         context = item.context if numbered or item.context != previous_context else ""
         previous, previous_context = origin, item.context
-        block = "\n".join(part for part in (label, context, item.text.strip()) if part)
-        blocks.append(block.replace("\t", " | "))
+        blocks.append(source_block(label, context, item.text))
     # A document must not be able to close the block that marks it as data.
     return "<sources>\n" + _OWN_TAGS.sub("‹", "\n\n".join(blocks)) + "\n</sources>"
+
+
+def numbered_label(n: int, origin: str | None, location: str | None, page: int | None) -> str:
+    place = location or (page and f"page {page}")
+    return f"[{n}] {origin}" + (f", {place}" if place else "")
+
+
+def source_block(label: str, context: str, text: str) -> str:
+    return "\n".join(part for part in (label, context, text.strip()) if part).replace("\t", " | ")
 
 
 def as_markdown(text: str) -> str:

@@ -108,9 +108,9 @@ class Inquiry:
         rankings = [await ranked_passages(self.library, self.context.documents, query) for query in queries]
         known = {(item.document_id, item.page, item.start, item.text) for item in self._shown}
         new = [p for p in in_turns(rankings) if (p.document_id, p.page, p.start, p.text) not in known]
-        found = within(new, budget // 2, model.count_tokens)
-        room = budget - sum(cost_of(passage, model.count_tokens) for passage in found)
-        self._shown = within(self._shown, room, model.count_tokens)
+        found = within(new, budget // 2, model)
+        room = budget - sum(cost_of(passage, model) for passage in found)
+        self._shown = within(self._shown, room, model)
         self._show(Reading(found, []).evidence())
         self.reading = self.reading.with_more(found)
 

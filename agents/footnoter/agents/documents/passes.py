@@ -43,7 +43,7 @@ def batches(passages: Sequence[Passage], model: ModelCaller, task: str = "") -> 
     found: list[list[Passage]] = []
     left = 0
     for passage in passages:
-        if (size := cost_of(passage, model.count_tokens)) > left:
+        if (size := cost_of(passage, model)) > left:
             found.append([])
             left = room
         found[-1].append(passage)

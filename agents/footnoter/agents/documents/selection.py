@@ -1,10 +1,11 @@
 """Chooses what to read, within a budget, and reports what that covered."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import TypeVar
 
+from footnoter.agents.caller import ModelCaller
 from footnoter.agents.documents.focus import (
     has_several_parts,
     named_rows,
@@ -13,6 +14,7 @@ from footnoter.agents.documents.focus import (
 )
 from footnoter.agents.documents.front_matter import asks_for_front_matter
 from footnoter.agents.documents.statements import in_turns
+from footnoter.agents.sources import numbered_label, source_block
 from footnoter.core.documents import Document, Library, Passage
 from footnoter.core.results import Coverage, Evidence
 from footnoter.core.words import DOCUMENT_WORDS, subject_terms, terms, words
@@ -24,11 +26,11 @@ _OVERVIEW_TERMS = terms(
 _MOST_PASSAGES = 40
 _SEARCHED_ONE_BY_ONE = 8
 _LABEL_TOKENS = 8
+_WIDEST_NUMBER = 999
 _PLAIN_SHARE = 0.6
 # No tokenizer packs more characters than this into a token, so longer documents need not be loaded.
 _MOST_CHARACTERS_PER_TOKEN = 6
 
-Counter = Callable[[str], int]
 _Text = TypeVar("_Text", Passage, Evidence)
 
 
@@ -66,22 +68,26 @@ def topic_of(question: str, documents: Sequence[Document]) -> set[str]:
     return subject_terms(question) - names - _OVERVIEW_TERMS
 
 
-def cost_of(item: Passage | Evidence, count_tokens: Counter) -> int:
-    return count_tokens(item.context + item.text) + _LABEL_TOKENS
+def cost_of(item: Passage | Evidence, model: ModelCaller) -> int:
+    """Its share of a prompt. For a capable model each has a label of its own, with the file's name."""
+    if model.profile.small:
+        return model.count_tokens(item.context + item.text) + _LABEL_TOKENS
+    label = numbered_label(_WIDEST_NUMBER, item.document, item.location, item.page)
+    return model.count_tokens(source_block(label, item.context, item.text) + "\n\n")
 
 
-def within(ranked: Iterable[_Text], budget: int, count_tokens: Counter) -> list[_Text]:
+def within(ranked: Iterable[_Text], budget: int, model: ModelCaller) -> list[_Text]:
     """The best that fit."""
     chosen = []
     for item in ranked:
-        if budget > _LABEL_TOKENS and (size := cost_of(item, count_tokens)) <= budget:
+        if budget > _LABEL_TOKENS and (size := cost_of(item, model)) <= budget:
             chosen.append(item)
             budget -= size
     return chosen
 
 
-def fits(passages: Sequence[Passage], budget: int, count_tokens: Counter) -> bool:
-    return all(spent <= budget for spent in accumulate(cost_of(p, count_tokens) for p in passages))
+def fits(passages: Sequence[Passage], budget: int, model: ModelCaller) -> bool:
+    return all(spent <= budget for spent in accumulate(cost_of(p, model) for p in passages))
 
 
 async def all_passages(library: Library, documents: Sequence[Document]) -> list[Passage]:
@@ -89,13 +95,13 @@ async def all_passages(library: Library, documents: Sequence[Document]) -> list[
 
 
 async def whole_text(
-    library: Library, documents: Sequence[Document], budget: int, count_tokens: Counter
+    library: Library, documents: Sequence[Document], budget: int, model: ModelCaller
 ) -> list[Passage]:
     """Every passage if they all fit, and otherwise none."""
     if sum(document.characters for document in documents) > budget * _MOST_CHARACTERS_PER_TOKEN:
         return []
     everything = await all_passages(library, documents)
-    return everything if fits(everything, budget, count_tokens) else []
+    return everything if fits(everything, budget, model) else []
 
 
 async def narrowed(

@@ -73,7 +73,7 @@ async def summarise(task: str, texts: Sequence[list[Passage]], context: Context,
         return Answer(f"{_QUOTED}\n\n{outline}", coverage=reading.coverage, by_code=True)
     everything = [passage for text in texts for passage in text]
     budget = survey_budget(model.profile)
-    whole = bool(context.request.thorough) or fits(everything, budget, model.count_tokens)
+    whole = bool(context.request.thorough) or fits(everything, budget, model)
     chosen = everything if whole else await asyncio.to_thread(_digest, texts, budget, model)
     of_a_part = _subjects(task, context) or _PLACE.search(task)
     reading = reading_of(context.documents, chosen, whole and not of_a_part)
@@ -116,7 +116,7 @@ def _digest(texts: Sequence[list[Passage]], budget: int, model: ModelCaller) -> 
     # A document's first lines say what it is.
     openings = [replace(p := text[0], text=(cut := p.text[:240]), end=p.start + len(cut)) for text in texts]
     titled = [[replace(p, context=part.title) if by_sentence else p for p in best] for part, best in rankings]
-    return within(openings * by_sentence + in_turns(titled), budget, model.count_tokens)
+    return within(openings * by_sentence + in_turns(titled), budget, model)
 
 
 def _outline(texts: Sequence[list[Passage]]) -> tuple[str, list[Passage]]:
