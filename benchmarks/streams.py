@@ -95,17 +95,26 @@ class Trial:
         self.cited += bool(result["citations"])
 
     async def keep_probing(self) -> None:
-        """A probe is timed from when it was due, so a stall counts against every probe that it holds up."""
-        with closing(Client(self._server.url)) as client:
+        """Each probe leaves when it is due, and is timed from then, so a stall counts against all that it meets."""
+        idle: list[Client] = []
+
+        async def probe(due: float) -> None:
+            client = idle.pop() if idle else Client(self._server.url)
+            try:
+                if (status := (await client.fetch("/health"))["status"]) != "ok":
+                    raise RequestFailed(status)
+            except RequestFailed as error:
+                self.errors[f"/health: {error}"] += 1
+            self._part_at(due).health_seconds.append(self._elapsed - due)
+            # One is kept, since the server closes a connection that idles.
+            client.close() if idle else idle.append(client)
+
+        async with asyncio.TaskGroup() as probes:
             for n in range(int(self._seconds / PROBE_SECONDS)):
-                due = n * PROBE_SECONDS
-                await asyncio.sleep(due - self._elapsed)
-                try:
-                    if (status := (await client.fetch("/health"))["status"]) != "ok":
-                        raise RequestFailed(status)
-                except RequestFailed as error:
-                    self.errors[f"/health: {error}"] += 1
-                self._part_at(due).health_seconds.append(self._elapsed - due)
+                await asyncio.sleep(n * PROBE_SECONDS - self._elapsed)
+                probes.create_task(probe(n * PROBE_SECONDS))
+        for client in idle:
+            client.close()
 
     async def keep_weighing(self) -> None:
         process = psutil.Process(self._server.pid)

@@ -1,11 +1,30 @@
 """Python's own settings, for a process that serves many at once."""
 
+import asyncio
 import gc
+import sys
+from itertools import count
+
+_STEP_SECONDS = 0.1
+_STEPS_BETWEEN_WEIGHINGS = 100
+_GROWTH_BEFORE_A_FULL_COLLECTION = 1.25
+_NEVER = 2**30
 
 
-def tune_for_serving() -> None:
-    """Call once everything is imported and built."""
-    # A full collection stops every thread, and would spend most of its time on modules that never die.
+async def keep_pauses_short() -> None:
+    """Takes over the timing of garbage collection, which stops every thread. Start it once all is built."""
+    # The event loop waits this long for a busy thread after each read and write. The usual is 5 ms.
+    sys.setswitchinterval(0.001)
     gc.freeze()
-    # At the usual 700, most of what a run makes is looked at several times while the run is still going.
-    gc.set_threshold(20_000, 3, 10)
+    # Python counts what is made less what is freed. On a busy server that stays low while young objects pile up.
+    gc.set_threshold(20_000, 1, _NEVER)
+    blocks = sys.getallocatedblocks()
+    for step in count(1):
+        await asyncio.sleep(_STEP_SECONDS)
+        gc.collect(1)
+        if step % _STEPS_BETWEEN_WEIGHINGS == 0:
+            # With another allocator there is no count, and every weighing collects.
+            if sys.getallocatedblocks() >= _GROWTH_BEFORE_A_FULL_COLLECTION * blocks:
+                gc.collect()
+                blocks = sys.getallocatedblocks()
+            blocks = min(blocks, sys.getallocatedblocks())

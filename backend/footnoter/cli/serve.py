@@ -6,7 +6,7 @@ import uvicorn
 
 from footnoter.accounts import users
 from footnoter.cli.draining import DrainingServer
-from footnoter.cli.interpreter import tune_for_serving
+from footnoter.cli.interpreter import keep_pauses_short
 from footnoter.cli.listening import listen
 from footnoter.core.addresses import is_loopback, local_address
 from footnoter.core.errors import FootnoterError
@@ -42,9 +42,10 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
             reporter = asyncio.create_task(_report_download(services.models))
             app = create_app(settings, services)
             config = uvicorn.Config(app, log_config=None, forwarded_allow_ips=settings.forwarded_allow_ips)
-            tune_for_serving()
+            collector = asyncio.create_task(keep_pauses_short())
             await DrainingServer(config, services.runs, settings.drain_seconds).serve([listener])
             reporter.cancel()
+            collector.cancel()
 
 
 async def _report_download(models: LLMService) -> None:

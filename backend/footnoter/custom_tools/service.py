@@ -120,12 +120,10 @@ class CustomTools:
         await asyncio.to_thread(self._database.erase_deleted)
 
     async def added_to(self, shared: Toolset, owner: str) -> Toolset:
-        def read(db: Connection) -> list[ToolServer]:
-            stored = store.listings(db, owner)
-            return [self._server(id, listing) for id, listing in stored.items() if id not in self._taken]
-
-        if not (servers := await self._database.read(read)):
+        stored = await self._database.glance(lambda db: store.listings(db, owner))
+        if not (usable := {id: listing for id, listing in stored.items() if id not in self._taken}):
             return shared
+        servers = await asyncio.to_thread(lambda: [self._server(*script) for script in usable.items()])
         if not (sandbox := await self._sandboxes.status()).available:
             lack = {"state": "unavailable", "detail": sandbox.detail}
             servers = [server.model_copy(update=lack) for server in servers]

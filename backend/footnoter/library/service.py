@@ -93,7 +93,7 @@ class LibraryService:
         self._parsers = WorkerPool(config.parse_workers, config.parse_timeout_seconds, config.parse_memory_mb)
         self._spare = WorkerPool(1, config.parse_timeout_seconds, config.parse_memory_mb)
         # Its own worker, so that an answer never waits behind a long parse.
-        self._locators = WorkerPool(1, _LOCATE_TIMEOUT_SECONDS, config.parse_memory_mb)
+        self._locators = WorkerPool(1, _LOCATE_TIMEOUT_SECONDS, config.parse_memory_mb, urgent=True)
         self._shelver = Shelver(
             config, database, self._storage, self._catalog, self._parsers, on_delete, require_room
         )

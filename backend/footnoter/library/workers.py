@@ -16,6 +16,8 @@ from footnoter.core.errors import FootnoterError
 from footnoter.jobs import JobInterruptedError
 
 _WATCH_SECONDS = 0.02
+# When the cores are full, the server gets about nine times a worker's share.
+_NICENESS = 10
 # PDFium gives little memory back, so a worker that has grown is replaced.
 _RETIRE_ABOVE_MB = 150
 # Each of these would otherwise reserve address space for every core, and a large machine would hit the cap.
@@ -28,12 +30,15 @@ class ReaderCrashedError(FootnoterError):
 
 
 class _Worker:
-    def __init__(self, memory_mb: int) -> None:
+    def __init__(self, memory_mb: int, urgent: bool) -> None:
         command = [sys.executable, "-P", "-m", "footnoter.library.worker_main", str(memory_mb)]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT
         )
         self._watched = psutil.Process(self.process.pid)
+        if not urgent and os.name == "posix":
+            with suppress(psutil.Error):
+                self._watched.nice(os.nice(0) + _NICENESS)
         # As last weighed.
         self.megabytes = 0.0
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -70,8 +75,15 @@ class WorkerPool:
     """Starts workers as they are needed, up to `size`. Calls block."""
 
     def __init__(
-        self, size: int, timeout_seconds: float, memory_mb: int, retire_above_mb: int = _RETIRE_ABOVE_MB
+        self,
+        size: int,
+        timeout_seconds: float,
+        memory_mb: int,
+        retire_above_mb: int = _RETIRE_ABOVE_MB,
+        urgent: bool = False,
     ) -> None:
+        """`urgent` is for work that an answer waits for."""
+        self._urgent = urgent
         self._retire_above_mb = retire_above_mb
         self._timeout_seconds = timeout_seconds
         self._memory_mb = memory_mb
@@ -122,7 +134,7 @@ class WorkerPool:
                 if worker.process.poll() is None:
                     return worker
                 worker.kill()
-            return _Worker(self._memory_mb)
+            return _Worker(self._memory_mb, self._urgent)
 
     def _give_back(self, worker: _Worker) -> None:
         with self._lock:

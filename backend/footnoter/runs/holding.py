@@ -3,9 +3,11 @@
 import asyncio
 import contextvars
 import logging
+import weakref
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -104,13 +106,12 @@ class HeldRuns:
         watch = self._watcher(claim.owner, stored)
         watch.begin()
         with watched_by(watch):
-            log = RunLog(self._database, self._notices, claim, stored, self._on_stored, watch.stored)
+            log = RunLog(self._database, self._notices, claim, stored, self._on_stored, watch.stored, self)
             context, supervising = contextvars.copy_context(), contextvars.copy_context()
         log.writer.add_done_callback(lambda _: watch.close())
         run = HeldRun(request, log, asyncio.create_task(work(log), context=context))
         # What an agent makes of a failed query is not worth keeping, so the step is done again later.
-        loop = asyncio.get_running_loop()
-        context.run(on_fault.set, lambda: loop.call_soon_threadsafe(run.let_go))
+        context.run(on_fault.set, partial(_let_go_soon, asyncio.get_running_loop(), weakref.ref(run)))
         self._runs[claim.run_id] = run
         self._supervisors[claim.token] = asyncio.create_task(self._supervise(run), context=supervising)
 
@@ -165,6 +166,12 @@ class HeldRuns:
             del self._supervisors[claim.token]
             if self._runs.get(claim.run_id) is run:
                 del self._runs[claim.run_id]
+
+
+def _let_go_soon(loop: asyncio.AbstractEventLoop, held: weakref.ref[HeldRun]) -> None:
+    """Weakly, since a run that its own task referred to would stay in memory until a full collection."""
+    if run := held():
+        loop.call_soon_threadsafe(run.let_go)
 
 
 def _met_a_storage_fault(run: HeldRun) -> bool:

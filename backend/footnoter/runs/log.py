@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence, Sized
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -24,6 +24,9 @@ from footnoter.store.notices import Notices
 
 # Tokens that arrive within this time share one commit. Every log keeps the same beat, so runs share it too.
 _GATHER_SECONDS = 0.03
+# With many runs, each waits for more beats, so that storing tokens costs about the same however many there are.
+_RUNS_PER_BEAT = 12
+_MOST_BEATS = 20
 _LONGEST_RETRY_SECONDS = 1.0
 # The shortest lease. In less time than this, nobody can have taken this process for dead.
 _FRESH_SECONDS = 1.0
@@ -47,7 +50,9 @@ class RunLog:
         stored: Sequence[Event],
         on_stored: Callable[[str], None],
         observe: Callable[[Sequence[Event]], None] = lambda _: None,
+        company: Sized = (),
     ) -> None:
+        """`company` holds all the runs that are under way here."""
         self.events = list(stored)
         self.claim = claim
         # It takes no more events. Unless the run has ended, it goes on later from what is stored.
@@ -56,6 +61,7 @@ class RunLog:
         self._notices = notices
         self._on_stored = on_stored
         self._observe = observe
+        self._company = company
         self._ending_instead: list[Event] = []
         self._stored = len(stored)
         self._linked = quoted_documents(stored)
@@ -127,8 +133,9 @@ class RunLog:
         try:
             while True:
                 await self._unsaved.wait()
+                beats = min(1 + len(self._company) // _RUNS_PER_BEAT, _MOST_BEATS)
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(_GATHER_SECONDS - time.monotonic() % _GATHER_SECONDS):
+                    async with asyncio.timeout(beats * _GATHER_SECONDS - time.monotonic() % _GATHER_SECONDS):
                         await self._hurry.wait()
                 self._unsaved.clear()
                 self._hurry.clear()

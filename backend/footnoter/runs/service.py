@@ -248,10 +248,12 @@ class RunService:
     async def _cancel_where(self, owner: str, matches: Callable[[str, Sequence[Event]], bool]) -> None:
         """`matches` is given a run's conversation id and its events."""
         here = [run for run in self._held if run.log.claim.owner == owner]
-        await self._held.cancel([r for r in here if matches(r.request.conversation_id or "", r.log.events)])
+        matching = [run for run in here if matches(run.request.conversation_id or "", run.log.events)]
+        await self._held.cancel(matching)
+        spared = {run.log.claim.run_id for run in here} - {run.log.claim.run_id for run in matching}
 
         def elsewhere(db: Connection) -> list[str]:
-            running = store.unfinished_runs(db, owner=owner)
+            running = [run for run in store.unfinished_runs(db, owner=owner) if run.id not in spared]
             return [run.id for run in running if matches(run.conversation_id, stored_events(db, run.id))]
 
         for run_id in await self._database.read(elsewhere):

@@ -12,6 +12,7 @@ from footnoter.core.events import Event
 
 # Proxies drop a connection that stays silent while a slow model reads.
 _KEEP_ALIVE_SECONDS = 15
+_FRAMES_AHEAD = 64
 
 EVENT_RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"model": Event, "description": "Server-sent events. Each one's `data` is one of these."}
@@ -36,18 +37,28 @@ async def _frames(events: AsyncIterator[Event]) -> AsyncIterator[bytes]:
 
 
 async def _kept_alive(frames: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    async def read() -> bytes | None:
-        return await anext(frames, None)
+    """Frames that are ready together are sent together."""
+    ready = asyncio.Queue[bytes](_FRAMES_AHEAD)
 
-    upcoming = asyncio.create_task(read())
+    async def read() -> None:
+        async for frame in frames:
+            await ready.put(frame)
+
+    def wake(_: object) -> None:
+        if ready.empty():
+            ready.put_nowait(b"")
+
+    reader = asyncio.create_task(read())
+    reader.add_done_callback(wake)
     try:
-        while True:
-            if not (await asyncio.wait([upcoming], timeout=_KEEP_ALIVE_SECONDS))[0]:
-                yield b": waiting\n\n"
-            elif frame := upcoming.result():
-                upcoming = asyncio.create_task(read())
-                yield frame
-            else:
-                return
+        while not (reader.done() and ready.empty()):
+            try:
+                async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
+                    first = await ready.get()
+            except TimeoutError:
+                first = b": waiting\n\n"
+            if joined := b"".join([first, *(ready.get_nowait() for _ in range(ready.qsize()))]):
+                yield joined
+        reader.result()
     finally:
-        upcoming.cancel()
+        reader.cancel()

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from alembic.util import CommandError
 from sqlalchemy import Connection, MetaData, Table
 from sqlalchemy.exc import DatabaseError
 
+from footnoter.core.computing import compute
 from footnoter.core.errors import FootnoterError
 from footnoter.store.faults import refuse_while_unreachable, report_faults
 from footnoter.store.postgres import Postgres
@@ -40,6 +42,8 @@ class Database:
         self.is_shared = isinstance(self._kind, Postgres)
         if self.is_shared:
             refuse_while_unreachable(self.engine)
+        # Writers that wait for their turn would otherwise use up the threads that readers need.
+        self._writers = ThreadPoolExecutor(None if self.is_shared else 1, thread_name_prefix="writing")
 
     def migrate(self, revision: str = "head") -> None:
         config = _migrations()
@@ -77,17 +81,25 @@ class Database:
 
         return await asyncio.to_thread(run)
 
+    async def glance(self, work: Callable[[Connection], T]) -> T:
+        """For a few rows by their key. SQLite's readers never wait, and a thread would cost more than the query."""
+        if self.is_shared:
+            return await self.read(work)
+        with self.reading() as connection:
+            return work(connection)
+
     async def write(self, work: Callable[[Connection], T], only: str | None = None) -> T:
         def run() -> T:
             with self.writing(only) as connection:
                 return work(connection)
 
-        return await asyncio.to_thread(run)
+        return await compute(run, self._writers)
 
     def erase_deleted(self) -> None:
         self._kind.erase_deleted()
 
     def close(self) -> None:
+        self._writers.shutdown()
         self.engine.dispose()
 
 
