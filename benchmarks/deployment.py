@@ -146,7 +146,7 @@ def app_with_tools(folder, model):
         with signed_in(app.port) as client:
             upload_and_ask(client)
             for domain, (task, _) in TOOLS.items():
-                request = {"query": task, "domain": domain, "provider": "compatible"}
+                request = {"query": task, "domain": domain, "provider": "compatible", "strategy": "react"}
                 [call] = ok(client.post("/orchestrate", json=request))["tool_calls"]
                 assert not call["is_error"], call
                 print(f"A scripted model called {call['name']} on {call['server']}")

@@ -108,7 +108,7 @@ class Errands:
         for title, counts in (("ended as", self.outcomes), ("refused and tried again", self.refusals)):
             print(f"  {title}:", *(f"\n    {count:5} {name}" for name, count in sorted(counts.items())))
         print(f"  lost, stuck, repeated or unexplained: {len(self.faults)} (target 0)")
-        for fault in self.faults:
+        for fault in list(dict.fromkeys(self.faults))[:20]:
             print(f"    {fault[:2000]}")
 
     def _upload(self, errand: Errand) -> None:

@@ -177,7 +177,7 @@ class LibraryService:
             raise _shutting_down() from None
         except OSError as error:
             detail = f"The file could not be stored ({error.strerror}). Check the data folder and its disk."
-            raise FootnoterError("storage_failed", detail) from error
+            raise TryLater("storage_failed", detail, 30) from error
         problem = None
         try:
             document = describe(row) if wait == "none" else await self._reached(row, wait)

@@ -196,5 +196,7 @@ class AnswerStream:
             self._emit(AnswerReset())
             self._shown, self._citations_sent = "", 0
         if added := text[len(self._shown) :]:
-            self._emit(AnswerDelta(text=added, citations=list(citations[self._citations_sent :])))
+            # Copies, since boxes are added later, and an event must stay as it was stored.
+            new = [citation.model_copy() for citation in citations[self._citations_sent :]]
+            self._emit(AnswerDelta(text=added, citations=new))
             self._shown, self._citations_sent = text, len(citations)
