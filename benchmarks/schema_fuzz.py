@@ -1,6 +1,6 @@
 """Runs schemathesis on the OpenAPI schema, against a server of its own that has nothing to contact.
 
-    python -m benchmarks.schema_fuzz [--database sqlite|postgres] [--auth none|accounts] [--examples 25] [--seed 0]
+    python -m benchmarks.schema_fuzz [--database sqlite|postgres] [--auth none|accounts] [--examples 100] [--seed 0]
 
 It needs the `trials` extra. A fault is a 500, a run that reports an internal error, a request that gets no reply,
 or a traceback in the server's log. A 503 that names what is switched off here, such as the sandbox, is counted apart.
@@ -25,7 +25,6 @@ from tests.support.accounts import PASSWORD
 from tests.support.postgres import running_postgres
 
 PHASES = ("coverage", "fuzzing", "stateful")
-_WORKERS = 8
 _INTERNAL = re.compile(rb'"code": ?"(?:internal_error|agent_failed)"')
 _NEED_A_TOKEN = ("POST /logout", "POST /keys")
 _UNLIMITED = ("FOOTNOTER_LOGINS_PER_MINUTE", "FOOTNOTER_REGISTRATIONS_PER_HOUR", "FOOTNOTER_RUNS_PER_MINUTE")
@@ -79,8 +78,7 @@ class SignIn:
 
     def _log_in(self) -> None:
         reply = self._client.post("/login", json={"username": USERNAME, "password": self._password})
-        # It fails if another worker has just changed the password. The next 401 tries again.
-        self._token = reply.json().get("access_token", self._token)
+        self._token = reply.raise_for_status().json()["access_token"]
 
 
 def configuration(arguments) -> schemathesis.Config:
@@ -88,7 +86,8 @@ def configuration(arguments) -> schemathesis.Config:
         {
             "seed": arguments.seed,
             "suppress-health-check": ["all"],
-            "workers": _WORKERS,
+            # With more, Hypothesis meets a fault in the `ast` module of some Python 3.11 releases.
+            "workers": 1,
             "max-redirects": 0,
             "request-timeout": 300,
             # The tally judges. A check that failed would end the fuzzing of its route.
@@ -153,7 +152,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--database", choices=["sqlite", "postgres"], help="both if unset")
     parser.add_argument("--auth", choices=["none", "accounts"], help="both if unset")
-    parser.add_argument("--examples", type=int, default=25, help="for each route, in the fuzzing phase")
+    parser.add_argument("--examples", type=int, default=100, help="for each route, in the fuzzing phase")
     parser.add_argument("--phases", nargs="+", choices=PHASES, default=PHASES[:2])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--verbose", action="store_true", help="print progress, and a log with a traceback")
