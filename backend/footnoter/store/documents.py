@@ -222,11 +222,6 @@ def pages_of(connection: sa.Connection, document_id: str) -> list[Page]:
     return [as_page({"text": row.text, **(row.structure or {})}) for row in rows]
 
 
-def page_words(connection: sa.Connection, document_id: str, number: int) -> list[list[float]]:
-    query = sa.select(pages.c.words).where(pages.c.document_id == document_id, pages.c.number == number)
-    return connection.scalar(query) or []
-
-
 def page_text(connection: sa.Connection, owner: str, document_id: str, number: int) -> str | None:
     query = sa.select(pages.c.text).where(
         pages.c.owner == owner, pages.c.document_id == document_id, pages.c.number == number
