@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from footnoter.core.model import Completion
+from footnoter.core.pacing import wait_in_line
 
 Pieces = AsyncGenerator[str | Completion, None]
 
@@ -23,6 +24,9 @@ async def gathered(pieces: Pieces, longest_silence: float) -> Pieces:
                 async for piece in pieces:
                     if isinstance(piece, Completion):
                         return piece
+                    if not texts:
+                        # Meanwhile more words arrive, and one read takes them all.
+                        await wait_in_line()
                     texts.append(piece)
                     arrived.set()
             return None

@@ -1,6 +1,7 @@
 """Python's own settings, for a process that serves many at once."""
 
 import asyncio
+import ctypes
 import gc
 import sys
 from itertools import count
@@ -28,3 +29,10 @@ async def keep_pauses_short() -> None:
                 gc.collect()
                 blocks = sys.getallocatedblocks()
             blocks = min(blocks, sys.getallocatedblocks())
+            await asyncio.to_thread(_give_back_free_memory)
+
+
+def _give_back_free_memory() -> None:
+    """glibc keeps what each thread has freed, so every thread that has read a long file would hold its peak."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

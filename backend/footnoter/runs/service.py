@@ -13,6 +13,7 @@ from footnoter.accounts.limits import Limits
 from footnoter.core.activity import Activity
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import ApprovalDecided, Event, Planned, RunFinished, RunStarted
+from footnoter.core.pacing import wait_in_line
 from footnoter.core.results import Decision, Plan, Request, Result
 from footnoter.core.watching import Watcher, traceparent
 from footnoter.memory.service import MemoryService
@@ -78,6 +79,7 @@ class RunService:
 
     async def start(self, owner: str, request: Request, key: IdempotencyKey | None = None) -> str:
         """Returns the run's id once it is stored. The run goes on whether or not anyone follows it."""
+        await wait_in_line()
         if earlier := await self.started_with(owner, key):
             return earlier
         self._refuse_while_draining()

@@ -9,6 +9,7 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 
 from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Event
+from footnoter.core.pacing import wait_in_line
 
 # Proxies drop a connection that stays silent while a slow model reads.
 _KEEP_ALIVE_SECONDS = 15
@@ -57,6 +58,7 @@ async def _kept_alive(frames: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
                     first = await ready.get()
             except TimeoutError:
                 first = b": waiting\n\n"
+            await wait_in_line()
             if joined := b"".join([first, *(ready.get_nowait() for _ in range(ready.qsize()))]):
                 yield joined
         reader.result()
