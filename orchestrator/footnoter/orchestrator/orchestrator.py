@@ -77,6 +77,13 @@ class _Pass:
         self._restart(general_knowledge=False)
 
     async def run(self) -> Outcome:
+        try:
+            return await self._outcome()
+        finally:
+            for source in self._ledger.sources:
+                source.forget_quotes()
+
+    async def _outcome(self) -> Outcome:
         if is_a_comparison(self._plan):
             return await self._compare()
         try:

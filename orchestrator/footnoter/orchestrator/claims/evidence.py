@@ -174,6 +174,10 @@ class Source:
     def language(self) -> str:
         return likely_language(self.evidence.text)
 
+    def forget_quotes(self) -> None:
+        """They refer back to it, so both would otherwise stay in memory until a full collection."""
+        vars(self).pop("quotes", None)
+
     def has_code(self, code: str) -> bool:
         if code[:1] not in self.folded:
             return False

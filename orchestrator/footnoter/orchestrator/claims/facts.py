@@ -50,6 +50,6 @@ class Facts:
         return clauses_of(self.tokens)
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=1_000)
 def facts_of(statement: str) -> Facts:
     return Facts(tokens_of(statement))

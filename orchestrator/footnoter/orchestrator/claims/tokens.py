@@ -120,7 +120,7 @@ class Token:
         )
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=1_000)
 def tokens_of(statement: str) -> tuple[Token, ...]:
     text = " ".join(unicodedata.normalize("NFKC", statement).replace("×", " x ").replace("、", ", ").split())
     text = _SPACED_THOUSANDS.sub(lambda match: match[0].replace(" ", ","), text)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 from footnoter.agents.base import Agent
 from footnoter.agents.intents import (
@@ -88,7 +87,7 @@ class _Reading:
             for clause in self._clauses
         }
         self._never_meant = set.intersection(*self._ruled_out.values()) if self._clauses else set()
-        self._meaning = cache(self._score)
+        self._scored: dict[str, Scores] = {}
         self._whole = self._meaning(message)
 
     def routing(self) -> Routing:
@@ -210,6 +209,11 @@ class _Reading:
         return Part(
             text, specialist, first in claimants, rival, meaning[DOCUMENTS] - meaning[GENERAL], scores[first]
         )
+
+    def _meaning(self, text: str) -> Scores:
+        if text not in self._scored:
+            self._scored[text] = self._score(text)
+        return self._scored[text]
 
     def _score(self, text: str) -> Scores:
         """A score for each specialist and background class."""
