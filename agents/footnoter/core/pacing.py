@@ -7,6 +7,6 @@ _lines: WeakValueDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakValue
 
 
 async def wait_in_line() -> None:
-    """Lets callers go on in order, at most one in a round. What doesn't call it, such as a probe, overtakes them all."""
+    """Lets callers go on in order, at most one in a round. Whatever doesn't call it overtakes them all."""
     async with _lines.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
         await asyncio.sleep(0)

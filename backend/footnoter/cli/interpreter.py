@@ -13,7 +13,7 @@ _NEVER = 2**30
 
 
 async def keep_pauses_short() -> None:
-    """Takes over the timing of garbage collection, which stops every thread. Start it once all is built."""
+    """Takes over garbage collection, which stops every thread, and trims the heap. Start it once all is built."""
     # The event loop waits this long for a busy thread after each read and write. The usual is 5 ms.
     sys.setswitchinterval(0.001)
     gc.freeze()
