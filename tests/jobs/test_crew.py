@@ -102,6 +102,8 @@ def test_a_worker_reads_a_locked_file_without_its_password(a, b):
     assert ok(b.get("/api/documents"))["documents"] == []
     document = ok(a.post("/api/upload", files=files, data={"password": "sesame"}))
     assert found(b, "vault") == [document["id"]]
+    # Without a model, only the vectors connect "colour" to "green".
+    until_ready(b, document)
     assert b.ask("What colour is the vault?")["citations"][0]["boxes"]
 
 
