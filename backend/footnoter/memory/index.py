@@ -26,9 +26,7 @@ class Hit:
 def ranked(
     db: Connection, newest: Sequence[AnyRow], about: Sequence[str], model: str | None, query: Vectors | None
 ) -> list[Hit]:
-    """The best few, relevant or not. `query` is the message's vector from `model`."""
-    if not newest:
-        return []
+    """The best few of at least one, relevant or not. `query` is the message's vector from `model`."""
     rows, places = newest[::-1], np.arange(len(newest))
     # Each memory is a page of its own. Lengths are equal, since the indexed text is not what was said.
     scope = Scope([""], np.array([row.number for row in rows]), places * 0, places, places, places * 0 + 1)
