@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from footnoter.core.quantities import figures_in
 from footnoter.core.words import DOCUMENT_WORDS, stem, terms
 from footnoter.orchestrator.claims.answer import CheckedText
+from footnoter.orchestrator.claims.labelling import without_marks
 from footnoter.orchestrator.claims.support import Source
 
-_MARK = re.compile(r"\[\d+\]")
 _OPEN_QUESTION = re.compile(r"\b(?:what|which|who|whom|whose|when|where|how (?:many|much|long))\b", re.I)
 _CLOSED_QUESTION = re.compile(
     r"^(?:is|are|was|were|do|does|did|can|may|must|should|has|have|will)\b|\bor\b", re.I
@@ -46,7 +46,7 @@ def is_a_guess(question: str, answer: str, sources: Sequence[Source], is_pointed
     # The first statement is the answer, and the rest is background.
     if not checked.claims[0].citations or 2 * len(borne_out) < len(checked.claims):
         return True
-    said = _MARK.sub("", " ".join(claim.text for claim in borne_out))
+    said = without_marks(" ".join(claim.text for claim in borne_out))
     quoted = " ".join(citation.quote for citation in checked.citations)
     return (
         _only_echoes(question, said)
