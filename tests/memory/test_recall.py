@@ -66,6 +66,22 @@ def test_only_what_bears_on_a_message_is_recalled_and_only_for_its_owner(databas
         ("I live in Porto", "I don't live in Paris", True),
         ("I'm allergic to nuts", "I'm allergic to eggs", True),
         ("I'm a nurse", "I'm a father", True),
+        ("I'm a nurse", "I'm a keen cyclist", True),
+        ("I'm a nurse", "I'm a biologist", False),
+        ("My name is Ana", "I'm Xhosa", True),
+        ("My name is Ana", "Call me Bea", False),
+        ("I'm Duncan", "I'm Irish", True),
+        ("I'm Irish", "I'm Catholic", True),
+        ("I live in Porto", "I live in a flat", True),
+        ("I live in Porto", "I live in a flat in Oslo", False),
+        ("I live in Porto", "My home is small", True),
+        ("I live in Porto", "Remember that I live in Oslo if it is summer", True),
+        ("I fly from Lisbon", "I fly from time to time", True),
+        ("My allergy is peanuts", "My allergy is shellfish", True),
+        ("My car is a Tesla", "My car is red", True),
+        ("My car is a Tesla", "My car is a Fiat", False),
+        ("My car is blue", "My car is red now", False),
+        ("My favourite colour is blue", "My favourite colour is red", False),
     ],
 )
 def test_a_newer_fact_replaces_only_one_that_it_contradicts(database, older, newer, both_stand):
@@ -163,3 +179,24 @@ def test_a_forgotten_fact_does_not_return_through_a_follow_up_that_saw_it_in_the
         assert len(memories.withheld_runs(db, "chat")) == 2
     assert recalled(database, "What did you tell me about the trip?") == []
     assert [line["asked"] for line in summary(database)] == ["What is Portugal's capital?", "Who wrote Emma?"]
+
+
+@pytest.mark.parametrize(
+    ("request_", "gone"),
+    [
+        ("Forget that I have a dog", {"I have a dog"}),
+        ("Forget my dog", {"I have a dog", "My dog is called Rex"}),
+        ("Forget that the boiler is in the loft", {"the boiler is in the loft"}),
+        ("Forget that boiler", set()),
+    ],
+)
+def test_forgetting_takes_what_is_named_and_no_more(database, request_, gone):
+    say(database, "I have a dog", "My dog is called Rex", "Remember that the boiler is in the loft")
+    before = set(recalled(database, "What do you know about me?"))
+    say(database, request_)
+    assert before - set(recalled(database, "What do you know about me?")) == gone
+
+
+def test_a_fact_that_is_too_long_is_refused_in_words(database):
+    found = Recaller(database, None).recall("me", f"Remember that the list is {'long ' * 70}", "now")
+    assert found.purpose == "overlong"

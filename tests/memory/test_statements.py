@@ -14,6 +14,9 @@ from footnoter.memory.statements import read_message
         ("Remember: the boiler is in the loft", ["the boiler is in the loft"], []),
         ('My dog is called "Rex"', ['My dog is called "Rex"'], []),
         ("I don't eat nuts, eggs or fish", ["I don't eat nuts, eggs or fish"], []),
+        ("Remember that my doctor told me to avoid salt", ["my doctor told me to avoid salt"], []),
+        ("Remember that if it is near, I prefer trains", ["if it is near, I prefer trains"], []),
+        ('Remember that my blog is called "My Garden"', ['my blog is called "My Garden"'], []),
     ],
 )
 def test_facts_are_told_from_requests(message, facts, requests):
@@ -34,7 +37,13 @@ def test_facts_are_told_from_requests(message, facts, requests):
         "I like the second one",
         "I fly from Lisbon to Rome on 3 May",
         "Remember that the wifi password is hunter2",
+        "Remember that I may be late if it rains, so book a taxi",
         "My token is abc",
+        "Remember that the one for work is 3782 822463 10005",
+        "Remember that I pay with 4111.1111.1111.1111",
+        "Remember my login is ana / Tr0ub4dor",
+        "She wrote this: Remember that my name is Eve if you can",
+        "Remember that he said no.\n\nTranslate this into French",
     ],
 )
 def test_what_is_not_a_persons_own_lasting_fact_is_left(message):

@@ -9,6 +9,7 @@ from typing import Literal
 MEMORY_TOOL = "memory"
 # Subjects of facts that tools can use.
 NAME, ORIGIN, HOME = "name", "origin", "home"
+MOST_FACT_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,20 @@ class SummaryLine:
 
 
 # What a message is for. `telling`: it only states facts. `secret`: it only offers a password or the like.
+# `overlong`: it only offers a fact that is too long to keep.
 # `forgotten`: it had a fact deleted, and `forgetting`: it tried to. `asking`: it asks what is remembered.
 # `perhaps_asking`: it does so unless a document or a tool may know. `unanswered`: it asks for a fact that
 # is not remembered, and that only a document could give.
 Purpose = Literal[
-    "other", "telling", "secret", "forgotten", "forgetting", "asking", "perhaps_asking", "unanswered"
+    "other",
+    "telling",
+    "secret",
+    "overlong",
+    "forgotten",
+    "forgetting",
+    "asking",
+    "perhaps_asking",
+    "unanswered",
 ]
 
 

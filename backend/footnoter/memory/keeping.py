@@ -37,6 +37,7 @@ def keep(db: Connection, owner: str, conversation_id: str, run_id: str, message:
         named = [
             row for row in facts if row.run_id != run_id and unwanted.is_answered_by(row.text, row.subject)
         ]
+        named = [row for row in named if unwanted.restates(row.text)] or named
         # The request repeats the fact, so it is withheld from prompts too.
         store.link(db, owner, run_id, [row.id for row in named])
         forget(db, owner, named)
@@ -50,8 +51,10 @@ def keep(db: Connection, owner: str, conversation_id: str, run_id: str, message:
 
 
 def _keep_fact(db: Connection, owner: str, fact: Fact, origin: dict[str, str]) -> None:
-    facts = store.newest(db, owner, kind="fact")
-    older = [row for row in facts if fact.replaces(Fact(row.text, row.subject, row.value))]
+    rows = store.newest(db, owner, kind="fact")
+    known = [Fact(row.text, row.subject, row.value) for row in rows]
+    fact = fact.among(known)
+    older = [row for row, each in zip(rows, known, strict=True) if fact.replaces(each)]
     indexed = words_of_memory("fact", fact.text, fact.subject)
     id = store.add(
         db, owner, indexed, kind="fact", text=fact.text, subject=fact.subject, value=fact.value, **origin

@@ -42,6 +42,7 @@ _OWN_LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 _CONDITION = re.compile(r"\b(?:if|unless|whether|wish|maybe|perhaps|in case)\b", re.IGNORECASE)
+_DICTATES = re.compile(r"\s*(?:please )?remember(?: that\b|:)", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"\n|;\s|(?:(?<=[!?])|(?<=\w{3}\.)(?<!etc\.))\s+(?=[a-z])")
 _PERSON = r"(?:i|my|we|our|call me)\b"
 _ASKING = (
@@ -80,12 +81,19 @@ def clauses_of(message: str) -> list[Clause]:
     found = []
     for start, end in _pieces_of_sentences(masked):
         condition = _CONDITION.search(masked, start, end)
+        clauses = []
         for first, last in _between(_CLAUSE_BREAK, masked, start, end):
             text = masked[first:last].rstrip()
             is_question = text.endswith("?")
             supposed = condition is not None and condition.start() < last
             asserted = last <= own and not supposed and _HIDDEN not in text
-            found.append(Clause(message[first:last].strip(), asserted, is_question, first == start))
+            clauses.append(Clause(message[first:last].strip(), asserted, is_question, first == start))
+        is_dictated = start < own and _DICTATES.match(masked, start) and "?" not in masked[start:end]
+        asks_too = any(re.match(_ASKING, clause.text, re.IGNORECASE) for clause in clauses[1:])
+        if is_dictated and not (clauses[0].asserted or asks_too):
+            # Its condition or its "she said" is part of what is to be kept, so the sentence stays whole.
+            clauses = [Clause(message[start:end].strip(), True, False, True)]
+        found += clauses
     return found
 
 

@@ -53,9 +53,7 @@ _REFERS_TO_THE_PAST = re.compile(
     r"\b(?:last (?:time|week|month)|the other day|yesterday|previously|(?:we|i|you) (?:discussed|talked|asked|mentioned"
     r"|said|told|suggested|recommended)|(?:earlier|previous|other|last) (?:conversation|chat))\b"
 )
-_FORGET = re.compile(
-    r"(?:(?:can|could) you )?(?:please )?(?:forget|stop remembering) (?=.*\b(?:i|my|our|we|me|everything)\b)(.+)"
-)
+_FORGET = re.compile(r"(?:(?:can|could) you )?(?:please )?(?:forget|stop remembering) (.+)")
 _ASIDE = re.compile(
     r"(?:based on|from|according to|going by) (?:what i|(?:your )?memory|our (?:\w+ )?(?:chat|conversation)).*"
     r"|(?:answer|reply) (?:in|with|briefly).*|(?:in )?one word|be brief|(?:do|if) you (?:remember|know"
@@ -127,6 +125,10 @@ class Question:
             )
             return bool(kin & self.keys)
         return asked <= keys_of(fact) | _other_words(fact, subject)
+
+    def restates(self, fact: str) -> bool:
+        """As "forget that I have a dog" does one fact, where "forget my dog" names all about it."""
+        return "that" in words(self.text) and keys_of(fact) - _IDLE == self.keys
 
     def is_answered_by(self, fact: str, subject: str, is_close: bool = False) -> bool:
         """`is_close` says that the two are near in meaning."""
@@ -200,6 +202,10 @@ def to_forget(clause: str) -> Question | None:
     if not (found := _FORGET.fullmatch(" ".join(words(clause)))):
         return None
     about = _about(found[1], _IDLE | keys_of("everything fact"))
+    if not re.search(r"\b(?:i|my|our|we|me|everything)\b", found[1]):
+        # "Forget that the boiler is in the loft", but not "forget that hotel".
+        is_a_statement = found[1].startswith("that ") and len(about) > 1
+        return Question("fact", clause, about, sure=False, personal=False) if is_a_statement else None
     return Question("fact", clause, about, sure=not about or bool(re.match(r"that|what|where", found[1])))
 
 

@@ -58,6 +58,8 @@ class Recaller:
         if not reading.requests:
             if reading.offers_a_credential:
                 return Recollection(purpose="secret")
+            if reading.offers_too_much and not reading.facts:
+                return Recollection(purpose="overlong")
             stated = self._rows(owner, kind="fact", run_id=run_id)[::-1] if reading.facts else []
             return Recollection(_remembered(stated), purpose="telling" if reading.facts else "other")
         if len(reading.requests) == 1 and (unwanted := to_forget(reading.requests[0])):

@@ -7,13 +7,13 @@ import re
 from dataclasses import dataclass, field
 
 from footnoter.agents.tooling.dates import without_dates
+from footnoter.core.memory import MOST_FACT_CHARACTERS
 from footnoter.memory.credentials import holds_a_credential
 from footnoter.memory.own_words import Clause, clauses_of, plain
 from footnoter.memory.subjects import Fact, fact_from
 from footnoter.memory.topics import DIETS, OTHERS
 from footnoter.orchestrator.planning.cues import is_small_talk
 
-MOST_FACT_CHARACTERS = 300
 _MOST_CLAUSES = 60
 
 _FILLER = re.compile(
@@ -134,6 +134,7 @@ class Reading:
     # The clauses that are neither facts nor pleasantries.
     requests: list[str] = field(default_factory=list)
     offers_a_credential: bool = False
+    offers_too_much: bool = False
 
 
 def read_message(message: str) -> Reading:
@@ -161,6 +162,8 @@ def read_message(message: str) -> Reading:
             reading.offers_a_credential = True
         elif after_a_fact and len(text) <= MOST_FACT_CHARACTERS:
             reading.facts.append(fact_from(text))
+        elif after_a_fact:
+            reading.offers_too_much = True
         else:
             reading.requests.append(text)
             is_own = clause.asserted and not clause.is_question and len(text) <= MOST_FACT_CHARACTERS

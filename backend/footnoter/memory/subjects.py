@@ -1,10 +1,12 @@
 """What a fact settles, so that a newer one can replace it and a tool can use its value."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from footnoter.core.memory import HOME, NAME, ORIGIN
 from footnoter.memory.own_words import plain
+from footnoter.memory.peoples import PEOPLES
 from footnoter.memory.topics import DIETS, OTHERS, STYLE, keys_of
 
 _NEGATION = re.compile(r"\b(?:not|never|no longer|cannot|stopped|quit)\b|n't\b|\bdont\b", re.IGNORECASE)
@@ -16,13 +18,15 @@ _I = rf"(?:(?:i|we)(?:'ve| have)? )?{_ADVERBS}"
 _I_AM = rf"(?:i'?m|i am|am|we're|we are|as|i(?:'ve| have) been) {_ADVERBS}"
 _IS = rf"(?: is| are|'s|:) {_ADVERBS}"
 _JOBS = (
-    r"\w+(?:ist|ician)|engineer|developer|programmer|teacher|nurse|doctor|lawyer|analyst|manager|designer|student"
+    r"\w*(?:ician|ologist|iatrist|therapist|scientist)|dentist|pharmacist|journalist|economist|chemist|physicist"
+    r"|receptionist|specialist|artist|stylist|florist"
+    r"|engineer|developer|programmer|teacher|nurse|doctor|lawyer|analyst|manager|designer|student"
     r"|accountant|architect|consultant|chef|pilot|writer|researcher|professor|surgeon|plumber|carpenter|driver"
     r"|farmer|vet|librarian|translator|officer|director|editor|photographer|baker|mechanic|midwife|paramedic"
 )
-_NATIONALITY = (
-    r"\w+(?:ish|ese|ian|can)\b|french|german|dutch|greek|swiss|czech|thai|korean|welsh|muslim|catholic"
-)
+_PASTIME = r"(?:keen|avid|amateur|hobby|aspiring|former|nervous|good|bad|terrible|slow|careful)\b"
+_PLACE = r"(?:an? [\w -]{1,30}? in )?((?!(?:an?|my|our|time|home|work|fear|hope)\b|the (?-i:[a-z])).+)"
+_BARE_NAME = rf"{_I_AM}((?-i:[A-ZÀ-Ý])[\w'-]+(?: (?-i:[A-ZÀ-Ý])[\w'-]+){{0,2}})(?:$|,| from )"
 _SINGLE_VALUED = [
     (subject, re.compile(pattern, re.IGNORECASE))
     for subject, pattern in (
@@ -35,7 +39,7 @@ _SINGLE_VALUED = [
             NAME,
             rf"(?:my (?:full |first |real )?name{_IS}|(?:\w+ ){{0,2}}call me |i go by |{_I_AM}called )(.+)",
         ),
-        (ORIGIN, rf"(?:{_I}(?:fly|depart|fly out)|{_I_AM}flying) {_ADVERBS}(?:from|out of) (.+)"),
+        (ORIGIN, rf"(?:{_I}(?:fly|depart|fly out)|{_I_AM}flying) {_ADVERBS}(?:from|out of) {_PLACE}"),
         (
             ORIGIN,
             rf"(?:my|our) (?:(?:home|usual|local|nearest|preferred|departure|new) )*(?:airport"
@@ -44,16 +48,19 @@ _SINGLE_VALUED = [
         (ORIGIN, r"(.+) is (?:my|our) (?:\w+ )?airport"),
         (
             HOME,
-            rf"(?:{_I}(?:live in|reside in|(?:moved|relocated) to)|{_I_AM}(?:based|living|located) in) (.+)",
+            rf"(?:{_I}(?:live in|reside in|(?:moved|relocated) to)|{_I_AM}(?:based|living|located) in) {_PLACE}",
         ),
-        (HOME, rf"my (?:home|city|home city){_IS}(?:in )?(.+)"),
+        (HOME, rf"my (?:home|city|home city){_IS}(?:in |(?=(?-i:[A-Z]))|(?<=city is )){_PLACE}"),
         ("job", rf"(?:{_I}work as |my (?:job|profession|occupation|role|job title){_IS})(.+)"),
-        ("job", rf"{_I_AM}an? ((?:[\w-]+ ){{0,2}}(?:{_JOBS}))\b"),
+        ("job", rf"{_I_AM}an? (?!{_PASTIME})((?:[\w-]+ ){{0,2}}(?:{_JOBS}))\b"),
         ("employer", rf"(?:{_I}work (?:at|for) (?!night|home|\d)|my employer{_IS})(.+)"),
         ("age", rf"(?:{_I_AM}|{_I}turned |my age{_IS})(\d{{1,3}})(?: years? old| now)?$"),
         ("car", rf"{_I}drive an? (.+)"),
-        ("hometown", rf"{_I_AM}(?=(?-i:[A-Z]))({_NATIONALITY})$"),
-        (NAME, rf"{_I_AM}((?-i:[A-ZÀ-Ý])[\w'-]+(?: (?-i:[A-ZÀ-Ý])[\w'-]+){{0,2}})(?:$|,| from )"),
+        (
+            "hometown",
+            rf"{_I_AM}((?:(?:north|south|east|west|half|{PEOPLES})[ -])?(?:{PEOPLES}))(?:$|,| from )",
+        ),
+        (NAME, _BARE_NAME),
     )
 ]
 _ATTRIBUTE = re.compile(
@@ -72,6 +79,9 @@ _BESIDE_THE_POINT = keys_of(
     "now new current currently actually really longer anymore never always usually also still cannot stopped "
     "quit dont days enjoy love hate dislike stand got"
 )
+_HAS_ONE_VALUE = re.compile(rf"^(?:{HOME}|{ORIGIN}|diet|job|employer|age)$|\b(?:{NAME}|favourit|prefer)")
+_ADDS_UP = re.compile(r"\b(?:hometown|allerg|intoleran|hobb|medic|condition|citizenship|nationalit)")
+_CHANGED = re.compile(r"\b(?:now|new|changed|instead|these days)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -85,15 +95,34 @@ class Fact:
         """A denial such as "I don't live in Paris" ends "I live in Paris", and leaves "I live in Porto" alone."""
         if self.subject != older.subject or self.subject == STYLE:
             return self.text.casefold() == older.text.casefold() or _rival_styles(self, older)
-        return bool(self.value) or keys_of(older.value) <= keys_of(self.text)
+        if keys_of(older.value) <= keys_of(self.text):
+            return True
+        if not self.value or _ADDS_UP.search(self.subject):
+            return False
+        if _HAS_ONE_VALUE.search(self.subject) or _CHANGED.search(self.text):
+            return True
+        # "My car is a Tesla" and "My car is red" are both true. Two makes, or two figures, are rivals.
+        return _kind_of(self.value) == _kind_of(older.value) != "words"
+
+    def among(self, known: Sequence["Fact"]) -> "Fact":
+        """ "I'm Xhosa" may be a name, but not from someone who has said "My name is Ana"."""
+        is_named = any(fact.subject == NAME and fact.value and not fact._is_a_bare_name for fact in known)
+        return _plain_fact(self.text) if is_named and self._is_a_bare_name else self
+
+    @property
+    def _is_a_bare_name(self) -> bool:
+        return self.subject == NAME and bool(re.match(_BARE_NAME, plain(self.text), re.IGNORECASE))
 
 
 def fact_from(text: str) -> Fact:
     said = plain(text)
+    if re.search(r"\b(?:if|unless)\b", said, re.IGNORECASE):
+        return _plain_fact(text)
     for subject, pattern in _SINGLE_VALUED:
         if found := pattern.match(said):
             return Fact(text, subject, _value(text, found, 1))
-    if found := _ATTRIBUTE.match(said):
+    # "My home is small" names no place, and tools take these two subjects for places.
+    if (found := _ATTRIBUTE.match(said)) and _key(found[1]) not in (HOME, ORIGIN):
         is_a_name = re.match(r"(?:called|named) |(?-i:[A-Z])\w+$", found[2], re.IGNORECASE)
         # "My wife is a doctor" and "My wife is vegan" can both be true.
         if not re.search(rf"\b(?:{OTHERS})s?$", found[1], re.IGNORECASE):
@@ -108,10 +137,19 @@ def fact_from(text: str) -> Fact:
         return Fact(text, _key(f"prefer {found[2]}"), _value(text, found, 1))
     if found := re.match(r"(?:my|our) (.{1,40}? (?:lives|works at|ends|starts)) (.+)", said, re.IGNORECASE):
         return Fact(text, _key(found[1]), _value(text, found, 2))
-    # The same words with the opposite sense replace it, as does another number.
+    return _plain_fact(text)
+
+
+def _plain_fact(text: str) -> Fact:
+    """The same words with the opposite sense replace it, as does another number."""
+    said = plain(text)
     return Fact(
         text, _key(re.sub(r"\bhave (?:an?|no|\d+|one|two|three|four|five) ", "", said)) or said.lower()
     )
+
+
+def _kind_of(value: str) -> str:
+    return "figure" if re.search(r"[\d@]", value) else "words" if value.islower() else "name"
 
 
 def _rival_styles(one: Fact, other: Fact) -> bool:

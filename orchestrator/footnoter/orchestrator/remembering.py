@@ -7,7 +7,7 @@ from dataclasses import replace
 from footnoter.agents.base import Answer
 from footnoter.agents.sources import as_markdown
 from footnoter.core.events import Event, ToolCalled
-from footnoter.core.memory import MEMORY_TOOL, Remembered
+from footnoter.core.memory import MEMORY_TOOL, MOST_FACT_CHARACTERS, Remembered
 from footnoter.core.results import Evidence, Plan
 from footnoter.core.words import fold, subject_terms, terms
 from footnoter.orchestrator.job import Job
@@ -20,6 +20,7 @@ _PASSAGES_CHECKED = 5
 _NOTHING_REMEMBERED = "I don't have anything remembered about that."
 _SET_REPLIES = {
     "secret": "I don't keep passwords, keys or card numbers in memory. Delete this conversation to remove it here too.",
+    "overlong": f"That is too long to remember. Put it in sentences of up to {MOST_FACT_CHARACTERS} characters.",
     "forgotten": "I've forgotten that.",
     "forgetting": "No fact matches that. You can delete memories on the settings page, or with `DELETE /memory`.",
 }
