@@ -50,3 +50,9 @@ def test_do_gives_an_order_before_a_chore():
         assert not asks_for_advice(order), order
     for question in ["Do bees sleep", "Do a few people search for it", "Do some firms research in secret"]:
         assert asks_for_advice(question), question
+
+
+def test_a_town_keeps_its_region_but_a_list_of_towns_is_split():
+    assert clauses("Weather in Paris, TX tomorrow?") == ["Weather in Paris, TX tomorrow"]
+    assert clauses("Weather in Paris, Rome and Oslo") == ["Weather in Paris", "Rome", "Oslo"]
+    assert clauses("I land in Paris, I need a car") == ["I land in Paris", "I need a car"]

@@ -60,6 +60,8 @@ def test_roots_without_a_formula_are_not_called_missing():
     [
         ("9**9**9", "too large"),
         ("simplify 1/(x - x)", "dividing by zero"),
+        ("solve x/0 = 1", "dividing by zero"),
+        ("solve 1,5x = 3", "1,5 is unclear"),
         ("__import__('os').getcwd()", "Can't read"),
         ("x.y", "the sign '.'"),
         ("solve my homework", "a variable is one letter"),

@@ -43,12 +43,14 @@ async def test_it_names_the_place_and_the_day_and_credits_its_source(meteo):
     today = await tools.ok("get_weather", location="Paris")
     assert today["text"].startswith("Now in Paris, France: clear, 0 °C (32 °F), wind 12.5 km/h.")
     assert "[Open-Meteo](https://open-meteo.com/)" in today["text"] and today["sources"][0]["url"]
-    for location in ("Paris, Texas", "Paris Texas"):
+    for location in ("Paris, Texas", "Paris Texas", "Paris, TX"):
         tomorrow = await tools.ok("get_weather", location=location, day="tomorrow")
         assert tomorrow["text"].startswith(
             "Thursday 6 March 2031 in Paris, Texas, United States: rain, low -2 °C (28 °F), high 10 °C (50 °F), 80%"
         )
         assert requests[-1].query["latitude"] == "33.66"
+    elsewhere = await tools.ok("get_weather", location="Paris, Canada")
+    assert elsewhere["text"].startswith("Open-Meteo lists no Paris, Canada, so this is for Paris, France.")
     air = await tools.ok("get_air_quality", location="Paris")
     assert "US AQI 151 (unhealthy), PM2.5 55.5 µg/m³" in air["text"]
 
@@ -77,6 +79,10 @@ async def test_failures_name_their_cause(meteo):
         ("next weekend", [15, 16]),
         ("next 3 days", [5, 6, 7]),
         ("in 3 days", [8]),
+        ("in two days", [7]),
+        ("in a week", [12]),
+        ("tomorrow at 3pm", [6]),
+        ("Friday 18:30", [7]),
         ("2031-03-20", [20]),
         ("March 9th, 2031", [9]),
     ],

@@ -14,6 +14,12 @@ _BREAK = re.compile(
     r"""(?:(?:and|then|also|but|plus),?\s+)*""",
     re.IGNORECASE,
 )
+_NAME = r"(?!I\b)[A-ZÀ-Þ][\w'’-]*(?: (?!I\b)[A-ZÀ-Þ][\w'’-]*){0,2}"
+_ENDS_IN_A_TOWN = re.compile(rf"\b(?:in|for|at) {_NAME}$")
+# The "Texas" of "in Paris, Texas", but not the "Rome" of "in Paris, Rome and Oslo".
+_OPENS_WITH_A_REGION = re.compile(
+    rf"{_NAME}(?:[.?!]|$|(?:,| and) [a-z]| (?:to(?:day|morrow|night)|on|this|next|in|for|right|now|like)\b)"
+)
 _LIST_NUMBER = re.compile(r"(?<!\S)\d[.)] ")
 # The "do" of "do a web search" gives an order, unlike that of "do a lot of people search?".
 _A_CHORE = (
@@ -80,7 +86,10 @@ def _split(message: str) -> list[str]:
     for match in _BREAK.finditer(message[:first] + "_" * (last - first) + message[last:]):
         before, after = message[max(start, match.start() - 80) : match.start()], message[match.end() :][:80]
         joins_addresses = "@" in before.rpartition(" ")[2] and "@" in after.partition(" ")[0]
-        if not match[1] and not joins_addresses:
+        joins_a_place = (
+            match[0] == ", " and _ENDS_IN_A_TOWN.search(before) and _OPENS_WITH_A_REGION.match(after)
+        )
+        if not (match[1] or joins_addresses or joins_a_place):
             pieces.append(message[start : match.start()])
             start = match.end()
     return [piece.strip() for piece in [*pieces, message[start:]] if piece.strip()]

@@ -40,7 +40,8 @@ _OPERATION = re.compile(
     r"(?:solve|simplify|factor\w*|expand|differentiate|(?:anti)?derivative|integra\w+|limit|roots)\b.*"
 )
 _DAY = re.compile(
-    r"(?i)\b(?:(?:the )?day after tomorrow|tomorrow|today|tonight|(?:next |in )?\d\d?[ -]days?"
+    r"(?i)\b(?:(?:the )?day after tomorrow|tomorrow|today|tonight|in (?:a|\d|one|two) weeks?|in a day"
+    r"|(?:next |in )?(?:\d\d?|two|three|four|five|six|seven|eight|nine|ten)[ -]days?"
     r"|(?:next |this )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend|week))\b"
 )
 _PLACE = re.compile(

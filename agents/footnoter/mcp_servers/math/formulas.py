@@ -42,7 +42,7 @@ def build(source: str, real: bool) -> Any:
 
 def _term(node: ast.expr, real: bool) -> Any:
     value = _unchecked(node, real)
-    if value in (sympy.zoo, sympy.nan):
+    if value.has(sympy.zoo, sympy.nan):
         raise FootnoterError("invalid_expression", "Part of that has no value, as when dividing by zero.")
     return value
 

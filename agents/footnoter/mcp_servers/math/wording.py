@@ -126,6 +126,8 @@ def _parts(text: str) -> list[str]:
     """A comma inside brackets is a function's, and one before three digits is a number's."""
     text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", text)
     parts, depth = [""], 0
+    if decimal := re.search(r"\d+,\d+", re.sub(r"\blog ?\([^()]*\)", "", text)):
+        raise unreadable(f"{decimal[0]} is unclear: write a decimal with a point, and a space after a comma.")
     for character in re.sub(r"\band\b", ";", text):
         depth += (character == "(") - (character == ")")
         if character == ";" or (character == "," and not depth):

@@ -8,11 +8,14 @@ from footnoter.core.errors import FootnoterError
 from footnoter.mcp_servers.bundled import literal
 
 _SATURDAY = 5
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_CLOCK_TIME = re.compile(r"(?:\bat )?\b\d\d?(?:(?:[:.]\d\d)? ?[ap]\.?m\b\.?|:\d\d\b)")
 
 
 def days_meant(wording: str, covered: Sequence[date]) -> list[date]:
     """`covered` starts at the place's own today, which may not be ours."""
-    said = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", "", wording.lower()).strip()
+    said = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", "", _CLOCK_TIME.sub("", wording.lower()))
+    said = " ".join(str(_NUMBERS.index(word) + 1) if word in _NUMBERS else word for word in said.split())
     if days := [day for day in _asked(said, covered) if day in covered]:
         return days
     raise FootnoterError(
@@ -26,8 +29,8 @@ def _asked(said: str, covered: Sequence[date]) -> Sequence[date]:
     today, words = covered[0], set(said.split())
     if words & {"last", "past", "ago", "yesterday"}:
         return []
-    if ahead := re.fullmatch(r"in (\d\d?) days?", said):
-        return [today + timedelta(int(ahead[1]))]
+    if ahead := re.fullmatch(r"in (?:(\d\d?)|a) (day|week)s?", said):
+        return [today + timedelta(int(ahead[1] or 1) * (7 if ahead[2] == "week" else 1))]
     if span := re.search(r"\b(\d\d?)[ -]days?\b", said):
         return covered[: int(span[1])]
     if any(map(str.isdigit, said)):

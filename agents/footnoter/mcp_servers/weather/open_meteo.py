@@ -13,6 +13,16 @@ from footnoter.mcp_servers.web import WebService
 FORECAST_DAYS = 16
 _CANDIDATES = 20
 _COUNTRY_CODES = {"uk": "gb", "usa": "us", "america": "us", "britain": "gb", "uae": "ae"}
+_US_STATES = dict(
+    entry.strip().split(" ", 1)
+    for entry in """al alabama, ak alaska, az arizona, ar arkansas, ca california, co colorado, ct connecticut,
+    de delaware, dc district of columbia, fl florida, ga georgia, hi hawaii, id idaho, il illinois, in indiana, ia iowa,
+    ks kansas, ky kentucky, la louisiana, me maine, md maryland, ma massachusetts, mi michigan, mn minnesota,
+    ms mississippi, mo missouri, mt montana, ne nebraska, nv nevada, nh new hampshire, nj new jersey, nm new mexico,
+    ny new york, nc north carolina, nd north dakota, oh ohio, ok oklahoma, or oregon, pa pennsylvania, ri rhode island,
+    sc south carolina, sd south dakota, tn tennessee, tx texas, ut utah, vt vermont, va virginia, wa washington,
+    wv west virginia, wi wisconsin, wy wyoming""".split(",")  # noqa: SIM905
+)
 
 
 class Place(BaseModel):
@@ -29,7 +39,8 @@ class Place(BaseModel):
 
     def lies_in(self, region: str) -> bool:
         region = fold(region).replace(".", "").strip().removeprefix("the ")
-        return _COUNTRY_CODES.get(region, region) in map(fold, (self.admin1, self.country, self.country_code))
+        names = {region, _COUNTRY_CODES.get(region), _US_STATES.get(region)}
+        return not names.isdisjoint(map(fold, (self.admin1, self.country, self.country_code)))
 
 
 class _Places(BaseModel):

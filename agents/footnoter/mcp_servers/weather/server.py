@@ -13,7 +13,7 @@ from footnoter.mcp_servers.callers import Callers
 from footnoter.mcp_servers.quoting import inline
 from footnoter.mcp_servers.simulation import Name
 from footnoter.mcp_servers.weather.days import days_meant
-from footnoter.mcp_servers.weather.open_meteo import Days, Now, OpenMeteo
+from footnoter.mcp_servers.weather.open_meteo import Days, Now, OpenMeteo, Place
 from footnoter.mcp_servers.web import ServiceError
 
 T = TypeVar("T")
@@ -78,7 +78,7 @@ def build(meteo: OpenMeteo, callers: Callers) -> BundledServer:
         days, name = days_meant(day, covered), inline(place.full_name)
         lines = [_now(name, forecast.current)] if covered[0] in days else []
         lines += [_day(name, forecast.daily, each) for each in days]
-        return _report("weather", name, lines)
+        return _report("weather", name, [*_doubts(location, place), *lines])
 
     @server.offer(
         "air quality, air pollution, polluted, smog, aqi, pm2.5, pm10, particulates",
@@ -96,9 +96,17 @@ def build(meteo: OpenMeteo, callers: Callers) -> BundledServer:
             air.pm2_5 is not None and f"PM2.5 {air.pm2_5:g} µg/m³",
             air.pm10 is not None and f"PM10 {air.pm10:g} µg/m³",
         )
-        return _report("air_quality", name, [line])
+        return _report("air_quality", name, [*_doubts(location, place), line])
 
     return server
+
+
+def _doubts(location: str, place: Place) -> list[str]:
+    """No refusal, since the region may be the right one under another name, as Bayern is."""
+    regions = [region for region in location.split(",")[1:] if region.strip()]
+    if not regions or any(map(place.lies_in, regions)):
+        return []
+    return [f"Open-Meteo lists no {inline(location)}, so this is for {inline(place.full_name)}."]
 
 
 def _report(kind: Literal["weather", "air_quality"], place: str, lines: Sequence[str]) -> CallToolResult:
