@@ -43,9 +43,10 @@ def test_it_follows_the_data_folder_from_a_server_to_its_own_process(data_dir, t
         assert call("list_documents")["structuredContent"]["documents"][0]["pages"] == 3
         assert call("search_documents", query="warranty")["structuredContent"]["results"][0]["page"] == 3
         assert call("read_document", document="Italy #1.pdf")["structuredContent"]["next_page"] is None
+        for name in ("docs/Italy #1.pdf", "Italy #1.pdf/file", "."):
+            assert "unknown_document" in call("read_document", document=name)["content"][0]["text"]
         assert call("ask", question="How long is the warranty?")["structuredContent"]["citations"]
     try:
-        assert "server_unreachable" in call("list_documents")["content"][0]["text"]
         assert "24 months" in call("ask", question="How long is the warranty?")["structuredContent"]["answer"]
         assert process.communicate(timeout=WAIT_SECONDS)[0] == "" and process.returncode == 0
     finally:

@@ -15,6 +15,7 @@ from footnoter.core.errors import FootnoterError
 from footnoter.core.events import Event, RunFinished
 from footnoter.core.results import Decision, Request
 from footnoter.data_folder import server_address
+from footnoter.library.catalog import unknown_document
 from footnoter.runs.replay import read_event
 from footnoter.server.access import Access, DirectAccess, DocumentPage, Hits, Search
 from footnoter.settings import Settings
@@ -61,6 +62,9 @@ class _Remote:
         return DocumentPage.model_validate(await self._json("GET", "/api/documents", params=query))
 
     async def document(self, id_or_name: str) -> Document:
+        # No document has such a name, and in a path it would lead to another route.
+        if "/" in id_or_name or id_or_name in ("", ".", ".."):
+            raise unknown_document(id_or_name)
         return await self._document("GET", f"/api/documents/{quote(id_or_name, safe='')}")
 
     async def page_text(self, document_id: str, page: int) -> str:

@@ -1,7 +1,6 @@
 """`footnoter mcp`: Footnoter's tools on standard input and output."""
 
 import asyncio
-import logging
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, redirect_stdout, suppress
@@ -12,9 +11,11 @@ import anyio
 import httpx
 
 from footnoter.cli.client import Client, connect, unreachable
+from footnoter.data_folder import server_address
 from footnoter.server.access import Access
 from footnoter.server.mcp_tools import build_server
 from footnoter.settings import Settings, load_settings
+from footnoter.telemetry.logs import configure_logging
 from footnoter.wiring import build_hook
 
 _IDLE_SECONDS = 30.0
@@ -35,6 +36,10 @@ class OnDemand:
 
     @asynccontextmanager
     async def access(self, _: object = None) -> AsyncIterator[Access]:
+        if not self._users and self._server_has_moved():
+            self._is_stale = True
+            self._changed.set()
+            await asyncio.wait(self._keepers)
         if self._client is None:
             self._client, self._is_stale = asyncio.get_running_loop().create_future(), False
             keeper = asyncio.create_task(self._keep(self._client, set(self._keepers)))
@@ -54,6 +59,10 @@ class OnDemand:
         for keeper in self._keepers:
             keeper.cancel()
         await asyncio.gather(*self._keepers, return_exceptions=True)
+
+    def _server_has_moved(self) -> bool:
+        address = self._client.result().address if self._client and self._client.done() else None
+        return address not in (None, server_address(self._settings.data_dir))
 
     async def _keep(self, client: asyncio.Future[Client], closing: set[asyncio.Task[None]]) -> None:
         """One task both opens and closes the connection, as its task groups require."""
@@ -80,7 +89,7 @@ class OnDemand:
 
 def serve_on_stdio() -> None:
     settings = load_settings()
-    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
+    configure_logging(settings, serving=False)
     anyio.run(_serve, settings)
 
 
