@@ -29,3 +29,14 @@ def test_a_key_starts_one_run_and_counts_once(open_app, monkeypatch):
     monkeypatch.setattr(idempotency, "LIFETIME_HOURS", 0)
     assert ok(send("a"))["run_id"] != first["run_id"]
     assert problem(send("c")) == (429, "rate_limited")
+
+
+def test_repeats_that_arrive_together_take_one_place_in_the_queue(open_app, llm):
+    api = open_app(FOOTNOTER_COMPATIBLE_CONCURRENCY=1, FOOTNOTER_QUEUE_SIZE=1)
+    llm.will_say("Hello")
+
+    def send(_):
+        return ok(api.post("/orchestrate", json={"query": "hello"}, headers={"Idempotency-Key": "a"}))
+
+    with ThreadPoolExecutor(12) as pool:
+        assert len({result["run_id"] for result in pool.map(send, range(12))}) == 1

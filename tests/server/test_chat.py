@@ -72,3 +72,6 @@ def test_an_unfit_chat_is_refused(api):
             assert problem(api.post(route, json=body)) == (422, "invalid_request"), body
         assert problem(api.post(route, json={"message": "hi", "domain": "x"})) == (400, "unknown_domain")
         assert problem(api.post(route, json={"message": "hi", "tools": ["x"]})) == (400, "unknown_tool")
+        history = [said("user", "Hi"), said("assistant", "Hello"), said("user", "Thanks")]
+        assert problem(api.post(route, json={"messages": history, "tools": ["x"]})) == (400, "unknown_tool")
+    assert len(ok(api.get("/conversations"))["conversations"]) == 1

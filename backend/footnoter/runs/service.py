@@ -4,8 +4,10 @@ import asyncio
 import time
 import uuid
 from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection
 
@@ -61,6 +63,7 @@ class RunService:
         self._memory = memory
         self._notices = notices
         self._watcher = watcher
+        self._repeats = WeakValueDictionary[tuple[str, IdempotencyKey], asyncio.Lock]()
         self._tails = Tails(database)
         self._held = HeldRuns(database, notices, presence.id, self._tails.wake, self._ended, watcher)
         self._adopter = Adopter(database, notices, presence, self._held, lambda r: partial(self._resume, r))
@@ -80,13 +83,15 @@ class RunService:
     async def start(self, owner: str, request: Request, key: IdempotencyKey | None = None) -> str:
         """Returns the run's id once it is stored. The run goes on whether or not anyone follows it."""
         await wait_in_line()
-        if earlier := await self.started_with(owner, key):
-            return earlier
-        self._refuse_while_draining()
-        if key is None:
-            await self._limits.count_run(owner)
-        admitted = await self._admission.admit(owner, request)
-        return await asyncio.shield(self._store_and_launch(owner, admitted, key))
+        # Repeats take turns, or each would hold a place in the provider's queue until the first is stored.
+        async with self._repeats.setdefault((owner, key), asyncio.Lock()) if key else nullcontext():
+            if earlier := await self.started_with(owner, key):
+                return earlier
+            self._refuse_while_draining()
+            if key is None:
+                await self._limits.count_run(owner)
+            admitted = await self._admission.admit(owner, request)
+            return await asyncio.shield(self._store_and_launch(owner, admitted, key))
 
     async def started_with(self, owner: str, key: IdempotencyKey | None) -> str | None:
         return await self._database.read(lambda db: key.earlier_run(db, owner)) if key else None

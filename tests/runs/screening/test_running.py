@@ -10,6 +10,7 @@ from footnoter.core.errors import FootnoterError
 from tests.support.app import files_holding, ok, problem, streamed_answer
 from tests.support.mcp_client import called, mcp_client, refused
 from tests.support.model import plan_reply
+from tests.support.providers import Reply
 from tests.support.tooling import native_call
 
 BLOCKED = "My name is Quokka. What is Project Bluebird?"
@@ -126,3 +127,10 @@ async def test_a_filter_that_breaks_lets_nothing_out(house_rules, open_app, monk
     async with mcp_client(api) as client:
         given.append(await refused(client, "ask", question=question))
     assert [text for text in given if "marmot" in text or "filter_failed" not in text] == []
+
+
+def test_a_providers_complaint_about_the_plan_is_filtered(house_rules, api, llm):
+    llm.will_say(Reply({"error": {"message": f"Ask {ADDRESS}"}}, 400), "A unit.")
+    with api.asking("What is a volt?") as stream:
+        sent = json.dumps(list(stream))
+    assert "Ask (address removed)" in sent and "marmot" not in sent

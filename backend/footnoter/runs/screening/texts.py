@@ -30,6 +30,8 @@ class FilteredTexts:
 
     async def event(self, event: ev.Event) -> ev.Event:
         match event:
+            case ev.Planned():
+                return event.model_copy(update={"warnings": await self._each(event.warnings)})
             case ev.EvidenceFound():
                 found = [await self._source(item, "text", "context") for item in event.evidence]
                 return event.model_copy(update={"evidence": found})

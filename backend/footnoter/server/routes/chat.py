@@ -8,7 +8,7 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import Field, model_validator
 
-from footnoter.core.errors import TryLater
+from footnoter.core.errors import FootnoterError
 from footnoter.core.results import Name, Options, Query, Request, Result, RunStatus, Text
 from footnoter.core.schema import Schema
 from footnoter.runs.idempotency import IdempotencyKey
@@ -82,8 +82,7 @@ async def _start(app: App, owner: str, chat: Chat, header: str | None) -> str:
     opened = None if name or chat.conversation_id else request.conversation_id
     try:
         run_id = await app.runs.start(owner, request, key)
-    except TryLater:
-        # Another request took the last place in between.
+    except FootnoterError:
         if opened:
             await app.conversations.delete(owner, opened)
         raise
