@@ -37,8 +37,8 @@ class Quotas:
         if quota is not None and size > 0 and (used := self.used_bytes(db, owner)) + size > quota:
             raise FootnoterError(
                 "quota_exceeded",
-                f"This needs {_amount(size)}, and you have {_amount(max(0, quota - used))} left of "
-                f"{_amount(quota)}. Delete a document, or ask the admin to raise FOOTNOTER_QUOTA_MB.",
+                f"This needs {size_in_words(size)}, and you have {size_in_words(max(0, quota - used))} left of "
+                f"{size_in_words(quota)}. Delete a document, or ask the admin to raise FOOTNOTER_QUOTA_MB.",
             )
 
     @contextmanager
@@ -52,5 +52,5 @@ class Quotas:
             yield
 
 
-def _amount(size: int) -> str:
+def size_in_words(size: int) -> str:
     return f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{size:,} bytes"

@@ -5,6 +5,7 @@ import sys
 from datetime import UTC
 from pathlib import Path
 
+from footnoter.accounts.quotas import size_in_words
 from footnoter.backup.restoring import restore
 from footnoter.backup.saving import back_up
 from footnoter.settings import load_settings
@@ -16,7 +17,7 @@ def write_backup(path: Path) -> None:
     for name in saved.without_file:
         print(f"The file of {name!r} is gone, so the backup has only its text.", file=sys.stderr)
     count = f"{saved.documents:,} document{'s' * (saved.documents != 1)}"
-    print(f"Wrote {path}: {count}, {path.stat().st_size / 2**20:,.1f} MB.")
+    print(f"Wrote {path}: {count}, {size_in_words(path.stat().st_size)}.")
 
 
 def restore_backup(path: Path) -> None:
