@@ -122,3 +122,10 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=24).map("".join)
 def test_any_text_gives_verbatim_quotes_or_none(text, context, extra):
     for claim in (text[: len(text) // 2], text + extra):
         assert all(quote and quote in text for quote in quoted(claim, text, context))
+
+
+def test_a_number_in_a_name_bears_out_nothing_else():
+    text = "Marta Velo won the Tour de France 2026. Python 3.15 adds lazy imports."
+    assert quoted("The Python 3.15 issue is closed.", text) == []
+    assert quoted("The Tour de France 2026 route is dangerous.", text) == []
+    assert quoted("Lazy imports are added in Python 3.15.", text) == ["Python 3.15 adds lazy imports."]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from footnoter.orchestrator.claims.amounts import (
     conflicts,
@@ -60,7 +61,7 @@ class Trial:
         is_exact = is_exact or any(claim.codes & quote.facts.codes for quote in self._chosen)
         if any(quote.result for quote in self._chosen):
             return self._chosen
-        if not self._has_the_terms(is_exact):
+        if not self._has_the_terms(is_exact) or self._shares_only_a_name(values):
             return self._chosen if is_exact and self._is_translated else []
         stated = [clause for quote in self._chosen for clause in quote.clauses]
         if contradicted(claim.clauses, stated) or self._swaps_a_name() or self._takes_another_cell():
@@ -264,6 +265,18 @@ class Trial:
             )
         words = {token.key for token in self._claim.tokens if token.kind == "word"} & terms
         return new <= len(terms) * (1 - _SHARE_OF_TERMS) and len(terms & quoted) >= len(words) / 2
+
+    def _shares_only_a_name(self, values: Sequence[Mention]) -> bool:
+        """The figure in "Python 3.15" says what the claim is about, and bears out nothing that is said of it."""
+        tokens = self._claim.tokens
+        in_names = [token for before, token in pairwise(tokens) if before.kind == "name"]
+        if not values or not all(m.token in in_names and m.figure and not m.figure.unit for m in values):
+            return False
+        # Not the "de" of "Tour de France".
+        said = {
+            token.key for token in tokens if token.kind == "word" and len(token.text) > 2
+        } & self._claim.terms
+        return len(said) > 1 and all(said.isdisjoint(source.keys) for source in self._related)
 
     def _swaps_a_name(self) -> bool:
         if not any(clause.entities for clause in self._claim.clauses):
