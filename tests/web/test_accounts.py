@@ -1,10 +1,11 @@
+import asyncio
 import re
 
 import pytest
 from playwright.async_api import expect
 
 from benchmarks.server import running_server
-from tests.support.accounts import PASSWORD, add_user
+from tests.support.accounts import PASSWORD, add_user, manage
 from tests.support.mail import ADDRESS, smtp_server
 from tests.support.mail import PASSWORD as MAIL_PASSWORD
 from tests.support.sandbox import DICE, need_sandbox
@@ -47,15 +48,19 @@ def outbox():
 
 
 @pytest.fixture(scope="module")
-def shared_server(environment, outbox, tmp_path_factory):
+def shared_folder(tmp_path_factory):
+    return str(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture(scope="module")
+def shared_server(environment, outbox, shared_folder):
     """With accounts, open sign-up and an admin. It searches and sends mail on loopback."""
-    data_dir = str(tmp_path_factory.mktemp("data"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FOOTNOTER_DATA_DIR", data_dir)
+        patch.setenv("FOOTNOTER_DATA_DIR", shared_folder)
         add_user("root", admin=True)
     with web_service({"/search": {"results": FINDINGS}}) as engine:
         env = {
-            "FOOTNOTER_DATA_DIR": data_dir,
+            "FOOTNOTER_DATA_DIR": shared_folder,
             "FOOTNOTER_AUTH": "accounts",
             "FOOTNOTER_SIGNUP": "open",
             "FOOTNOTER_QUOTA_MB": "0.01",
@@ -214,6 +219,19 @@ async def test_a_browser_keeps_what_was_typed_for_its_user_and_nothing_for_the_n
     for tab in (page, other_tab):
         await expect(field(tab, "Username")).to_have_value("")
         assert "dan" not in (await tab.evaluate(STORED)).lower()
+
+
+async def test_a_new_account_gets_no_draft_from_a_removed_one_of_that_name(
+    new_browser, shared_server, shared_folder, monkeypatch
+):
+    page = await new_browser(shared_server)
+    await sign_up(page, "flo")
+    await question_box(page).fill("An unsent draft")
+    monkeypatch.setenv("FOOTNOTER_DATA_DIR", shared_folder)
+    await asyncio.to_thread(manage, "remove", "flo", "--yes")
+    await question_box(page).press("Enter")
+    await sign_up(page, "flo")
+    await expect(question_box(page)).to_have_value("")
 
 
 async def test_signing_in_and_changing_a_password_on_a_phone(new_browser, shared_server):

@@ -3,6 +3,7 @@ import { useId, useState } from "react";
 import { IconButton } from "../ui/IconButton";
 
 const SHORTEST = 8;
+const LONGEST = 1024;
 
 type Props = { label: string; name: string; isNew?: boolean };
 
@@ -20,6 +21,9 @@ export function PasswordField({ label, name, isNew }: Props) {
         autoCapitalize="none"
         spellCheck={false}
         minLength={isNew ? SHORTEST : undefined}
+        // Unlike maxLength, this doesn't silently cut a pasted password.
+        pattern={isNew ? `.{0,${LONGEST}}` : undefined}
+        title={isNew ? `At most ${LONGEST} characters` : undefined}
         aria-describedby={isNew ? `${id}-note` : undefined}
         required
       />

@@ -3,11 +3,12 @@ import { useEffect, useRef, useState } from "react";
 import { api, body } from "../api/client";
 import { Wordmark } from "../shell/Wordmark";
 import { Notice } from "../ui/Notice";
+import { storedOwner } from "../ui/storage";
 import { useSubmit } from "../ui/useSubmit";
 import { useTitle } from "../ui/useTitle";
 import { PasswordField } from "./PasswordField";
 import { useSession } from "./SessionProvider";
-import { signIn } from "./session";
+import { signIn, signInAsNew } from "./session";
 
 export function SignIn() {
   const queries = useQueryClient();
@@ -25,6 +26,7 @@ export function SignIn() {
       await body(api.POST("/register", { body: credentials }));
       // The account exists now, so if signing in fails, only that is tried again.
       setWantsAccount(false);
+      if (returning || storedOwner("localStorage")) await signInAsNew(credentials);
     }
     await signIn(queries, credentials);
   });

@@ -81,6 +81,13 @@ export async function signIn(queries: QueryClient, credentials: Credentials): Pr
   if (!data?.admitted) throw new Error("The browser did not keep the session. Allow cookies for this site.");
 }
 
+/** A new account may have the name of a removed one, whose drafts this browser still holds. */
+export async function signInAsNew(credentials: Credentials): Promise<never> {
+  await body(api.POST("/login", { body: credentials }));
+  tabs.postMessage("signed out");
+  return forgetUser();
+}
+
 export async function signOut(): Promise<never> {
   await body(api.POST("/logout")).catch((error) => isSignedOut(error) || Promise.reject(error));
   tabs.postMessage("signed out");
