@@ -37,8 +37,11 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
             if not settings.database_url:
                 announce_server(settings.data_dir, address)
             announce(f"Footnoter is at {address}, with its data in {settings.data_dir}")
-            if settings.auth == "accounts" and not await services.accounts.database.read(users.has_admin):
+            has_admin = await services.accounts.database.read(users.has_admin)
+            if settings.auth == "accounts" and not has_admin:
                 announce(users.NO_ADMIN)
+            elif settings.auth == "none" and has_admin:
+                announce("This library has accounts. Set FOOTNOTER_AUTH=accounts to reach their data.")
             reporter = asyncio.create_task(_report_download(services.models))
             app = create_app(settings, services)
             config = uvicorn.Config(app, log_config=None, forwarded_allow_ips=settings.forwarded_allow_ips)
