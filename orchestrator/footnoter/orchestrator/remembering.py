@@ -19,7 +19,8 @@ AddEvidence = Callable[[Sequence[Evidence]], list[Evidence]]
 _PASSAGES_CHECKED = 5
 _NOTHING_REMEMBERED = "I don't have anything remembered about that."
 _SET_REPLIES = {
-    "secret": "I don't keep passwords, keys or card numbers in memory. Delete this conversation to remove it here too.",
+    "secret": "I don't keep passwords, keys or card numbers in memory, nor a long random string that could be one. "
+    "Delete this conversation to remove it here too.",
     "overlong": f"That is too long to remember. Put it in sentences of up to {MOST_FACT_CHARACTERS} characters.",
     "forgotten": "I've forgotten that.",
     "forgetting": "No fact matches that. You can delete memories on the settings page, or with `DELETE /memory`.",
