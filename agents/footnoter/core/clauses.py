@@ -14,11 +14,11 @@ _BREAK = re.compile(
     r"""(?:(?:and|then|also|but|plus),?\s+)*""",
     re.IGNORECASE,
 )
-_NAME = r"(?!I\b)[A-ZÀ-Þ][\w'’-]*(?: (?!I\b)[A-ZÀ-Þ][\w'’-]*){0,2}"
-_ENDS_IN_A_TOWN = re.compile(rf"\b(?:in|for|at) {_NAME}$")
+PROPER_NAME = r"(?!I\b)[A-ZÀ-Þ][\w'’-]*(?: (?!I\b)[A-ZÀ-Þ][\w'’-]*){0,2}"
+_ENDS_IN_A_TOWN = re.compile(rf"\b(?:in|for|at) {PROPER_NAME}$")
 # The "Texas" of "in Paris, Texas", but not the "Rome" of "in Paris, Rome and Oslo".
 _OPENS_WITH_A_REGION = re.compile(
-    rf"{_NAME}(?:[.?!]|$|(?:,| and) [a-z]| (?:to(?:day|morrow|night)|on|this|next|in|for|right|now|like)\b)"
+    rf"{PROPER_NAME}(?:[.?!]|$|(?:,| and) [a-z]| (?:to(?:day|morrow|night)|on|this|next|in|for|right|now|like)\b)"
 )
 _LIST_NUMBER = re.compile(r"(?<!\S)\d[.)] ")
 # The "do" of "do a web search" gives an order, unlike that of "do a lot of people search?".

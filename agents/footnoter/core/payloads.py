@@ -31,6 +31,11 @@ _ON_THE_RESULT = re.compile(
     re.IGNORECASE,
 )
 _NEXT_ORDER = re.compile(rf"{_THEN}(?:also )?(?:book|order|hire|rent|buy|find|search|check) ", re.IGNORECASE)
+_COPY_TO = re.compile(rf"{_THEN}cc \S+@", re.IGNORECASE)
+# In "I will go out and buy milk", the "and" joins two verbs of the message.
+_AWAITS_A_VERB = re.compile(
+    r"(?i)(?:\b(?:will|shall|can|could|should|must|please|(?:need|have|going) to)|['’]ll) [^.;]*$"
+)
 _QUOTED = re.compile(r""""([^"]+)"|“([^“”]+)”|(?<!\w)'((?:[^']|(?<=\w)'(?=\w)){1,2000})'(?!\w)""")
 # A request says what it wants before it hands over a long text.
 _LONGEST_LEAD = 2000
@@ -43,11 +48,20 @@ def payload_span(message: str) -> tuple[int, int] | None:
     if fenced := _FENCED.search(message):
         return fenced.span()
     lead = _QUOTED.sub(lambda match: '"' * len(match[0]), message[:_LONGEST_LEAD])
-    for opening, endings in ((_AFTER_A_COLON, [_ON_THE_RESULT]), (_DICTATED, [_ON_THE_RESULT, _NEXT_ORDER])):
+    for opening, endings in ((_AFTER_A_COLON, [_ON_THE_RESULT]), (_DICTATED, [_ON_THE_RESULT, _COPY_TO])):
         if (found := opening.search(lead)) and lead[found.end() :][:1] not in ('"', ""):
             ends = [match.start() for ending in endings if (match := ending.search(message, found.end()))]
+            ends += _next_order(message, found.end()) if opening is _DICTATED else []
             return found.end(), min(ends, default=len(message))
     return None
+
+
+def _next_order(message: str, start: int) -> list[int]:
+    for order in _NEXT_ORDER.finditer(message, start):
+        is_bare = order[0].lower().split()[:-1] == ["and"]
+        if not (is_bare and _AWAITS_A_VERB.search(message, max(start, order.start() - 200), order.start())):
+            return [order.start()]
+    return []
 
 
 def payload(message: str) -> str:

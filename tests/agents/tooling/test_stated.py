@@ -10,10 +10,12 @@ from footnoter.orchestrator.orchestrator import orchestrate
 from footnoter.orchestrator.planning.planner import Planner
 from footnoter.runs.tool_access import agents_of
 from tests.support.embedder import WordEmbedder
+from tests.support.orchestration import ask as run
 from tests.support.orchestration import make_job
 from tests.support.tooling import ToolModel
 
 TEXT, WHOLE, REAL = {"type": "string"}, {"type": "integer"}, {"type": "number"}
+BODY = TEXT | {"description": "What to tell them, as a full sentence"}
 ADDRESSES = {"type": "array", "items": TEXT | {"format": "email"}}
 
 
@@ -31,7 +33,7 @@ TOOLS = [
     tool("web_search", "", {"query": TEXT}, {"max_results": WHOLE}, keywords=["search web"]),
     tool("translate", "", {"text": TEXT, "language": TEXT}, keywords=["translate"]),
     tool(
-        "send_email", "", {"to": ADDRESSES, "subject": TEXT, "body": TEXT}, keywords=["mail"], read_only=False
+        "send_email", "", {"to": ADDRESSES, "subject": TEXT, "body": BODY}, keywords=["mail"], read_only=False
     ),
 ]
 
@@ -54,8 +56,9 @@ class Tools:
         return ToolOutput(f"What {tool.name} gave.")
 
 
-async def ask(message, intents=None, **request):
-    tools, model, intents = Tools(), ToolModel(small=True, agents=["external_agent"]), intents or Intents()
+async def ask(message, intents=None, values=None, **request):
+    tools, intents = Tools(), intents or Intents()
+    model = ToolModel(small=True, agents=["external_agent"], values=values)
     job = await make_job(message, model, agents=agents_of(tools, intents).values())
     job = replace(job, request=job.request.model_copy(update=request))
     return tools.calls, await orchestrate(job, Planner(intents)), model
@@ -78,6 +81,11 @@ async def ask(message, intents=None, **request):
             "Search the web for Apollo 11 photos and maps",
             "web_search",
             {"query": "Apollo 11 photos and maps"},
+        ),
+        (
+            "Search the web for two recent otter videos",
+            "web_search",
+            {"query": "two recent otter videos", "max_results": 2},
         ),
         (
             "translate good night from English to Czech",
@@ -120,6 +128,35 @@ async def test_a_shared_word_calls_nothing(message):
 async def test_a_missing_number_is_asked_for():
     calls, outcome, _ = await ask("split the bill between 3 people")
     assert not calls and outcome.status == "needs_input" and "total" in outcome.answer
+
+
+async def test_it_stands_for_the_question_before_it():
+    calls, _, _ = await ask("Who won the cup? Search the web for it")
+    assert calls == [("web_search", {"query": "Who won the cup"})]
+
+
+async def test_a_description_that_the_model_copies_out_is_not_sent():
+    values = {"subject": "Hello", "body": "What to tell them, in a full sentence."}
+    calls, outcome, _ = await ask("Mail bo@example.org", values=values)
+    assert not calls and outcome.status == "needs_input" and "body" in outcome.answer
+
+
+async def test_a_question_can_be_the_body_that_was_asked_for():
+    tools, model = Tools(), ToolModel(small=True, agents=["external_agent"])
+    agents = agents_of(tools).values()
+    first = await run("Mail bo@example.org", model, agents=agents)
+    await run("Are you free on Monday?", model, agents=agents, after=[first])
+    assert [arguments["body"] for _, arguments in tools.calls] == ["Are you free on Monday?"]
+
+
+async def test_a_list_and_a_follow_up_each_get_their_calls():
+    tools, model = Tools(), ToolModel(small=True, agents=["external_agent"])
+    agents = agents_of(tools).values()
+    first = await run('Translate "good night" into Czech and Dutch', model, agents=agents)
+    assert [arguments["language"] for _, arguments in tools.calls] == ["Czech", "Dutch"]
+    single = await run('Translate "good night" into Czech', model, agents=agents, after=[first])
+    await run("And in Greek?", model, agents=agents, after=[single])
+    assert tools.calls[3:] == [("translate", {"text": "good night", "language": "Greek"})]
 
 
 async def test_one_agents_result_is_the_next_ones_text():

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from footnoter.agents.base import Agent, Answer, Context
 from footnoter.agents.history import without_labels
 from footnoter.agents.intents import Intents, Unlearned
+from footnoter.agents.tooling import follow_ups
 from footnoter.agents.tooling.answer import calls_as_they_stand, write_answer
 from footnoter.agents.tooling.free_text import points_back
 from footnoter.agents.tooling.matching import Matcher, Wording, examples_of
@@ -83,6 +84,15 @@ class ToolAgent(Agent):
 
     def claims(self, message: str) -> list[str]:
         return self._matcher.claims(message, by_words_alone=not self._intents.ready)
+
+    def spelt_out(self, message: str, earlier: str, calls: Sequence[ToolCall]) -> str | None:
+        """A follow-up to `earlier` as a whole request. Only a look-up is repeated on so few words."""
+        tools = {(tool.server, tool.name): tool for server in self._servers for tool in server.tools}
+        used = {(call.server, call.name) for call in calls}
+        tool = tools.get(used.pop()) if len(used) == 1 else None
+        if tool is None or not tool.read_only:
+            return None
+        return follow_ups.spelt_out(message, earlier, tool, calls[-1].arguments)
 
     async def run(self, task: str, context: Context) -> Answer:
         servers = [await self._toolset.ready(server.name) for server in self._servers]

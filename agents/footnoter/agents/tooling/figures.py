@@ -48,7 +48,8 @@ class Said:
     @property
     def counts_things(self) -> bool:
         """ "3 emails", "5 recent papers" and "the last 3", but not "Apollo 11" or "70 kg"."""
-        plural = any(word.endswith("s") and word not in STOP_WORDS for word in self.after[:2])
+        nouns = [word for word in self.after if word not in ("recent", "latest", "newest", "new")][:2]
+        plural = any(word.endswith("s") and word not in STOP_WORDS for word in nouns)
         ranked = bool({"last", "latest", "top", "first"} & set(self.before[-1:]))
         is_in_a_name = self.before[-1:] == ("",)
         return (plural or ranked) and not (self.unit or is_in_a_name) and self.value <= 100

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
+from rapidfuzz import fuzz
+
 from footnoter.agents.caller import ModelCaller
 from footnoter.agents.tooling import grounding, people
 from footnoter.agents.tooling.dates import dates_in
@@ -27,7 +29,7 @@ from footnoter.core.model import JsonObject, Message, Prompt
 from footnoter.core.replies import object_schema, read_object
 from footnoter.core.results import ToolCall
 from footnoter.core.tools import Tool
-from footnoter.core.words import terms
+from footnoter.core.words import terms, words
 
 _INSTRUCTIONS = (
     "Fill in the tool's arguments, in JSON. Copy each value from the request or the notes, in as few words as "
@@ -41,6 +43,8 @@ _EXAMPLE = (
     ),
     Message("assistant", '{"source":"Leeds","target":"San Jose","speed":""}'),
 )
+# The percentage of words in common.
+_ECHO = 60
 _TYPED_CODE = re.compile(r"\b[A-Za-z]{1,5}-?\d{2,}[\w-]*")
 
 
@@ -230,6 +234,8 @@ def verified(tool: Tool, slots: Slots, proposed: JsonObject, material: Material)
             value = value if value in schema["enum"] else None
         elif isinstance(value, str) and not grounding.is_composed(name):
             value = _verified_text(name, value.strip(), tool, material, accepted)
+        elif isinstance(value, str) and _echoes(value, schema) and not grounding.stands_in(value, said):
+            value = None
         elif isinstance(value, list) and all(isinstance(item, str) for item in value):
             value = list(
                 dict.fromkeys(v for v in value if grounding.stands_in(v, said) and _says_something(v, tool))
@@ -250,6 +256,12 @@ def verified(tool: Tool, slots: Slots, proposed: JsonObject, material: Material)
     arguments = _in_their_roles(accepted, list(slots.open), said) | slots.settled
     arguments |= remembered_arguments(tool, arguments, material.request, material.facts)
     return {name: arguments[name] for name in parameters_of(tool) if name in arguments}
+
+
+def _echoes(value: str, schema: JsonObject) -> bool:
+    """With nothing to write, a small model copies out the parameter's description."""
+    description = words(str(schema.get("description", "")))
+    return bool(description) and fuzz.ratio(words(value), description) >= _ECHO
 
 
 def _verified_text(name: str, value: str, tool: Tool, material: Material, accepted: JsonObject) -> str | None:

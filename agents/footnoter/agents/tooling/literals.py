@@ -44,6 +44,16 @@ PROGRAMMING_LANGUAGE = re.compile(
     r"(?i:\b(?:python|javascript|typescript|java|rust|ruby|php|bash|sql|kotlin|swift|perl|haskell|golang)\b)"
     r"|(?<=\bin )(?:C\+\+|C#|(?:Go|C|R)\b)"
 )
+OPERATION = re.compile(
+    r"(?is)\b(?:(?:second|third|partial|prime) )?"
+    r"(?:solve|simplify|factor\w*|expand|differentiate|(?:anti)?derivative|integra\w+|limit|roots)\b.*"
+)
+DAY = re.compile(
+    r"(?i)\b(?:(?:the )?day after tomorrow|tomorrow|today|tonight|in (?:a|\d|one|two) weeks?|in a day"
+    r"|(?:next |in )?(?:\d\d?|two|three|four|five|six|seven|eight|nine|ten)[ -]days?"
+    r"|(?:next |this )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend|week))\b"
+)
+PLACE_PARAMETERS = ("location", "city", "place")
 
 
 def repositories_in(text: str) -> list[str]:

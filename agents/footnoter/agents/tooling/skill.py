@@ -3,6 +3,7 @@
 import re
 
 from footnoter.agents.tooling.filling import fill, question_for, slots_of
+from footnoter.agents.tooling.listed import further_arguments
 from footnoter.agents.tooling.literals import kind_needed
 from footnoter.agents.tooling.react import react
 from footnoter.agents.tooling.results import lookups
@@ -49,6 +50,8 @@ async def follow_skill(task: ToolTask) -> Ending:
             if missing:
                 return Ending(question=question_for(tool, missing))
             call = await session.call(name, arguments, key)
+        if task.small and not (call.is_error or task.is_in_a_sequence(name)):
+            await _repeat_for_the_list(task, name, call, key)
         if call.is_error and task.small and not task.is_in_a_sequence(name):
             return await react(task) if _may_be_mended(task, name, call) else Ending()
         if call.is_error and call.wiring and name in session.tools:
@@ -60,6 +63,14 @@ async def follow_skill(task: ToolTask) -> Ending:
             )
             return await react(task) if recoverable and call.wiring else Ending()
     return Ending()
+
+
+async def _repeat_for_the_list(task: ToolTask, name: str, first: ToolCall, key: str) -> None:
+    session = task.session
+    if name in session.tools and session.tools[name].read_only:
+        for number, arguments in enumerate(further_arguments(task.request, first.arguments)):
+            if not session.finished(own := f"{key}.{number}") and task.has_steps_left and not session.halted:
+                await session.call(name, arguments, own)
 
 
 def _may_be_mended(task: ToolTask, name: str, failed: ToolCall) -> bool:

@@ -35,15 +35,6 @@ _SENDER = re.compile(
 _ABOUT = re.compile(
     r"(?i)\b(?:about|regarding|mentioning|containing) (?:the |my |our )?(.+?)(?= from |[?.!]*\s*$)"
 )
-_OPERATION = re.compile(
-    r"(?is)\b(?:(?:second|third|partial|prime) )?"
-    r"(?:solve|simplify|factor\w*|expand|differentiate|(?:anti)?derivative|integra\w+|limit|roots)\b.*"
-)
-_DAY = re.compile(
-    r"(?i)\b(?:(?:the )?day after tomorrow|tomorrow|today|tonight|in (?:a|\d|one|two) weeks?|in a day"
-    r"|(?:next |in )?(?:\d\d?|two|three|four|five|six|seven|eight|nine|ten)[ -]days?"
-    r"|(?:next |this )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend|week))\b"
-)
 _PLACE = re.compile(
     r"\b(?:in|for|at) ([A-ZÀ-Þ][\w'’-]*(?:(?:,| de| do| am| upon)? (?!I\b)[A-ZÀ-Þ][\w'’-]*)*)"
 )
@@ -179,14 +170,14 @@ class _Reader:
             return self._unit(is_source=bool(parts & {"from", "source"}))
         if set(map(stem, parts)) & _FORMULA:
             # A `problem` is put in words. Other names take the formula alone.
-            worded = _OPERATION.search(self._text) if name == "problem" else None
+            worded = literals.OPERATION.search(self._text) if name == "problem" else None
             return worded[0].rstrip("?. ") if worded else "; ".join(literals.formulas_in(self._text))
         if name == "day":
             # The place's own "tomorrow" may not be ours, so words stay words.
-            day = _DAY.search(asking)
+            day = literals.DAY.search(asking)
             return day[0] if day else next(iter(dates_in(asking, self._material.today)), None)
-        if name in ("location", "city", "place") and name in self._required:
-            places = _PLACE.findall(_DAY.sub(" ", without_dates(asking)))
+        if name in literals.PLACE_PARAMETERS and name in self._required:
+            places = _PLACE.findall(literals.DAY.sub(" ", without_dates(asking)))
             return places[0] if len(places) == 1 else None
         return None
 
@@ -228,6 +219,9 @@ class _Reader:
             return about[1] if about else None
         if kind in _SOUGHT:
             subject = free_text.subject_of(self._text, self._tool)
+            if not terms(subject) and free_text.points_back(self._text):
+                # "Who won? Look it up online."
+                subject = self._material.request.partition(self._text)[0].rstrip("?.!, ")
             return subject if terms(subject) else self._material.reply
         strings = [p for p in self._required if self._parameters.get(p, {}).get("type") == "string"]
         return self._passage(name) if kind in _PASSAGE or strings == [name] else None

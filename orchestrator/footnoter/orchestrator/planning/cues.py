@@ -148,12 +148,15 @@ def asks_to_repeat(message: str) -> bool:
     return bool(_AGAIN.fullmatch(_plain(message)))
 
 
-def changes_the_subject(reply: str) -> bool:
+def changes_the_subject(reply: str, question: str) -> bool:
     """Whether a message after an agent's question is something other than its answer."""
     gives_up = re.match(r"(?:no|nope|cancel|stop|never ?mind|forget)\b", _plain(reply))
     is_a_new_order = re.match(
         r"(?:please )?(?:book|order|invite|find|search|hire|rent|buy|send|write|read) ", _plain(reply)
     )
+    if re.search(r"\bI need\b.*\bthe (?:body|message)\b", question) and "you" in words(reply):
+        # "Are you free on Monday?" is what the email is to say.
+        return bool(gives_up)
     return bool(gives_up or is_a_new_order) or asks_to_know(reply) or is_small_talk(reply)
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from footnoter.agents.documents.selection import topic_of, without_file_names
 from footnoter.agents.intents import Intents
+from footnoter.agents.tooling.agent import ToolAgent
 from footnoter.core.documents import Document
 from footnoter.core.errors import FootnoterError, TryLater
-from footnoter.core.results import Plan, PlannedDocument, PlannedStep, PlanSource, Turn
+from footnoter.core.results import Plan, PlannedDocument, PlannedStep, PlanSource, ToolCall, Turn
 from footnoter.core.words import subject_terms, terms
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
@@ -96,13 +97,16 @@ def _needs_other_agents(job: Job, analysis: Analysis | None) -> bool:
 
 
 def _without_analysis(job: Job) -> Plan | None:
-    """Small talk, "do it again", and the reply to a question that an agent asked."""
+    """Small talk, "do it again", "and in Vienna?", and the reply to a question that an agent asked."""
     message = job.request.query
     last = job.history[-1].result if job.history else None
     if last and last.plan and all(step.agent in job.agents for step in last.plan.steps):
         if last.plan.steps and cues.asks_to_repeat(message):
             return last.plan.model_copy(update={"source": "direct"})
-        if last.status == "needs_input" and not cues.changes_the_subject(message):
+        if question := _spelt_out(job, last.plan, last.tool_calls):
+            step = PlannedStep(agent=last.plan.steps[0].agent, task=question)
+            return Plan(question=question, steps=[step], source="direct")
+        if last.status == "needs_input" and not cues.changes_the_subject(message, last.answer):
             question = f"{last.plan.question}\n{message}"
             # Steps before the one that asked have acted already. Only reading is worth doing again.
             asker = len(last.steps) - 1
@@ -113,6 +117,19 @@ def _without_analysis(job: Job) -> Plan | None:
             ]
             return Plan(question=question, documents=last.plan.documents, steps=steps, source="direct")
     return Plan(question=message, source="direct") if cues.is_small_talk(message) else None
+
+
+def _spelt_out(job: Job, plan: Plan, calls: Sequence[ToolCall]) -> str | None:
+    """A capable model reads "and in Vienna?" against the conversation. A small one is shown none."""
+    agent = job.agents[plan.steps[0].agent] if len(plan.steps) == 1 else None
+    if (
+        isinstance(agent, ToolAgent)
+        and job.pinned in (None, agent.name)
+        and job.model
+        and job.model.profile.small
+    ):
+        return agent.spelt_out(job.request.query, plan.question, calls)
+    return None
 
 
 def _briefing(job: Job, suggestion: Suggestion, small: bool) -> Briefing:
