@@ -19,8 +19,8 @@ _I_AM = rf"(?:i'?m|i am|am|we're|we are|as|i(?:'ve| have) been) {_ADVERBS}"
 _IS = rf"(?: is| are|'s|:) {_ADVERBS}"
 _JOBS = (
     r"\w*(?:ician|ologist|iatrist|therapist|scientist)|dentist|pharmacist|journalist|economist|chemist|physicist"
-    r"|receptionist|specialist|artist|stylist|florist"
-    r"|engineer|developer|programmer|teacher|nurse|doctor|lawyer|analyst|manager|designer|student"
+    r"|receptionist|specialist|artist|stylist|florist|engineer|developer|programmer|teacher|nurse|doctor|lawyer"
+    r"|analyst|manager|designer|student"
     r"|accountant|architect|consultant|chef|pilot|writer|researcher|professor|surgeon|plumber|carpenter|driver"
     r"|farmer|vet|librarian|translator|officer|director|editor|photographer|baker|mechanic|midwife|paramedic"
 )

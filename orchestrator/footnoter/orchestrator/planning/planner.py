@@ -103,7 +103,7 @@ def _without_analysis(job: Job) -> Plan | None:
     if last and last.plan and all(step.agent in job.agents for step in last.plan.steps):
         if last.plan.steps and cues.asks_to_repeat(message):
             return last.plan.model_copy(update={"source": "direct"})
-        if question := _spelt_out(job, last.plan, last.tool_calls):
+        if last.status == "answered" and (question := _spelt_out(job, last.plan, last.tool_calls)):
             step = PlannedStep(agent=last.plan.steps[0].agent, task=question)
             return Plan(question=question, steps=[step], source="direct")
         if last.status == "needs_input" and not cues.changes_the_subject(message, last.answer):
