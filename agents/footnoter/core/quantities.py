@@ -16,12 +16,12 @@ SCALES = {
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
 CURRENCY_SIGNS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
 CURRENCIES = MONEY
-_SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_SMALL_NUMBERS += [f"{start}teen" for start in ("thir", "four", "fif", "six", "seven", "eigh", "nine")]
+SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+SMALL_NUMBERS += [f"{start}teen" for start in ("thir", "four", "fif", "six", "seven", "eigh", "nine")]
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
-_SPELT = {word: n for n, word in enumerate(_SMALL_NUMBERS)} | {w: 20 + 10 * n for n, w in enumerate(_TENS)}
+_SPELT = {word: n for n, word in enumerate(SMALL_NUMBERS)} | {w: 20 + 10 * n for n, w in enumerate(_TENS)}
 _UNDER_100 = (
-    rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL_NUMBERS[1:10])}))?|{'|'.join(_SMALL_NUMBERS)})\b"
+    rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(SMALL_NUMBERS[1:10])}))?|{'|'.join(SMALL_NUMBERS)})\b"
 )
 _UNDER_1000 = rf"(?:(?:{_UNDER_100}\ )?hundred\b(?:\ (?:and\ )?{_UNDER_100})?|{_UNDER_100})"
 

@@ -89,12 +89,15 @@ def clauses_of(message: str) -> list[Clause]:
             asserted = last <= own and not supposed and _HIDDEN not in text
             clauses.append(Clause(message[first:last].strip(), asserted, is_question, first == start))
         is_dictated = start < own and _DICTATES.match(masked, start) and "?" not in masked[start:end]
-        asks_too = any(re.match(_ASKING, clause.text, re.IGNORECASE) for clause in clauses[1:])
-        if is_dictated and not (clauses[0].asserted or asks_too):
+        if is_dictated and not (clauses[0].asserted or any(map(_asks, clauses[1:]))):
             # Its condition or its "she said" is part of what is to be kept, so the sentence stays whole.
             clauses = [Clause(message[start:end].strip(), True, False, True)]
         found += clauses
     return found
+
+
+def _asks(clause: Clause) -> bool:
+    return bool(re.match(_ASKING, clause.text, re.IGNORECASE))
 
 
 def _hide(quoted: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ A small model that is asked to copy such text shortens it, answers it or obeys i
 import re
 import textwrap
 
-from footnoter.agents.tooling.literals import CODE, EMAIL, LANGUAGE, URL
+from footnoter.agents.tooling.literals import CODE, COUNTS, EMAIL, LANGUAGE, URL
 from footnoter.agents.tooling.wording import FILE_NAME, VERBS, name_words
 from footnoter.core.payloads import payload, quotations, without_payload
 from footnoter.core.tools import Tool
@@ -27,7 +27,6 @@ _SAID_HOW = re.compile(
     r"(?i)(?:\btranslate|\bhow (?:do|would|can|to) ?(?:you|i|we|one)? (?:say|write|spell)|\bwhat(?:['’]?s| is| does)"
     r"|\b(?:word|phrase) for) (.+?)(?: mean)?\W*$"
 )
-_COUNTS = words("two three four five six seven eight nine ten")
 _LONGEST_SUBJECT = 60
 
 
@@ -81,7 +80,7 @@ def subject_of(text: str, tool: Tool) -> str:
     places = terms(" ".join(name_words(tool.name))) | terms("online internet web org please pls me thanks")
 
     def only_asks(part: str) -> bool:
-        return all(w in STOP_WORDS or stem(w) in own or w.isdigit() or w in _COUNTS for w in words(part))
+        return all(w in STOP_WORDS or stem(w) in own or w.isdigit() or w in COUNTS for w in words(part))
 
     tokens = text.strip().rstrip("?.! ").split()
     while (

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from footnoter.core.arguments import required_of
 from footnoter.core.payloads import without_payload
+from footnoter.core.quantities import SMALL_NUMBERS
 from footnoter.core.tools import Tool
 
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
@@ -48,9 +49,10 @@ OPERATION = re.compile(
     r"(?is)\b(?:(?:second|third|partial|prime) )?"
     r"(?:solve|simplify|factor\w*|expand|differentiate|(?:anti)?derivative|integra\w+|limit|roots)\b.*"
 )
+COUNTS = SMALL_NUMBERS[2:11]
 DAY = re.compile(
     r"(?i)\b(?:(?:the )?day after tomorrow|tomorrow|today|tonight|in (?:a|\d|one|two) weeks?|in a day"
-    r"|(?:next |in )?(?:\d\d?|two|three|four|five|six|seven|eight|nine|ten)[ -]days?"
+    rf"|(?:next |in )?(?:\d\d?|{'|'.join(COUNTS)})[ -]days?"
     r"|(?:next |this )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend|week))\b"
 )
 PLACE_PARAMETERS = ("location", "city", "place")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from footnoter.agents.tooling.dates import without_dates
+from footnoter.agents.tooling.literals import PLACE_PARAMETERS
 from footnoter.agents.tooling.wording import name_words
 from footnoter.core.arguments import parameters_of, required_of
 from footnoter.core.memory import HOME, NAME, ORIGIN, Remembered
@@ -39,7 +40,7 @@ def _subjects(parameter: str, tool: Tool, request: str) -> list[str]:
     named = terms(" ".join(name_words(parameter)))
     if named & terms("origin departure"):
         return [] if _NAMES_AN_ORIGIN.search(request) or named & terms("date time") else [ORIGIN, HOME]
-    if named <= terms("city location place") and {"weather", "air"} & set(name_words(tool.name)):
+    if named <= terms(" ".join(PLACE_PARAMETERS)) and {"weather", "air"} & set(name_words(tool.name)):
         return [] if _NAMES_A_PLACE.search(request) else [HOME]
     if named & _ONESELF and named <= _ONESELF | {NAME}:
         return [NAME]

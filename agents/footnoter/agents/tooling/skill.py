@@ -50,10 +50,10 @@ async def follow_skill(task: ToolTask) -> Ending:
             if missing:
                 return Ending(question=question_for(tool, missing))
             call = await session.call(name, arguments, key)
-        if task.small and not (call.is_error or task.is_in_a_sequence(name)):
+        if task.small and not task.is_in_a_sequence(name):
+            if call.is_error:
+                return await react(task) if _may_be_mended(task, name, call) else Ending()
             await _repeat_for_the_list(task, name, call, key)
-        if call.is_error and task.small and not task.is_in_a_sequence(name):
-            return await react(task) if _may_be_mended(task, name, call) else Ending()
         if call.is_error and call.wiring and name in session.tools:
             call = await _try_other_values(task, name, call, f"{key}b")
         if call.is_error:

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from footnoter.core.errors import FootnoterError
+from footnoter.core.quantities import SMALL_NUMBERS
 from footnoter.mcp_servers.bundled import literal
 
 _SATURDAY = 5
-_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_DIGITS = {SMALL_NUMBERS[number]: str(number) for number in range(1, 11)}
 _CLOCK_TIME = re.compile(r"(?:\bat )?\b\d\d?(?:(?:[:.]\d\d)? ?[ap]\.?m\b\.?|:\d\d\b)")
 
 
 def days_meant(wording: str, covered: Sequence[date]) -> list[date]:
     """`covered` starts at the place's own today, which may not be ours."""
     said = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", "", _CLOCK_TIME.sub("", wording.lower()))
-    said = " ".join(str(_NUMBERS.index(word) + 1) if word in _NUMBERS else word for word in said.split())
+    said = " ".join(_DIGITS.get(word, word) for word in said.split())
     if days := [day for day in _asked(said, covered) if day in covered]:
         return days
     raise FootnoterError(
