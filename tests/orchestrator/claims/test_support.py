@@ -51,6 +51,8 @@ def test_a_figure_must_be_in_its_row_and_column(claim, row, separator):
         ("Never store it above 25 °C.", "Store it at 25 °C at most.", "Store it at 25 °C at least."),
         ("The deck has lights but has no path.", "There is no path on the deck.", "The deck has a path."),
         ("Ann Roe leads sales, and Bob Lin leads design.", "Bob Lin leads design.", "Ann Roe leads design."),
+        ("A third delay costs €40.", "Delaying three times costs €40.", "Delaying twice costs €40."),
+        ("The glue bonds wood, but not glass.", "The glue does not bond glass.", "The glue bonds glass."),
         (
             "La garanzia del forno dura 24 mesi.",
             "The oven's warranty is 24 months.",

@@ -26,6 +26,8 @@ _FREE = key_of("free")
 class Clause:
     tokens: Sequence[Token]
     is_cell: bool = False
+    # The words of its sentence's subject.
+    topic: frozenset[str] = frozenset()
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -82,7 +84,7 @@ class Clause:
         return found
 
 
-def clauses_of(tokens: Sequence[Token]) -> list[Clause]:
+def clauses_of(tokens: Sequence[Token], topic: frozenset[str]) -> list[Clause]:
     """A list, as in "not for oil, petrol and diesel", stays with its verb."""
     clauses: list[list[Token]] = []
     complete = False
@@ -94,7 +96,10 @@ def clauses_of(tokens: Sequence[Token]) -> list[Clause]:
         else:
             clauses[-1] += piece
             complete = complete or stands
-    return [Clause([*_left_out(clauses, index), *clause]) for index, clause in enumerate(clauses)]
+    return [
+        Clause([*_left_out(clauses, index, topic), *clause], topic=topic)
+        for index, clause in enumerate(clauses)
+    ]
 
 
 def _stands_alone(piece: Sequence[Token]) -> bool:
@@ -112,11 +117,14 @@ def _stands_alone(piece: Sequence[Token]) -> bool:
     return any(token.is_verb for token in piece) or sum(bool(token.key) for token in piece) > 2
 
 
-def _left_out(clauses: Sequence[Sequence[Token]], index: int) -> list[Token]:
+def _left_out(clauses: Sequence[Sequence[Token]], index: int, topic: frozenset[str]) -> list[Token]:
     """The subject of "…, but has no path" or of "…, which is free"."""
     opening = list(takewhile(lambda token: not token.key or token.is_verb, clauses[index]))
     if index and any(token.text in ("which", "who") for token in opening):
         return [token for token in clauses[index - 1][-4:] if token.kind in ("word", "name")][-2:]
+    if index and topic and [token.text for token in opening if token.text != ","] == ["but", "not"]:
+        # "…, but not glass" leaves out the verb too.
+        return [token for token in clauses[0] if token.key][: len(topic) + 1]
     is_second_verb = len(opening) == 1 and any(token.text == "by" for token in clauses[index][:4])
     if index and (is_second_verb or any(token.is_verb and token.text != "no" for token in opening)):
         return [token for token in clauses[0][:4] if token.kind in ("word", "name", "code")][:2]
@@ -157,7 +165,7 @@ def contradicted(claim: Sequence[Clause], stated: Sequence[Clause]) -> bool:
     if ("only" in said and written & _CONDITIONS) or ("only" in written and said & _CONDITIONS):
         return False
     claimed = frozenset().union(*(clause.keys for clause in claim))
-    matches = [(clause, *closest(clause, stated)) for clause in claim]
+    matches = [(clause, *closest(clause, _telling(clause, stated))) for clause in claim]
     strongest = max((score for _, _, score in matches), default=0)
     for clause, others, score in matches:
         if (
@@ -175,6 +183,11 @@ def contradicted(claim: Sequence[Clause], stated: Sequence[Clause]) -> bool:
         ):
             return True
     return False
+
+
+def _telling(clause: Clause, stated: Sequence[Clause]) -> Sequence[Clause]:
+    """Without those that share only their subject with it, which neither agree nor disagree."""
+    return [other for other in stated if (other.keys & clause.keys) - other.topic - OPTIONAL] or stated
 
 
 def _agrees(claim: Clause, stated: Clause, claimed: Collection[str]) -> bool:

@@ -1,7 +1,8 @@
 """A piece of evidence and its statements, taken apart only as far as a check needs."""
 
 import re
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -16,11 +17,13 @@ from footnoter.orchestrator.claims.cells import currency_in, row_clauses, row_me
 from footnoter.orchestrator.claims.clauses import Clause
 from footnoter.orchestrator.claims.facts import Facts, facts_of
 from footnoter.orchestrator.claims.mentions import Mention
+from footnoter.orchestrator.claims.subjects import meant_by, pronoun_in
 from footnoter.orchestrator.claims.tokens import Token, tokens_of
 from footnoter.orchestrator.claims.vocabulary import key_of
 
 _CALCULATION = re.compile(r"[\d)] ?= ?[-−]?\d")
 _LONGEST_LABEL = 2_000
+_FURTHEST_ANTECEDENT = 4
 # Different questions about one document are answered from the same passages.
 _PASSAGES_KEPT = 512
 _UNITED_STATES = re.compile(r"\b(?:u\.s\b|usa?\b|united states|america)")
@@ -77,10 +80,30 @@ class Quote:
 
     @cached_property
     def facts(self) -> Facts:
-        if not self.row:
-            return facts_of(self.text)
-        pieces = (self.row.label, *(piece for cell in self.row.cells for piece in cell))
-        return Facts(tuple(token for piece in pieces for token in tokens_of(piece)))
+        if self.row:
+            pieces = (self.row.label, *(piece for cell in self.row.cells for piece in cell))
+            return Facts(tuple(token for piece in pieces for token in tokens_of(piece)))
+        written = facts_of(self.text)
+        tokens = written.tokens
+        if (place := pronoun_in(tokens)) is None or self.antecedent is None:
+            return written
+        # As plain words, since a claim that also says "he" has not left a name out.
+        meant = [replace(t, kind="word") for t in meant_by(tokens, place, tokens_of(self.antecedent.text))]
+        return Facts((*tokens[:place], *meant, *tokens[place + 1 :]), meant) if meant else written
+
+    @cached_property
+    def antecedent(self) -> "Quote | None":
+        """The sentence that names what this one opens by calling "it"."""
+        if self.row or pronoun_in(tokens_of(self.text)) is None:
+            return None
+        quotes = self.source.quotes
+        place = bisect_left(quotes, self.start, key=lambda quote: quote.start)
+        for earlier in reversed(quotes[max(0, place - _FURTHEST_ANTECEDENT) : place]):
+            if earlier.row:
+                return None
+            if pronoun_in(tokens_of(earlier.text)) is None:
+                return earlier
+        return None
 
     @cached_property
     def amounts(self) -> list[Mention]:

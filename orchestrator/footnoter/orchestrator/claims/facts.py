@@ -1,11 +1,13 @@
 """The parts of a statement that code can compare."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from footnoter.core.quantities import Figure
 from footnoter.orchestrator.claims.clauses import Clause, clauses_of
 from footnoter.orchestrator.claims.mentions import Mention, mentions_in
+from footnoter.orchestrator.claims.subjects import subject_of
 from footnoter.orchestrator.claims.tokens import Token, tokens_of
 from footnoter.orchestrator.claims.vocabulary import OPTIONAL
 
@@ -13,6 +15,7 @@ from footnoter.orchestrator.claims.vocabulary import OPTIONAL
 @dataclass(frozen=True, eq=False)
 class Facts:
     tokens: tuple[Token, ...]
+    subject: Sequence[Token] = ()
 
     def _keys(self, *kinds: str) -> frozenset[str]:
         return frozenset(token.key for token in self.tokens if token.kind in kinds and token.key)
@@ -38,6 +41,10 @@ class Facts:
         return frozenset(token.key for token in self.tokens if token.key)
 
     @cached_property
+    def topic(self) -> frozenset[str]:
+        return frozenset(token.key for token in self.subject)
+
+    @cached_property
     def amounts(self) -> list[Mention]:
         return mentions_in(self.tokens, ("figure",))
 
@@ -47,9 +54,10 @@ class Facts:
 
     @cached_property
     def clauses(self) -> list[Clause]:
-        return clauses_of(self.tokens)
+        return clauses_of(self.tokens, self.topic)
 
 
 @lru_cache(maxsize=1_000)
 def facts_of(statement: str) -> Facts:
-    return Facts(tokens_of(statement))
+    tokens = tokens_of(statement)
+    return Facts(tokens, subject_of(tokens))

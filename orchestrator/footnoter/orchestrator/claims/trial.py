@@ -14,8 +14,9 @@ from footnoter.orchestrator.claims.amounts import (
 from footnoter.orchestrator.claims.clauses import Clause, contradicted, has_swapped_name
 from footnoter.orchestrator.claims.dates import within
 from footnoter.orchestrator.claims.evidence import Quote, Source, likely_language
-from footnoter.orchestrator.claims.facts import Facts
+from footnoter.orchestrator.claims.facts import Facts, facts_of
 from footnoter.orchestrator.claims.mentions import Mention
+from footnoter.orchestrator.claims.stitching import only_names, says_it_of_another
 from footnoter.orchestrator.claims.tokens import Token, tokens_of
 
 # The share of a claim's terms that must stand in the quoted passages. A figure in its right place is itself
@@ -27,6 +28,7 @@ _MOST_QUOTES = 3
 _MOST_ITEMS = 20
 _MOST_FIGURES = 40
 _HOLDERS_EXAMINED = 6
+_REPEATS = {"#2": "a second", "#3": "a third", "#4": "a fourth", "#5": "a fifth"}
 _LATIN = {"English", "Italian", "Spanish", "Portuguese", "French", "German", "Dutch"}
 
 
@@ -52,7 +54,9 @@ class Trial:
         # Beside an amount, a year says which amount is meant, and may stand in a header or a title.
         values = [*claim.amounts, *(m for m in claim.times if m.token.dates or not claim.amounts)]
         unplaced = [value for value in values if not self._place(value)]
-        if not all(self._qualifies(value) or self._is_given(value) for value in unplaced):
+        if not all(
+            self._qualifies(value) or self._is_given(value) or self._is_a_repeat(value) for value in unplaced
+        ):
             return []
         is_exact = bool(self._chosen)
         self._cover_the_words()
@@ -61,12 +65,27 @@ class Trial:
         is_exact = is_exact or any(claim.codes & quote.facts.codes for quote in self._chosen)
         if any(quote.result for quote in self._chosen):
             return self._chosen
-        if not self._has_the_terms(is_exact) or self._shares_only_a_name(values):
+        if (
+            not self._has_the_terms(is_exact)
+            or self._shares_only_a_name(values)
+            or self._shares_only_a_subject()
+        ):
             return self._chosen if is_exact and self._is_translated else []
         stated = [clause for quote in self._chosen for clause in quote.clauses]
         if contradicted(claim.clauses, stated) or self._swaps_a_name() or self._takes_another_cell():
             return []
-        return self._chosen
+        first = self._chosen[0]
+        if says_it_of_another(claim, self._chosen, self._beside(first), first.source.label_keys):
+            return []
+        return [*self._chosen, *self._antecedents()]
+
+    def _antecedents(self) -> list[Quote]:
+        """A reader needs these to see what a quote's "it" is."""
+        unquoted = self._claim.terms.union(self._claim.codes).difference(
+            *(facts_of(quote.text).keys for quote in self._chosen)
+        )
+        earlier = dict.fromkeys(quote.antecedent for quote in self._chosen if quote.antecedent)
+        return [quote for quote in earlier if unquoted & quote.facts.keys]
 
     @cached_property
     def _related(self) -> list[Source]:
@@ -125,6 +144,12 @@ class Trial:
             for quote, placed in self._placed
             if placed.is_cell or (placed.figure and placed.figure.unit)
         )
+
+    def _is_a_repeat(self, claimed: Mention) -> bool:
+        """Someone who is late "three times" has been late "a third" time."""
+        following = [token.text for token in self._claim.tokens[claimed.place + 1 : claimed.place + 2]]
+        repeat = _REPEATS.get(claimed.token.key) if following == ["times"] else None
+        return any(repeat and f" {repeat} " in f" {quote.flat.lower()}" for quote, _ in self._placed)
 
     def _holders(self, claimed: Mention) -> Iterator[tuple[Quote, Mention]]:
         token = claimed.token
@@ -201,8 +226,8 @@ class Trial:
         def gain(quote: Quote) -> int:
             return 3 * len(codes & quote.facts.codes) + len(missing & quote.facts.keys)
 
-        def rank(quote: Quote) -> tuple[int, int, int]:
-            return gain(quote), len(claim.keys & quote.facts.keys), -len(quote.text)
+        def rank(quote: Quote) -> tuple[int, int, bool, int]:
+            return gain(quote), len(claim.keys & quote.facts.keys), not quote.antecedent, -len(quote.text)
 
         # A sentence may run through a list, of which each item is a statement.
         items = min(self._text.count(", "), _MOST_ITEMS)
@@ -210,11 +235,21 @@ class Trial:
             if index == len(self._chosen):
                 best = max(self._quotes, key=rank, default=None) if codes or missing else None
                 is_item = items and best and best.facts.terms <= claim.keys
-                if best is None or gain(best) < (2 if self._chosen and not is_item else 1):
+                if best is None or gain(best) < (2 if self._says_something and not is_item else 1):
                     return
                 self._chosen.append(best)
             codes -= self._chosen[index].facts.codes
             missing -= self._chosen[index].facts.keys
+
+    @property
+    def _says_something(self) -> bool:
+        return not all(only_names(self._claim, quote) for quote in self._chosen)
+
+    def _shares_only_a_subject(self) -> bool:
+        """As "The wood glue is toxic" does with "The wood glue dries clear"."""
+        named = frozenset().union(*(quote.facts.topic for quote in self._chosen))
+        claim = self._claim
+        return not self._says_something and bool(claim.topic & named and claim.terms - named - claim.topic)
 
     def _knows_the_names(self) -> bool:
         """A document names its subject once. Its other passages then say "it" or nothing at all."""

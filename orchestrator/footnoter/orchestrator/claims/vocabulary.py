@@ -41,7 +41,7 @@ _CONTRASTS = """rise fall,before after,earlier later,highest lowest,higher lower
     ,income loss,gain loss,surplus deficit,import export,buy sell,open close,begin end,indoor outdoor
     ,inside outside,inner outer,internal external,input output,inlet outlet,upload download,front rear
     ,north south east west,northern southern eastern western,gross net,basic diluted,asset liability
-    ,positive negative,accept reject,approve reject,enable disable,public private,man woman,adult child
+    ,positive negative,accept reject,approve reject,agree refuse,enable disable,public private,man woman,adult child
     ,summer winter spring autumn,morning afternoon evening,weekday weekend,urban rural,domestic foreign
     ,depart arrive,wet dry,clockwise anticlockwise counterclockwise,improve worsen,win lose,strong weak
     ,monday tuesday wednesday thursday friday saturday sunday,landlord tenant,buyer seller,buyer supplier

@@ -1,0 +1,98 @@
+"""Finds what an English sentence is about, from the order of its words. In doubt it finds less, or nothing."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from footnoter.core.words import STOP_WORDS
+from footnoter.orchestrator.claims.tokens import Token
+
+_LONGEST_SUBJECT = 5
+_LONGEST_OPENING = 10
+_OPENS_A_PHRASE = frozenset(
+    """in on at for after before during since from by with under if when once although however also
+    today now then overall meanwhile unlike""".split()  # noqa: SIM905
+)
+_DETERMINERS = frozenset({"the", "a", "an", "our", "your", "each", "every", "all", "dr", "mr", "ms", "mrs"})
+_PEOPLE = frozenset({"he", "she", "his", "her"})
+_PLURALS = frozenset({"they", "their", "these"})
+_PRONOUNS = _PEOPLE | _PLURALS | {"it", "its", "this"}
+# The "it" of "It is forbidden to smoke" stands for nothing earlier.
+_IMPERSONAL = frozenset(
+    """advisable advised best compulsory dangerous essential forbidden illegal important impossible mandatory
+    necessary normal offence permitted possible prohibited recommended responsibility safe unsafe""".split()  # noqa: SIM905
+)
+_ADVERBS = frozenset({"also", "then", "now", "still", "only", "often", "usually", "always"})
+_NOT_PLURAL = ("ss", "us", "is")
+
+
+def subject_of(tokens: Sequence[Token]) -> Sequence[Token]:
+    """The words before the verb, as in "(In winter, the) rack oven (is closed)"."""
+    start = _opening(tokens)
+    while start < len(tokens) and tokens[start].text in _DETERMINERS | {"this", "these"}:
+        start += 1
+    run: list[Token] = []
+    for token, after in pairwise(tokens[start : start + _LONGEST_SUBJECT + 2]):
+        if token.text == "-" and run:
+            continue
+        if token.text == "of" or (run and _follows_a_subject(token)):
+            return run
+        if token.kind not in ("word", "name", "code"):
+            if token.kind == "filler" and not token.text.isalpha():
+                return ()
+            # "The firm sold the plant" has no sign of a verb but what follows it.
+            return run[:-1] if run and run[-1].kind == "word" else run
+        if is_plural(token) and after.kind != "name":
+            return [*run, token] if not run or (_follows_a_subject(after) and after.kind != "not") else run
+        if is_plural(token) and run:
+            return run
+        run.append(token)
+    return ()
+
+
+def pronoun_in(tokens: Sequence[Token]) -> int | None:
+    """Where the sentence's subject stands, if it is "it", "her", "these…" or the like."""
+    place = _opening(tokens)
+    if place >= len(tokens) or tokens[place].text not in _PRONOUNS or tokens[place].kind != "filler":
+        return None
+    rest = [token.text for token in tokens[place + 1 : place + 6]]
+    if tokens[place].text == "it" and (
+        "that" in rest[:4]
+        or ({"is", "was", "be"} & {*rest[:3]} and _IMPERSONAL & {*rest[:4]} and "to" in rest)
+    ):
+        return None
+    return place
+
+
+def meant_by(tokens: Sequence[Token], place: int, earlier: Sequence[Token]) -> Sequence[Token]:
+    """The subject of the sentence before, if the pronoun at `place` can stand for it."""
+    pronoun, subject = tokens[place].text, subject_of(earlier)
+    if not subject:
+        return ()
+    if pronoun in _PEOPLE:
+        return subject if subject[-1].kind == "name" else ()
+    after = earlier[earlier.index(subject[-1]) + 1]
+    if pronoun in _PLURALS and is_plural(after) and not is_plural(subject[-1]):
+        # Only now is it known that the "capsules" of "Lumera capsules treat…" is no verb.
+        subject = [*subject, after]
+    following = tokens[min(place + 1, len(tokens) - 1)]
+    if pronoun == "this" or (pronoun == "these" and not following.is_verb):
+        # Alone, "this" is mostly all that was just said.
+        return subject[:-1] if following.key == subject[-1].key else ()
+    return subject if is_plural(subject[-1]) == (pronoun in _PLURALS) else ()
+
+
+def _opening(tokens: Sequence[Token]) -> int:
+    if not tokens or tokens[0].text not in _OPENS_A_PHRASE:
+        return 0
+    return next((n + 1 for n, token in enumerate(tokens[:_LONGEST_OPENING]) if token.text == ","), 0)
+
+
+def _follows_a_subject(token: Token) -> bool:
+    """Verbs such as "includes" have no key, and are not stop words either."""
+    is_plain_verb = token.kind == "filler" and token.text.isalpha() and token.text not in STOP_WORDS
+    return token.is_verb or is_plain_verb or token.text in _ADVERBS
+
+
+def is_plural(token: Token) -> bool:
+    """Or a verb in the singular, which looks the same."""
+    return token.kind == "word" and token.text.endswith("s") and not token.text.endswith(_NOT_PLURAL)
