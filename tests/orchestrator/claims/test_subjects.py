@@ -77,6 +77,20 @@ def test_other_ways_of_referring_back_are_kept(claim, text):
     assert text.split(". ")[1] in quoted(claim, text)
 
 
+def test_the_company_is_the_last_one_named():
+    text = (
+        "Birch Foods is local. The company cooks off site. Alder Meals is new. The firm cooks at the school."
+    )
+    assert quoted("Alder Meals cooks at the school.", text)[0] == "The firm cooks at the school."
+    assert quoted("Birch Foods cooks at the school.", text) == []
+
+
+def test_a_denial_in_the_next_sentence_decides():
+    text = "The board discussed a plan to raise hire charges. It was not approved."
+    assert quoted("The plan to raise hire charges was not approved.", text)[1] == "It was not approved."
+    assert quoted("The plan to raise hire charges was approved.", text) == []
+
+
 def test_a_denial_counts_under_another_word_for_the_same_thing():
     text = "The Nimbus fan is quiet. The appliance is not waterproof."
     assert quoted("The Nimbus fan is waterproof.", text) == []

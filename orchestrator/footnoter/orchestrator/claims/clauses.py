@@ -186,8 +186,11 @@ def contradicted(claim: Sequence[Clause], stated: Sequence[Clause]) -> bool:
 
 
 def _telling(clause: Clause, stated: Sequence[Clause]) -> Sequence[Clause]:
-    """Without those that share only their subject with it, which neither agree nor disagree."""
-    return [other for other in stated if (other.keys & clause.keys) - other.topic - OPTIONAL] or stated
+    """Without those that share only a subject with it, which neither agree nor disagree."""
+    shared = {
+        other: keys for other in stated if (keys := (other.keys & clause.keys) - other.topic - OPTIONAL)
+    }
+    return [other for other in shared if other.negated or shared[other] - clause.topic] or [*shared] or stated
 
 
 def _agrees(claim: Clause, stated: Clause, claimed: Collection[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -17,13 +18,13 @@ from footnoter.orchestrator.claims.cells import currency_in, row_clauses, row_me
 from footnoter.orchestrator.claims.clauses import Clause
 from footnoter.orchestrator.claims.facts import Facts, facts_of
 from footnoter.orchestrator.claims.mentions import Mention
-from footnoter.orchestrator.claims.subjects import meant_by, pronoun_in
+from footnoter.orchestrator.claims.subjects import is_a_name, meant_by, pronoun_in, stand_in_in, subject_of
 from footnoter.orchestrator.claims.tokens import Token, tokens_of
 from footnoter.orchestrator.claims.vocabulary import key_of
 
 _CALCULATION = re.compile(r"[\d)] ?= ?[-−]?\d")
 _LONGEST_LABEL = 2_000
-_FURTHEST_ANTECEDENT = 4
+_FURTHEST_BACK = 4
 # Different questions about one document are answered from the same passages.
 _PASSAGES_KEPT = 512
 _UNITED_STATES = re.compile(r"\b(?:u\.s\b|usa?\b|united states|america)")
@@ -84,26 +85,32 @@ class Quote:
             pieces = (self.row.label, *(piece for cell in self.row.cells for piece in cell))
             return Facts(tuple(token for piece in pieces for token in tokens_of(piece)))
         written = facts_of(self.text)
-        tokens = written.tokens
-        if (place := pronoun_in(tokens)) is None or self.antecedent is None:
+        if not self.leans_on:
             return written
+        tokens = written.tokens
+        place = pronoun_in(tokens) or stand_in_in(tokens) or 0
         # As plain words, since a claim that also says "he" has not left a name out.
-        meant = [replace(t, kind="word") for t in meant_by(tokens, place, tokens_of(self.antecedent.text))]
+        meant = [replace(t, kind="word") for t in meant_by(tokens, place, tokens_of(self.leans_on[0].text))]
         return Facts((*tokens[:place], *meant, *tokens[place + 1 :]), meant) if meant else written
 
     @cached_property
-    def antecedent(self) -> "Quote | None":
-        """The sentence that names what this one opens by calling "it"."""
-        if self.row or pronoun_in(tokens_of(self.text)) is None:
-            return None
+    def leans_on(self) -> Sequence["Quote"]:
+        """If it opens with "it" or "the company": the sentences before it, from the one that names that."""
+        tokens = () if self.row else tokens_of(self.text)
+        needs_a_name = stand_in_in(tokens) is not None
+        if pronoun_in(tokens) is None and not needs_a_name:
+            return ()
         quotes = self.source.quotes
-        place = bisect_left(quotes, self.start, key=lambda quote: quote.start)
-        for earlier in reversed(quotes[max(0, place - _FURTHEST_ANTECEDENT) : place]):
-            if earlier.row:
-                return None
-            if pronoun_in(tokens_of(earlier.text)) is None:
-                return earlier
-        return None
+        end = bisect_left(quotes, self.start, key=lambda quote: quote.start)
+        for start in reversed(range(max(0, end - _FURTHEST_BACK), end)):
+            if quotes[start].row:
+                break
+            earlier = tokens_of(quotes[start].text)
+            if stand_in_in(earlier) is not None:
+                needs_a_name = True
+            elif pronoun_in(earlier) is None and (not needs_a_name or is_a_name(subject_of(earlier))):
+                return quotes[start:end]
+        return ()
 
     @cached_property
     def amounts(self) -> list[Mention]:

@@ -1,17 +1,13 @@
-"""Tells when a claim joins one statement's subject to what is said of another, or of nothing."""
+"""Judges a claim that takes its subject from one statement, and the rest from another or from none."""
 
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 from footnoter.orchestrator.claims.evidence import Quote
-from footnoter.orchestrator.claims.facts import Facts
-from footnoter.orchestrator.claims.subjects import is_plural
-from footnoter.orchestrator.claims.vocabulary import keys_of
+from footnoter.orchestrator.claims.facts import Facts, facts_of
+from footnoter.orchestrator.claims.subjects import STAND_INS, is_a_name, is_plural
 
-# A text goes on with these for something that it has already named.
-_STAND_INS = keys_of(
-    """appliance approach building business device drug firm group item machine method model organisation
-    product programme project scheme service site study system tool unit vehicle"""
-)
+_REACH_OF_A_DENIAL = 3
 
 
 def only_names(claim: Facts, quote: Quote) -> bool:
@@ -21,18 +17,47 @@ def only_names(claim: Facts, quote: Quote) -> bool:
     return bool(stated.topic and stated.terms - stated.topic) and shared <= stated.topic
 
 
+def shares_only_a_subject(claim: Facts, chosen: Sequence[Quote]) -> bool:
+    """As "The wood glue is toxic" does with "The wood glue dries clear"."""
+    named = frozenset().union(*(quote.facts.topic for quote in chosen))
+    says_more = claim.topic & named and claim.terms - named - claim.topic
+    return bool(says_more) and all(only_names(claim, quote) for quote in chosen)
+
+
+def antecedents(claim: Facts, chosen: Sequence[Quote]) -> list[Quote]:
+    """The statements that a reader needs, to see that a quote's "it" is what the claim names."""
+    unwritten = (claim.terms | claim.codes).difference(*(facts_of(quote.text).keys for quote in chosen))
+    earlier = dict.fromkeys(quote.leans_on[0] for quote in chosen if quote.leans_on)
+    return [quote for quote in earlier if unwritten & quote.facts.keys]
+
+
+def denial_of(claim: Facts, chosen: Sequence[Quote], passage: Sequence[Quote]) -> Quote | None:
+    """The statement that holds a word which the quotes lack, if the passage has it only after a "not"."""
+    for key in sorted(_unquoted(claim, chosen)):
+        places = [
+            (quote, index)
+            for quote in passage
+            if key in quote.facts.keys
+            for index, token in enumerate(quote.facts.tokens)
+            if token.key == key
+        ]
+        if places and all(not quote.row and _is_denied(quote.facts, index) for quote, index in places):
+            return places[0][0]
+    return None
+
+
 def says_it_of_another(
     claim: Facts, chosen: Sequence[Quote], passage: Sequence[Quote], given: Collection[str]
 ) -> bool:
     """`given` are the words of the passage's titles, which all of it is about."""
     named = [other for other in passage if other.facts.topic and other.facts.topic <= claim.keys]
-    unquoted = claim.terms.difference(*(quote.facts.keys for quote in chosen))
+    unquoted = _unquoted(claim, chosen)
     lenders = [other for other in passage if unquoted & other.facts.keys]
     for quote in (*chosen, *lenders) if named else ():
         stated = quote.facts
         if only_names(claim, quote) or (stated.topic and stated.topic <= claim.keys):
             continue
-        context = stated.keys | (quote.antecedent.facts.keys if quote.antecedent else frozenset())
+        context = stated.keys.union(*(earlier.facts.keys for earlier in quote.leans_on))
         for other in named:
             apart = other.facts.topic.difference(context, given)
             if apart and _are_two_things(quote, other):
@@ -45,8 +70,18 @@ def says_it_of_another(
     return False
 
 
+def _unquoted(claim: Facts, chosen: Sequence[Quote]) -> frozenset[str]:
+    return claim.terms.difference(*(quote.facts.keys for quote in chosen))
+
+
+def _is_denied(stated: Facts, index: int) -> bool:
+    before = stated.tokens[max(0, index - _REACH_OF_A_DENIAL) : index]
+    between = takewhile(lambda token: not token.key and token.text.isalpha(), reversed(before))
+    return any(token.kind == "not" and token.text != "un" for token in between)
+
+
 def _is_about(quote: Quote, keys: frozenset[str]) -> bool:
-    return any(each and keys <= each.facts.keys for each in (quote, quote.antecedent))
+    return any(keys <= each.facts.keys for each in (quote, *quote.leans_on[:1]))
 
 
 def _are_two_things(quote: Quote, other: Quote) -> bool:
@@ -54,9 +89,12 @@ def _are_two_things(quote: Quote, other: Quote) -> bool:
     one, two = quote.facts.subject, other.facts.subject
     if ours & theirs:
         return one[-1].key == two[-1].key and not (ours <= theirs or theirs <= ours)
-    if quote.antecedent:
-        return not quote.antecedent.facts.topic <= _STAND_INS
+    if quote.leans_on:
+        first = quote.leans_on[0].facts
+        # After "Skerry Lighthouse", "the tower" is likely to be the same thing.
+        may_rename = is_a_name(two) and len(first.subject) == 1 and not is_a_name(first.subject)
+        return not (first.topic <= STAND_INS or may_rename)
     if not one:
         return False
-    are_names = all(each[0].kind == "name" and (len(each) > 1 or not each[0].opens) for each in (one, two))
-    return are_names or (is_plural(one[-1]) and is_plural(two[-1]) and not ours <= _STAND_INS)
+    are_names = all(is_a_name(each) and (len(each) > 1 or not each[0].opens) for each in (one, two))
+    return are_names or (is_plural(one[-1]) and is_plural(two[-1]) and not ours <= STAND_INS)

@@ -5,6 +5,13 @@ from itertools import pairwise
 
 from footnoter.core.words import STOP_WORDS
 from footnoter.orchestrator.claims.tokens import Token
+from footnoter.orchestrator.claims.vocabulary import key_of, keys_of
+
+# A text goes on with these for something that it has already named.
+STAND_INS = keys_of(
+    """appliance approach building business company device drug firm group item machine method model organisation
+    product programme project scheme service site study system tool unit vehicle vessel"""
+)
 
 _LONGEST_SUBJECT = 5
 _LONGEST_OPENING = 10
@@ -63,11 +70,23 @@ def pronoun_in(tokens: Sequence[Token]) -> int | None:
     return place
 
 
+def stand_in_in(tokens: Sequence[Token]) -> int | None:
+    """Where the sentence's subject stands, if it is "the company" or the like."""
+    place = _opening(tokens)
+    opening = [token.text for token in tokens[place : place + 2]]
+    is_a_stand_in = len(opening) == 2 and opening[0] == "the" and key_of(opening[1]) in STAND_INS
+    return place if is_a_stand_in and len(subject_of(tokens)) < 2 else None
+
+
+def is_a_name(subject: Sequence[Token]) -> bool:
+    return any(token.kind == "name" for token in subject)
+
+
 def meant_by(tokens: Sequence[Token], place: int, earlier: Sequence[Token]) -> Sequence[Token]:
     """The subject of the sentence before, if the pronoun at `place` can stand for it."""
     pronoun, subject = tokens[place].text, subject_of(earlier)
-    if not subject:
-        return ()
+    if not subject or pronoun == "the":
+        return subject
     if pronoun in _PEOPLE:
         return subject if subject[-1].kind == "name" else ()
     after = earlier[earlier.index(subject[-1]) + 1]
@@ -77,14 +96,20 @@ def meant_by(tokens: Sequence[Token], place: int, earlier: Sequence[Token]) -> S
     following = tokens[min(place + 1, len(tokens) - 1)]
     if pronoun == "this" or (pronoun == "these" and not following.is_verb):
         # Alone, "this" is mostly all that was just said.
-        return subject[:-1] if following.key == subject[-1].key else ()
+        if following.key == subject[-1].key:
+            return subject[:-1]
+        return subject if following.kind == "word" and is_a_name(subject) else ()
     return subject if is_plural(subject[-1]) == (pronoun in _PLURALS) else ()
 
 
 def _opening(tokens: Sequence[Token]) -> int:
-    if not tokens or tokens[0].text not in _OPENS_A_PHRASE:
+    """The length of a phrase before the subject, such as "In winter," or "A nurse by training,"."""
+    comma = next((n for n, token in enumerate(tokens[:-1][:_LONGEST_OPENING]) if token.text == ","), None)
+    if comma is None:
         return 0
-    return next((n + 1 for n, token in enumerate(tokens[:_LONGEST_OPENING]) if token.text == ","), 0)
+    has_no_verb = not any(token.is_verb or is_plural(token) for token in tokens[1:comma])
+    is_a_phrase = tokens[0].text in _OPENS_A_PHRASE or (has_no_verb and tokens[comma + 1].text in _PRONOUNS)
+    return comma + 1 if is_a_phrase else 0
 
 
 def _follows_a_subject(token: Token) -> bool:

@@ -14,9 +14,15 @@ from footnoter.orchestrator.claims.amounts import (
 from footnoter.orchestrator.claims.clauses import Clause, contradicted, has_swapped_name
 from footnoter.orchestrator.claims.dates import within
 from footnoter.orchestrator.claims.evidence import Quote, Source, likely_language
-from footnoter.orchestrator.claims.facts import Facts, facts_of
+from footnoter.orchestrator.claims.facts import Facts
 from footnoter.orchestrator.claims.mentions import Mention
-from footnoter.orchestrator.claims.stitching import only_names, says_it_of_another
+from footnoter.orchestrator.claims.stitching import (
+    antecedents,
+    denial_of,
+    only_names,
+    says_it_of_another,
+    shares_only_a_subject,
+)
 from footnoter.orchestrator.claims.tokens import Token, tokens_of
 
 # The share of a claim's terms that must stand in the quoted passages. A figure in its right place is itself
@@ -68,24 +74,30 @@ class Trial:
         if (
             not self._has_the_terms(is_exact)
             or self._shares_only_a_name(values)
-            or self._shares_only_a_subject()
+            or shares_only_a_subject(claim, self._chosen)
         ):
             return self._chosen if is_exact and self._is_translated else []
-        stated = [clause for quote in self._chosen for clause in quote.clauses]
-        if contradicted(claim.clauses, stated) or self._swaps_a_name() or self._takes_another_cell():
-            return []
         first = self._chosen[0]
-        if says_it_of_another(claim, self._chosen, self._beside(first), first.source.label_keys):
+        passage = self._beside(first)
+        if (
+            self._is_contradicted(passage)
+            or self._swaps_a_name()
+            or self._takes_another_cell()
+            or says_it_of_another(claim, self._chosen, passage, first.source.label_keys)
+        ):
             return []
-        return [*self._chosen, *self._antecedents()]
+        return [*self._chosen, *antecedents(claim, self._chosen)]
 
-    def _antecedents(self) -> list[Quote]:
-        """A reader needs these to see what a quote's "it" is."""
-        unquoted = self._claim.terms.union(self._claim.codes).difference(
-            *(facts_of(quote.text).keys for quote in self._chosen)
+    def _is_contradicted(self, passage: Sequence[Quote]) -> bool:
+        """A denial elsewhere in the passage counts too, and is quoted if the claim repeats it."""
+        claimed = self._claim.clauses
+        stated = [clause for quote in self._chosen for clause in quote.clauses]
+        if self._placed or not (denial := denial_of(self._claim, self._chosen, passage)):
+            return contradicted(claimed, stated)
+        self._chosen.append(denial)
+        return contradicted(claimed, denial.clauses) or (
+            len(claimed) > 1 and contradicted(claimed, [*stated, *denial.clauses])
         )
-        earlier = dict.fromkeys(quote.antecedent for quote in self._chosen if quote.antecedent)
-        return [quote for quote in earlier if unquoted & quote.facts.keys]
 
     @cached_property
     def _related(self) -> list[Source]:
@@ -227,7 +239,7 @@ class Trial:
             return 3 * len(codes & quote.facts.codes) + len(missing & quote.facts.keys)
 
         def rank(quote: Quote) -> tuple[int, int, bool, int]:
-            return gain(quote), len(claim.keys & quote.facts.keys), not quote.antecedent, -len(quote.text)
+            return gain(quote), len(claim.keys & quote.facts.keys), not quote.leans_on, -len(quote.text)
 
         # A sentence may run through a list, of which each item is a statement.
         items = min(self._text.count(", "), _MOST_ITEMS)
@@ -235,21 +247,12 @@ class Trial:
             if index == len(self._chosen):
                 best = max(self._quotes, key=rank, default=None) if codes or missing else None
                 is_item = items and best and best.facts.terms <= claim.keys
-                if best is None or gain(best) < (2 if self._says_something and not is_item else 1):
+                says_something = not all(only_names(claim, quote) for quote in self._chosen)
+                if best is None or gain(best) < (2 if says_something and not is_item else 1):
                     return
                 self._chosen.append(best)
             codes -= self._chosen[index].facts.codes
             missing -= self._chosen[index].facts.keys
-
-    @property
-    def _says_something(self) -> bool:
-        return not all(only_names(self._claim, quote) for quote in self._chosen)
-
-    def _shares_only_a_subject(self) -> bool:
-        """As "The wood glue is toxic" does with "The wood glue dries clear"."""
-        named = frozenset().union(*(quote.facts.topic for quote in self._chosen))
-        claim = self._claim
-        return not self._says_something and bool(claim.topic & named and claim.terms - named - claim.topic)
 
     def _knows_the_names(self) -> bool:
         """A document names its subject once. Its other passages then say "it" or nothing at all."""
