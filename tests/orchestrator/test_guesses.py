@@ -7,7 +7,8 @@ from tests.support.orchestration import ask
 PAGES = [
     "Harbour survey\n\nBy Ines Vidal",
     "The crane was repaired in the harbour. Gulls nest on the pier. The plug is Type A.\n\n"
-    "The red tug weighs 40 tonnes. The blue tug weighs 55 tonnes. The ferry is the fastest boat.",
+    "The red tug weighs 40 tonnes. The blue tug weighs 55 tonnes. The ferry is the fastest boat. "
+    "The pilots sail a Corvo 12 launch.",
     "Services\n• Towing\n• Fuel\n• Mooring\n• Painting\n• Diving\n• Salvage\n• Pilots",
 ]
 
@@ -22,6 +23,7 @@ async def result_of(question, *replies, model=small_model):
     ("question", "reply"),
     [
         ("Who repaired the crane in the harbour?", "The crane was repaired in the harbour."),
+        ("Who built the pilots' launch?", "The pilots' launch is built by Corvo."),
         ("How many gulls nest here?", "Gulls nest on the pier."),
         ("Which tug is heavier?", "The red tug is the heavier tug."),
         ("Who repaired the crane?", "A welder from Oslo did the job. Gulls nest on the pier."),

@@ -27,3 +27,8 @@ def test_odd_but_valid_questions_are_answered(api):
     api.upload("a.pdf", "The rent is 900 euros.")
     for query in ('rent" OR NEAR(*', "???", "😀", "rent\u2028\x00{0}%s", "rent " * 4000, "9" * 20_000):
         assert api.ask(query, provider="extractive")["status"] in ("answered", "not_found")
+
+
+def test_broken_json_is_refused_with_the_place_of_its_fault(api):
+    detail = api.post("/orchestrate", content='{"query": nope}', headers=JSON).json()["detail"]
+    assert detail.startswith("The body is not valid JSON at character 11")

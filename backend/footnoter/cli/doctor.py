@@ -272,9 +272,8 @@ async def _tool_servers(settings: Settings) -> list[Finding]:
     findings = [Finding("tools", "problem", problem) for problem in problems]
     for server in servers:
         if server.state == "ready":
-            findings.append(
-                Finding(f"tools {server.name}", "ok", f"{len(server.tools)} tools, {server.wiring}.")
-            )
+            count = f"{len(server.tools)} tool{'s' * (len(server.tools) != 1)}"
+            findings.append(Finding(f"tools {server.name}", "ok", f"{count}, {server.wiring}."))
         elif server.state in ("off", "unavailable"):
             findings.append(
                 Finding(f"tools {server.name}", "note", f"{server.state.capitalize()}. {server.detail}")

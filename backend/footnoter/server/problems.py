@@ -64,6 +64,12 @@ def problem_for(error: FootnoterError, **extra: str) -> JSONResponse:
     return response
 
 
+def _in_words(fault: dict[str, Any]) -> str:
+    if fault["type"] == "json_invalid" and isinstance(place := fault["loc"][-1], int):
+        return f"The body is not valid JSON at character {place + 1}: {fault['ctx']['error']}."
+    return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+
+
 def install_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(FootnoterError)
     async def known(_: Request, error: FootnoterError) -> JSONResponse:
@@ -72,8 +78,7 @@ def install_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
         # The input itself is left out: it may be huge, or a password.
-        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]]
-        return problem("invalid_request", "; ".join(faults))
+        return problem("invalid_request", "; ".join(map(_in_words, error.errors()[:5])))
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> JSONResponse:

@@ -30,6 +30,10 @@ _WANTS_A_RANKING = re.compile(rf"\b(?:which|who)\b.{{0,300}}(?<!\bat )\b{_RANKIN
 _STATES_A_RANKING = re.compile(
     rf"\b(?:{_RANKING_WORDS}|outperform\w*|top|leading|main|maximum|minimum)\b", re.I
 )
+_WANTS_SOMEONE = re.compile(r"\bwhom?\b|\b(?:which|what) (?:company|firm)\b|\bmanufacturer\b", re.I)
+_MODEL_NUMBER = r"[ -](?!(?:19|20)\d\d\b)[A-Z]{0,3}\d"
+_NAME_ALONE = re.compile(rf"(?<=\w )[A-Z][a-z]+\b(?!{_MODEL_NUMBER})")
+_NAME_OF_A_MODEL = re.compile(rf"\b[A-Z][a-z]+(?={_MODEL_NUMBER})")
 _SAYS_NOTHING = {*map(stem, DOCUMENT_WORDS)} | terms(
     "according based source listed mentioned stated shown provided given following information answer used"
 )
@@ -52,6 +56,7 @@ def is_a_guess(question: str, answer: str, sources: Sequence[Source], is_pointed
         _only_echoes(question, said)
         or _lacks_the_number(question, said)
         or _ranks_alone(question, said, quoted)
+        or _names_a_product(question, said, quoted)
     )
 
 
@@ -76,6 +81,14 @@ def _ranks_alone(question: str, said: str, quoted: str) -> bool:
     if not _WANTS_A_RANKING.search(question):
         return False
     return not (_STATES_A_RANKING.search(quoted) or _new_figures(question, said))
+
+
+def _names_a_product(question: str, said: str, quoted: str) -> bool:
+    """Whether it takes the "Nimbus" of a "Nimbus 200" for a person or a firm."""
+    if not _WANTS_SOMEONE.search(question):
+        return False
+    alone, numbered = set(_NAME_ALONE.findall(quoted)), set(_NAME_OF_A_MODEL.findall(quoted))
+    return not (numbered - alone).isdisjoint(_NAME_ALONE.findall(said))
 
 
 def _new_figures(question: str, said: str) -> bool:

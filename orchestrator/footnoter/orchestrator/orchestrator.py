@@ -12,6 +12,7 @@ from footnoter.core.events import AnswerDelta, AnswerReset, Event, Planned, Step
 from footnoter.core.results import Citation, Claim, Comparison, Plan, RunStatus, StepResult
 from footnoter.orchestrator import small_talk
 from footnoter.orchestrator.claims.answer import AnswerStream, CheckedText
+from footnoter.orchestrator.claims.labelling import without_marks
 from footnoter.orchestrator.claims.ledger import Ledger
 from footnoter.orchestrator.comparison.steps import compare, is_a_comparison
 from footnoter.orchestrator.comparison.table import TableText, nothing_to_compare
@@ -169,8 +170,12 @@ class _Pass:
     def _ask_back(self, results: Sequence[StepResult]) -> Outcome:
         """The question, after whatever has been done already."""
         done = [r for r in results[:-1] if r.status == "answered" and r.agent != INTERNAL]
-        self._write_findings([*done, results[-1].model_copy(update={"by_code": True})])
-        return replace(self._closed(), status="needs_input")
+        so_far, gap, question = results[-1].answer.rpartition("\n\n")
+        self._write_findings([*done, results[-1].model_copy(update={"by_code": True, "answer": so_far})])
+        # It claims nothing, however like a result it may sound.
+        self._text.put(gap, without_marks(question))
+        missing = [result.answer for result in results if result.status == "not_found"]
+        return replace(self._closed(), status="needs_input", warnings=missing)
 
     async def _combine(self, answered: Sequence[StepResult]) -> Outcome:
         model = self._job.model

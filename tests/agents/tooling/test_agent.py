@@ -57,6 +57,32 @@ async def test_a_document_supplies_values_but_no_steps(hub, small):
     assert arguments(run) == {"search_flights": FLIGHT}
 
 
+@pytest.mark.parametrize("strategy", ["react", "rewoo"])
+@pytest.mark.parametrize(
+    ("found", "content", "is_written"),
+    [
+        ("The conference fee is €250.", "250 euros", True),
+        ("The conference fee is €250.", "100", False),
+        ("That is not stated.", "free of charge", False),
+    ],
+)
+async def test_a_small_model_saves_only_what_the_document_gave(hub, strategy, found, content, is_written):
+    library = MemoryLibrary({"conference.pdf": [f"{TRIP} The conference fee is €250."]})
+    write = action("write_file", path="fee.txt", content=content)
+    model = ToolModel(small=True, turns=[write], plans=[[write]], prose=[found])
+    request = "Save the fee in my conference PDF to fee.txt"
+    result = (await act(hub, request, model, library=library, strategy=strategy)).result
+    assert result.steps[0].task == "What is the fee in my conference PDF?"
+    assert [call.arguments["content"] for call in result.tool_calls] == [content] * is_written
+    assert result.status == ("answered" if is_written else "needs_input")
+
+
+async def test_a_question_to_the_person_gets_no_footnote(hub):
+    model = ToolModel(small=True, values={"city": "Rome"})
+    answer = (await act(hub, "Book a hotel in Rome", model, domain="travel")).result.answer
+    assert answer.endswith("]\n\nTo book the hotel, I need the number of nights. What should I use?")
+
+
 async def test_one_message_can_use_two_domains(hub):
     model = ToolModel(small=True, agents=["travel_agent"], values={"city": "Rome", "flavor": "lemon"})
     run = await act(hub, "Rent a car in Rome and order a lemon cake", model)

@@ -158,3 +158,16 @@ async def test_a_follow_up_that_only_the_model_recognises_keeps_its_documents():
     model = ScriptedModel(plan_reply(INTERNAL, question="What is the kettle's rated power?"))
     planning = await planned("What is the rated power?", model, after=[await kettle_turn()])
     assert "Italy-111.pdf" in files(planning)
+
+
+@pytest.mark.parametrize(
+    ("question", "agent"),
+    [
+        ("Who is the CEO of the manufacturer?", INTERNAL),
+        ("What's the landlord's phone number?", INTERNAL),
+        ("Who is the CEO of Siemens?", EXTERNAL),
+        ("What is a landlord?", EXTERNAL),
+    ],
+)
+async def test_a_role_with_no_owner_named_is_sought_in_the_documents(question, agent):
+    assert agents(await planned(question, small_model(plan_reply(EXTERNAL)))) == [agent]

@@ -45,6 +45,7 @@ _EXAMPLE = (
 )
 # The percentage of words in common.
 _ECHO = 60
+_FILE_VERBS = terms("read write")
 _TYPED_CODE = re.compile(r"\b[A-Za-z]{1,5}-?\d{2,}[\w-]*")
 
 
@@ -66,6 +67,17 @@ class Material:
     passage: str = ""
     handed: str = ""
     reply: str = ""
+    # Whether a small model is to take its values out of documents.
+    copies_documents: bool = False
+
+    def is_invented(self, parameter: str, value: object) -> bool:
+        """Composed text is the model's to word. What it says of a document must have been found there."""
+        if not (self.copies_documents and isinstance(value, str) and grounding.is_composed(parameter)):
+            return False
+        given = "\n".join([self.request, self.reply, *(call.result for call in self.calls)])
+        if not self.handed and not self.calls:
+            return not grounding.stands_in(value, given)
+        return not grounding.figures_stand_in(value, f"{given}\n{self.notes}")
 
     def offered(self, parameter: str) -> list[Option]:
         return offered(parameter, self.calls) or offered(parameter, self.earlier_calls)
@@ -234,7 +246,9 @@ def verified(tool: Tool, slots: Slots, proposed: JsonObject, material: Material)
             value = value if value in schema["enum"] else None
         elif isinstance(value, str) and not grounding.is_composed(name):
             value = _verified_text(name, value.strip(), tool, material, accepted)
-        elif isinstance(value, str) and _echoes(value, schema) and not grounding.stands_in(value, said):
+        elif material.is_invented(name, value) or (
+            isinstance(value, str) and _echoes(value, schema) and not grounding.stands_in(value, said)
+        ):
             value = None
         elif isinstance(value, list) and all(isinstance(item, str) for item in value):
             value = list(
@@ -320,4 +334,16 @@ def question_for(tool: Tool, missing: list[str]) -> str:
         hint = hint[:1].lower() + hint[1:]
         says_the_same = hint and terms(label) - {"count"} <= terms(hint)
         described.append(f"the {hint}" if says_the_same else f"the {label}" + (f" ({hint})" if hint else ""))
-    return f"To {' '.join(name_words(tool.name))}, I need {' and '.join(described)}. What should I use?"
+    return f"To {_deed(tool)}, I need {' and '.join(described)}. What should I use?"
+
+
+def _deed(tool: Tool) -> str:
+    """ "Book the hotel" for `book_hotel`."""
+    said = name_words(tool.name)
+    is_one_thing = (
+        len(said) == 2
+        and terms(said[0]) & (VERBS | _FILE_VERBS)
+        and terms(said[1])
+        and not said[1].endswith("s")
+    )
+    return (" the " if is_one_thing else " ").join(said)

@@ -45,6 +45,10 @@ def stands_in(value: str, text: str) -> bool:
     )
 
 
+def figures_stand_in(value: str, text: str) -> bool:
+    return {figure.number for figure in figures_in(value)[0]} <= {f.number for f in figures_in(text)[0]}
+
+
 def as_written(value: str, text: str) -> str:
     """Undoes a model's habit of turning "jazz trio" into `jazz_trio`."""
     spaced = value.replace("_", " ")

@@ -55,11 +55,20 @@ class Guide:
         if name not in self._session.tools:
             return arguments, ""
         if not self._is_grounded(name):
-            return arguments | self.stated(name), ""
+            arguments = arguments | self.stated(name)
+            return arguments, self.question_if_invented(name, arguments)
         tool = self._session.tools[name]
         kept = verified(tool, self._slots(name), arguments, self._task.material(name))
         missing = [parameter for parameter in required_of(tool) if parameter not in kept]
         return kept, question_for(tool, missing) if missing else ""
+
+    def question_if_invented(self, name: str, arguments: JsonObject) -> str:
+        """Only for a call that keeps or sends its text. A search may be worded freely."""
+        tool, material = self._session.tools.get(name), self._task.material(name)
+        invented = [
+            parameter for parameter, value in arguments.items() if material.is_invented(parameter, value)
+        ]
+        return question_for(tool, invented) if invented and tool and not tool.read_only else ""
 
     def _names(self) -> list[str]:
         task, calls, tools = self._task, self._session.calls, self._session.tools

@@ -48,6 +48,8 @@ async def rewoo(task: ToolTask) -> Ending:
                 ready[n] = await _arguments(task, plan[n])
             except NoSuchOption as error:
                 return Ending(question=question_for(session.tools[plan[n].tool], list(error.args)))
+            if question := Guide(task).question_if_invented(plan[n].tool, ready[n]):
+                return Ending(question=question)
         await asyncio.gather(*(session.call(plan[n].tool, ready[n], key_of(n)) for n in ready))
     skipped = [f"#{n} {call.tool}" for n, call in plan.items() if not session.finished(key_of(n))]
     return Ending(

@@ -98,6 +98,7 @@ class ToolTask:
             passage=self._passage(name),
             handed=self.handed,
             reply=self.reply,
+            copies_documents=self.small and self.read_documents,
         )
 
     def _passage(self, name: str) -> str:

@@ -59,6 +59,16 @@ _POINTS_AT_A_RESULT = re.compile(
     r"(?:\w+ ){0,2}(?:book|reserve|buy|order|take|grab|get) (?:me )?(?:it|that|this|(?:that|this|the \w+(?: \w+)?) one"
     r"|the (?:first|second|third|last|cheapest))(?: please)?"
 )
+_PASSES_ON_A_FACT = re.compile(
+    r"(?i)\b(?:save|write|put|note|store|record|add|append|send|email)(?: down)? ((?:the|its|our|my) [^.?!\n]{1,120}?)"
+    rf" (?:in|to|into|as) (?:(?:the|a) file (?:called |named )?)?(?:{FILE_NAME.pattern}|\S+@\S+)"
+)
+# Each is somebody's, so a question that has nothing else leaves out whose.
+_ROLES = terms(
+    "author buyer ceo cfo chair chairman client company contractor customer director employer founder landlord "
+    "maker manager manufacturer owner publisher seller supplier tenant vendor deadline warranty"
+)
+_OF_ANY_ROLE = terms("name called address email phone number based located founded")
 _WORDS_AFTER_A_CUE = 10
 # The words with which people ask for a comparison, as against what they compare with.
 ASKING_TERMS = terms(
@@ -77,7 +87,18 @@ def is_small_talk(message: str) -> bool:
 
 
 def points_at_documents(message: str) -> bool:
-    return bool(_POINTS_AT_DOCUMENTS.search(_plain(message)))
+    plain, asked = _plain(message), terms(message) - _OF_ANY_ROLE
+    if _POINTS_AT_DOCUMENTS.search(plain):
+        return True
+    return bool(
+        asked and asked <= _ROLES and re.match(r"(?:who|what|when|where)s? (?:is|was|s|are)? ?the ", plain)
+    )
+
+
+def question_behind(request: str) -> str:
+    """ "What is the kettle's price?", for "save the kettle's price to price.txt". Often empty."""
+    fact = _PASSES_ON_A_FACT.search(request)
+    return f"What is {fact[1]}?" if fact else ""
 
 
 def outside_subject(message: str) -> str:

@@ -9,6 +9,7 @@ from footnoter.core.clauses import asks_to_know, clauses
 from footnoter.core.documents import Document
 from footnoter.core.payloads import without_payload
 from footnoter.core.results import Turn
+from footnoter.core.words import subject_terms
 from footnoter.orchestrator.job import Job
 from footnoter.orchestrator.planning import cues
 from footnoter.orchestrator.planning.hints import DocumentHints, gather_document_hints, planned
@@ -125,7 +126,7 @@ def _assign(part: Part, own: DocumentHints, suggestion: Suggestion, job: Job, na
         if job.documents and (points or (not looks_up and _draws_on_documents(part, own))):
             described = {document.id: document for document in own.described}
             suggestion.documents.chosen = suggestion.documents.chosen or own.chosen or described
-            suggestion.give(INTERNAL, _DETAILS_TASK.format(part.text))
+            suggestion.give(INTERNAL, cues.question_behind(part.text) or _DETAILS_TASK.format(part.text))
         suggestion.give(part.specialist, part.text)
     elif has_documents or is_aside or (suggestion.documents.wanted and refers_back) or not _knows_more(job):
         suggestion.documents.chosen = suggestion.documents.chosen or own.chosen
@@ -160,7 +161,8 @@ def _draws_on_documents(part: Part, own: DocumentHints) -> bool:
         and part.leaning > _PLAINLY_DOCUMENTS
         and not asks_to_know(part.text)
     )
-    return (bool(own.described) or sounds_like_it) and not has_another_source
+    passes_a_fact_on = own.chosen and len(subject_terms(cues.question_behind(part.text))) > 2
+    return bool(own.described or sounds_like_it or passes_a_fact_on) and not has_another_source
 
 
 def _is_for_documents(part: Part, points_at_one: bool, job: Job) -> bool:
