@@ -30,7 +30,10 @@ _WANTS_A_RANKING = re.compile(rf"\b(?:which|who)\b.{{0,300}}(?<!\bat )\b{_RANKIN
 _STATES_A_RANKING = re.compile(
     rf"\b(?:{_RANKING_WORDS}|outperform\w*|top|leading|main|maximum|minimum)\b", re.I
 )
-_WANTS_SOMEONE = re.compile(r"\bwhom?\b|\b(?:which|what) (?:company|firm)\b|\bmanufacturer\b", re.I)
+_WANTS_A_MAKER = re.compile(
+    r"\b(?:who|company|firm) (?:makes|made|builds|built|produce[sd]|manufacture[sd])\b|\b(?:manufacturer|maker)\b",
+    re.I,
+)
 _MODEL_NUMBER = r"[ -](?!(?:19|20)\d\d\b)[A-Z]{0,3}\d"
 _NAME_ALONE = re.compile(rf"(?<=\w )[A-Z][a-z]+\b(?!{_MODEL_NUMBER})")
 _NAME_OF_A_MODEL = re.compile(rf"\b[A-Z][a-z]+(?={_MODEL_NUMBER})")
@@ -84,8 +87,8 @@ def _ranks_alone(question: str, said: str, quoted: str) -> bool:
 
 
 def _names_a_product(question: str, said: str, quoted: str) -> bool:
-    """Whether it takes the "Nimbus" of a "Nimbus 200" for a person or a firm."""
-    if not _WANTS_SOMEONE.search(question):
+    """Whether it takes the "Nimbus" of a "Nimbus 200" for its maker."""
+    if not _WANTS_A_MAKER.search(question):
         return False
     alone, numbered = set(_NAME_ALONE.findall(quoted)), set(_NAME_OF_A_MODEL.findall(quoted))
     return not (numbered - alone).isdisjoint(_NAME_ALONE.findall(said))

@@ -62,6 +62,7 @@ async def test_a_document_supplies_values_but_no_steps(hub, small):
     ("found", "content", "is_written"),
     [
         ("The conference fee is €250.", "250 euros", True),
+        ("The conference fee is €250.", "1. Fee: 250\n2. Due by 2031-08-10", True),
         ("The conference fee is €250.", "100", False),
         ("That is not stated.", "free of charge", False),
     ],

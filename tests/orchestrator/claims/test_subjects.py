@@ -70,17 +70,21 @@ def test_it_is_read_as_the_subject_before_and_both_are_quoted(claim, quotes):
         ("The charger weighs 200 g.", "The kit includes a charger. It weighs 200 g."),
         ("The Nimbus fan is not waterproof.", "The Nimbus fan is quiet. The appliance is not waterproof."),
         ("The Nimbus fan draws 40 W.", "The Nimbus fan is quiet. The rated power is 40 W."),
+        ("The kettle holds 2 litres.", "The kettle is steel. The lid is plastic. It holds 2 litres."),
+        (
+            "Acme employs 400 people.",
+            "Acme makes pumps. Ben Ito is the chair. The company employs 400 people.",
+        ),
+        ("Rooms start at 120 EUR.", "Rooms have a sea view. Prices start at 120 EUR."),
         ("He joined Altura as a clerk.", "Ben Ito is the chair. He joined Altura as a clerk in 1998."),
     ],
 )
 def test_other_ways_of_referring_back_are_kept(claim, text):
-    assert text.split(". ")[1] in quoted(claim, text)
+    assert text.split(". ")[-1] in quoted(claim, text)
 
 
 def test_the_company_is_the_last_one_named():
-    text = (
-        "Birch Foods is local. The company cooks off site. Alder Meals is new. The firm cooks at the school."
-    )
+    text = "Birch Foods quoted £90. The company cooks off site. Alder Meals quoted £80. The firm cooks at the school."
     assert quoted("Alder Meals cooks at the school.", text)[0] == "The firm cooks at the school."
     assert quoted("Birch Foods cooks at the school.", text) == []
 
@@ -89,6 +93,30 @@ def test_a_denial_in_the_next_sentence_decides():
     text = "The board discussed a plan to raise hire charges. It was not approved."
     assert quoted("The plan to raise hire charges was not approved.", text)[1] == "It was not approved."
     assert quoted("The plan to raise hire charges was approved.", text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (
+            "The app runs on Android and iOS. Windows is not supported.",
+            "The app supports Android and iOS.",
+            "The app is not supported on Android and iOS.",
+        ),
+        (
+            "The laptop has a charger. It weighs 200 g. The laptop weighs 1.4 kg.",
+            "The charger weighs 200 g.",
+            "The laptop weighs 200 g.",
+        ),
+        (
+            "The case is waterproof, but not shockproof.",
+            "The case is not shockproof.",
+            "The case is not waterproof.",
+        ),
+    ],
+)
+def test_what_is_said_of_something_else_decides_nothing(text, true, false):
+    assert quoted(true, text) and not quoted(false, text)
 
 
 def test_a_denial_counts_under_another_word_for_the_same_thing():

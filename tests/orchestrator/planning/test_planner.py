@@ -166,8 +166,15 @@ async def test_a_follow_up_that_only_the_model_recognises_keeps_its_documents():
         ("Who is the CEO of the manufacturer?", INTERNAL),
         ("What's the landlord's phone number?", INTERNAL),
         ("Who is the CEO of Siemens?", EXTERNAL),
+        ("Who is the CEO of AT&T?", EXTERNAL),
         ("What is a landlord?", EXTERNAL),
     ],
 )
 async def test_a_role_with_no_owner_named_is_sought_in_the_documents(question, agent):
     assert agents(await planned(question, small_model(plan_reply(EXTERNAL)))) == [agent]
+
+
+async def test_a_role_belongs_to_the_subject_of_the_last_answer():
+    first = await ask("Tell me about Siemens", small_model(plan_reply(EXTERNAL), "It makes trains."))
+    planning = await planned("Who is the CEO?", small_model(plan_reply(EXTERNAL)), after=[first])
+    assert agents(planning) == [EXTERNAL]

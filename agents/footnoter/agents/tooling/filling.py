@@ -45,6 +45,8 @@ _EXAMPLE = (
 )
 # The percentage of words in common.
 _ECHO = 60
+# In words. Anything longer is composed, and not merely passed on.
+_LONGEST_FACT = 8
 _FILE_VERBS = terms("read write")
 _TYPED_CODE = re.compile(r"\b[A-Za-z]{1,5}-?\d{2,}[\w-]*")
 
@@ -75,9 +77,9 @@ class Material:
         if not (self.copies_documents and isinstance(value, str) and grounding.is_composed(parameter)):
             return False
         given = "\n".join([self.request, self.reply, *(call.result for call in self.calls)])
-        if not self.handed and not self.calls:
+        if not self.handed and not self.calls and len(value.split()) <= _LONGEST_FACT:
             return not grounding.stands_in(value, given)
-        return not grounding.figures_stand_in(value, f"{given}\n{self.notes}")
+        return grounding.has_only_new_figures(value, f"{given}\n{self.notes}")
 
     def offered(self, parameter: str) -> list[Option]:
         return offered(parameter, self.calls) or offered(parameter, self.earlier_calls)

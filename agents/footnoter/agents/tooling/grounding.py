@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from decimal import Decimal
 
 from rapidfuzz import fuzz
 
@@ -45,8 +46,15 @@ def stands_in(value: str, text: str) -> bool:
     )
 
 
-def figures_stand_in(value: str, text: str) -> bool:
-    return {figure.number for figure in figures_in(value)[0]} <= {f.number for f in figures_in(text)[0]}
+def has_only_new_figures(value: str, text: str) -> bool:
+    """One figure in common will do, since a total, a list's numbers or another notation add their own."""
+
+    def numbers(source: str) -> set[Decimal]:
+        digits = re.findall(r"[0-9]{1,20}", re.sub(r"\b\d\d?:\d\d\b", "", source))
+        return {*map(Decimal, digits), *(figure.value for figure in figures_in(source)[0] if digits)}
+
+    own = numbers(value)
+    return bool(own) and own.isdisjoint(numbers(text))
 
 
 def as_written(value: str, text: str) -> str:

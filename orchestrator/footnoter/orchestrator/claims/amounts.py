@@ -171,6 +171,12 @@ def fits_better(
     return lead > (0.45 if ours or stated.place < rival.place else 0.8)
 
 
+def fits_as_well(claimed: Mention, rival: Mention, stated: Mention) -> bool:
+    ignored = {rival.token.key, stated.token.key}
+    is_a_match = _comparable(claimed, rival, stated) and not conflicts(claimed, rival)
+    return is_a_match and fit(claimed, rival, ignored) >= fit(claimed, stated, ignored)
+
+
 def _comparable(claimed: Mention, rival: Mention, stated: Mention) -> bool:
     if stated.token.kind != "figure" or not (claimed.figure and rival.figure and stated.figure):
         return True

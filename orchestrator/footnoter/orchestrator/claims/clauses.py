@@ -19,6 +19,7 @@ _PREPOSITIONS = frozenset(
     {"in", "at", "from", "to", "of", "on", "for", "with", "near", "into", "under", "than"}
 )
 _PASSED_OVER = frozenset({"the", "a", "an", "dr", "mr", "ms", "mrs", "professor", "-", ",", "and"})
+_MODALS = frozenset({"can", "may", "must", "shall", "should", "will"})
 _FREE = key_of("free")
 
 
@@ -124,7 +125,9 @@ def _left_out(clauses: Sequence[Sequence[Token]], index: int, topic: frozenset[s
         return [token for token in clauses[index - 1][-4:] if token.kind in ("word", "name")][-2:]
     if index and topic and [token.text for token in opening if token.text != ","] == ["but", "not"]:
         # "…, but not glass" leaves out the verb too.
-        return [token for token in clauses[0] if token.key][: len(topic) + 1]
+        place = max((n for n, token in enumerate(clauses[0]) if token.key in topic), default=0)
+        opening = [token for token in clauses[0] if token.text not in _MODALS]
+        return [token for token in opening[: place + 2] if token.key]
     is_second_verb = len(opening) == 1 and any(token.text == "by" for token in clauses[index][:4])
     if index and (is_second_verb or any(token.is_verb and token.text != "no" for token in opening)):
         return [token for token in clauses[0][:4] if token.kind in ("word", "name", "code")][:2]

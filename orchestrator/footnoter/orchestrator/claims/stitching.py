@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from footnoter.orchestrator.claims.evidence import Quote
 from footnoter.orchestrator.claims.facts import Facts, facts_of
-from footnoter.orchestrator.claims.subjects import STAND_INS, is_a_name, is_plural
+from footnoter.orchestrator.claims.subjects import PEOPLE, STAND_INS, is_a_name
 
 _REACH_OF_A_DENIAL = 3
 
@@ -32,7 +32,10 @@ def antecedents(claim: Facts, chosen: Sequence[Quote]) -> list[Quote]:
 
 
 def denial_of(claim: Facts, chosen: Sequence[Quote], passage: Sequence[Quote]) -> Quote | None:
-    """The statement that holds a word which the quotes lack, if the passage has it only after a "not"."""
+    """The statement that holds a word which the quotes lack, if the passage has it only after a "not".
+
+    One that names another subject denies nothing of the claim's.
+    """
     for key in sorted(_unquoted(claim, chosen)):
         places = [
             (quote, index)
@@ -42,7 +45,11 @@ def denial_of(claim: Facts, chosen: Sequence[Quote], passage: Sequence[Quote]) -
             if token.key == key
         ]
         if places and all(not quote.row and _is_denied(quote.facts, index) for quote, index in places):
-            return places[0][0]
+            for quote, _ in places:
+                topic = quote.facts.topic
+                is_impersonal = quote.facts.tokens[0].text in ("it", "there")
+                if quote.leans_on or is_impersonal or (topic and topic <= claim.keys | STAND_INS):
+                    return quote
     return None
 
 
@@ -60,7 +67,7 @@ def says_it_of_another(
         context = stated.keys.union(*(earlier.facts.keys for earlier in quote.leans_on))
         for other in named:
             apart = other.facts.topic.difference(context, given)
-            if apart and _are_two_things(quote, other):
+            if apart and _are_two_things(quote, other, passage):
                 shared = (claim.keys & stated.keys) - other.facts.topic
                 borrowed = shared.difference(
                     stated.topic, *(each.facts.keys for each in passage if _is_about(each, apart))
@@ -84,17 +91,26 @@ def _is_about(quote: Quote, keys: frozenset[str]) -> bool:
     return any(keys <= each.facts.keys for each in (quote, *quote.leans_on[:1]))
 
 
-def _are_two_things(quote: Quote, other: Quote) -> bool:
-    ours, theirs = quote.facts.topic, other.facts.topic
-    one, two = quote.facts.subject, other.facts.subject
+def _are_two_things(quote: Quote, other: Quote, passage: Sequence[Quote]) -> bool:
+    first = quote.leans_on[0].facts if quote.leans_on else quote.facts
+    ours, theirs = first.topic, other.facts.topic
     if ours & theirs:
-        return one[-1].key == two[-1].key and not (ours <= theirs or theirs <= ours)
-    if quote.leans_on:
-        first = quote.leans_on[0].facts
-        # After "Skerry Lighthouse", "the tower" is likely to be the same thing.
-        may_rename = is_a_name(two) and len(first.subject) == 1 and not is_a_name(first.subject)
-        return not (first.topic <= STAND_INS or may_rename)
-    if not one:
+        return first.subject[-1].key == other.facts.subject[-1].key and bool(ours - theirs and theirs - ours)
+    if not ours or ours <= STAND_INS:
         return False
-    are_names = all(is_a_name(each) and (len(each) > 1 or not each[0].opens) for each in (one, two))
-    return are_names or (is_plural(one[-1]) and is_plural(two[-1]) and not ours <= STAND_INS)
+    if not quote.leans_on:
+        return all(
+            is_a_name(each) and (len(each) > 1 or not each[0].opens)
+            for each in (first.subject, other.facts.subject)
+        )
+    # "It" may reach past a remark to the passage's main subject, but not past its like, nor forwards.
+    earlier = [
+        each for each in takewhile(lambda each: each is not quote, passage) if theirs <= each.facts.keys
+    ]
+    if not earlier:
+        return True
+    pronoun = facts_of(quote.text).tokens[0].text
+    are_people = pronoun in PEOPLE and all(
+        len(each) > 1 and is_a_name(each) for each in (first.subject, other.facts.subject)
+    )
+    return are_people or bool((first.terms - ours) & (earlier[-1].facts.terms | other.facts.terms) - theirs)

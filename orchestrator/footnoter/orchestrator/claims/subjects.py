@@ -7,6 +7,7 @@ from footnoter.core.words import STOP_WORDS
 from footnoter.orchestrator.claims.tokens import Token
 from footnoter.orchestrator.claims.vocabulary import key_of, keys_of
 
+PEOPLE = frozenset({"he", "she", "his", "her"})
 # A text goes on with these for something that it has already named.
 STAND_INS = keys_of(
     """appliance approach building business company device drug firm group item machine method model organisation
@@ -20,9 +21,8 @@ _OPENS_A_PHRASE = frozenset(
     today now then overall meanwhile unlike""".split()  # noqa: SIM905
 )
 _DETERMINERS = frozenset({"the", "a", "an", "our", "your", "each", "every", "all", "dr", "mr", "ms", "mrs"})
-_PEOPLE = frozenset({"he", "she", "his", "her"})
 _PLURALS = frozenset({"they", "their", "these"})
-_PRONOUNS = _PEOPLE | _PLURALS | {"it", "its", "this"}
+_PRONOUNS = PEOPLE | _PLURALS | {"it", "its", "this"}
 # The "it" of "It is forbidden to smoke" stands for nothing earlier.
 _IMPERSONAL = frozenset(
     """advisable advised best compulsory dangerous essential forbidden illegal important impossible mandatory
@@ -48,9 +48,9 @@ def subject_of(tokens: Sequence[Token]) -> Sequence[Token]:
                 return ()
             # "The firm sold the plant" has no sign of a verb but what follows it.
             return run[:-1] if run and run[-1].kind == "word" else run
-        if is_plural(token) and after.kind != "name":
+        if _is_plural(token) and after.kind != "name":
             return [*run, token] if not run or (_follows_a_subject(after) and after.kind != "not") else run
-        if is_plural(token) and run:
+        if _is_plural(token) and run:
             return run
         run.append(token)
     return ()
@@ -87,10 +87,10 @@ def meant_by(tokens: Sequence[Token], place: int, earlier: Sequence[Token]) -> S
     pronoun, subject = tokens[place].text, subject_of(earlier)
     if not subject or pronoun == "the":
         return subject
-    if pronoun in _PEOPLE:
+    if pronoun in PEOPLE:
         return subject if subject[-1].kind == "name" else ()
     after = earlier[earlier.index(subject[-1]) + 1]
-    if pronoun in _PLURALS and is_plural(after) and not is_plural(subject[-1]):
+    if pronoun in _PLURALS and _is_plural(after) and not _is_plural(subject[-1]):
         # Only now is it known that the "capsules" of "Lumera capsules treat…" is no verb.
         subject = [*subject, after]
     following = tokens[min(place + 1, len(tokens) - 1)]
@@ -99,7 +99,7 @@ def meant_by(tokens: Sequence[Token], place: int, earlier: Sequence[Token]) -> S
         if following.key == subject[-1].key:
             return subject[:-1]
         return subject if following.kind == "word" and is_a_name(subject) else ()
-    return subject if is_plural(subject[-1]) == (pronoun in _PLURALS) else ()
+    return subject if _is_plural(subject[-1]) == (pronoun in _PLURALS) else ()
 
 
 def _opening(tokens: Sequence[Token]) -> int:
@@ -107,7 +107,7 @@ def _opening(tokens: Sequence[Token]) -> int:
     comma = next((n for n, token in enumerate(tokens[:-1][:_LONGEST_OPENING]) if token.text == ","), None)
     if comma is None:
         return 0
-    has_no_verb = not any(token.is_verb or is_plural(token) for token in tokens[1:comma])
+    has_no_verb = not any(token.is_verb or _is_plural(token) for token in tokens[1:comma])
     is_a_phrase = tokens[0].text in _OPENS_A_PHRASE or (has_no_verb and tokens[comma + 1].text in _PRONOUNS)
     return comma + 1 if is_a_phrase else 0
 
@@ -118,6 +118,6 @@ def _follows_a_subject(token: Token) -> bool:
     return token.is_verb or is_plain_verb or token.text in _ADVERBS
 
 
-def is_plural(token: Token) -> bool:
+def _is_plural(token: Token) -> bool:
     """Or a verb in the singular, which looks the same."""
     return token.kind == "word" and token.text.endswith("s") and not token.text.endswith(_NOT_PLURAL)

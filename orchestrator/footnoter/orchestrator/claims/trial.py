@@ -8,6 +8,7 @@ from footnoter.orchestrator.claims.amounts import (
     conflicts,
     defies_its_figures,
     fit,
+    fits_as_well,
     fits_better,
     moves_the_wrong_way,
 )
@@ -206,6 +207,14 @@ class Trial:
                 if rival.token.key in stated.own and quote is holder:
                     continue
                 if fits_better(claimed, rival, stated, quote is holder, holder.source.label_keys):
+                    return True
+                # A subject that is written out counts for more than a reading of "it".
+                is_surer = holder.leans_on and not quote.leans_on and quote.facts.topic == holder.facts.topic
+                if (
+                    is_surer
+                    and quote.facts.topic <= self._claim.keys
+                    and fits_as_well(claimed, rival, stated)
+                ):
                     return True
         return False
 

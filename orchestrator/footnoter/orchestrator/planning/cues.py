@@ -87,18 +87,20 @@ def is_small_talk(message: str) -> bool:
 
 
 def points_at_documents(message: str) -> bool:
-    plain, asked = _plain(message), terms(message) - _OF_ANY_ROLE
-    if _POINTS_AT_DOCUMENTS.search(plain):
-        return True
-    return bool(
-        asked and asked <= _ROLES and re.match(r"(?:who|what|when|where)s? (?:is|was|s|are)? ?the ", plain)
-    )
+    return bool(_POINTS_AT_DOCUMENTS.search(_plain(message)))
+
+
+def leaves_out_whose(message: str) -> bool:
+    """As "Who is the CEO of the manufacturer?" does."""
+    asked = terms(message) - _OF_ANY_ROLE
+    is_a_question = re.match(r"(?:who|what|when|where)s? (?:is|was|s|are)? ?the ", _plain(message))
+    return bool(asked and asked <= _ROLES and is_a_question and not re.search(r" (?!C[EF]O)[A-Z]", message))
 
 
 def question_behind(request: str) -> str:
     """ "What is the kettle's price?", for "save the kettle's price to price.txt". Often empty."""
     fact = _PASSES_ON_A_FACT.search(request)
-    return f"What is {fact[1]}?" if fact else ""
+    return f"What is {fact[1]}?" if fact and not terms(request[fact.end() :]) else ""
 
 
 def outside_subject(message: str) -> str:

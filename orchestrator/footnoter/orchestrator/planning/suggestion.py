@@ -46,6 +46,11 @@ async def suggest(job: Job, intents: Intents, names: NameIndex) -> Suggestion:
     about = _about(message)
     documents = await gather_document_hints(about, job.ticked, previous, names, job.library, leaning)
     documents.chosen = {d.id: planned(d, "named in the question") for d in uploads} | documents.chosen
+    # After an answer from elsewhere, "the CEO" is that of whatever it was about.
+    if cues.leaves_out_whose(message) and all(
+        t.result.plan and t.result.plan.documents for t in earlier[-1:]
+    ):
+        documents.wanted = True
     suggestion = Suggestion(documents, previous, routing.ranked)
 
     if previous and previous.result.tool_calls and _carries_on_acting(message, routing.parts):
