@@ -126,8 +126,8 @@ def _left_out(clauses: Sequence[Sequence[Token]], index: int, topic: frozenset[s
     if index and topic and [token.text for token in opening if token.text != ","] == ["but", "not"]:
         # "…, but not glass" leaves out the verb too.
         place = max((n for n, token in enumerate(clauses[0]) if token.key in topic), default=0)
-        opening = [token for token in clauses[0] if token.text not in _MODALS]
-        return [token for token in opening[: place + 2] if token.key]
+        first = [token for token in clauses[0] if token.text not in _MODALS]
+        return [token for token in first[: place + 2] if token.key]
     is_second_verb = len(opening) == 1 and any(token.text == "by" for token in clauses[index][:4])
     if index and (is_second_verb or any(token.is_verb and token.text != "no" for token in opening)):
         return [token for token in clauses[0][:4] if token.kind in ("word", "name", "code")][:2]

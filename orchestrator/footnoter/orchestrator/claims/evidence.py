@@ -18,7 +18,7 @@ from footnoter.orchestrator.claims.cells import currency_in, row_clauses, row_me
 from footnoter.orchestrator.claims.clauses import Clause
 from footnoter.orchestrator.claims.facts import Facts, facts_of
 from footnoter.orchestrator.claims.mentions import Mention
-from footnoter.orchestrator.claims.subjects import is_a_name, meant_by, pronoun_in, stand_in_in, subject_of
+from footnoter.orchestrator.claims.subjects import is_a_name, meant_by, pronoun_in, stand_in_in
 from footnoter.orchestrator.claims.tokens import Token, tokens_of
 from footnoter.orchestrator.claims.vocabulary import key_of
 
@@ -105,10 +105,10 @@ class Quote:
         for start in reversed(range(max(0, end - _FURTHEST_BACK), end)):
             if quotes[start].row:
                 break
-            earlier = tokens_of(quotes[start].text)
-            if stand_in_in(earlier) is not None:
+            earlier = facts_of(quotes[start].text)
+            if stand_in_in(earlier.tokens) is not None:
                 needs_a_name = True
-            elif pronoun_in(earlier) is None and (not needs_a_name or is_a_name(subject_of(earlier))):
+            elif pronoun_in(earlier.tokens) is None and (not needs_a_name or is_a_name(earlier.subject)):
                 return quotes[start:end]
         return ()
 

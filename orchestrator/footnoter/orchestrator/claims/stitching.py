@@ -24,6 +24,13 @@ def shares_only_a_subject(claim: Facts, chosen: Sequence[Quote]) -> bool:
     return bool(says_more) and all(only_names(claim, quote) for quote in chosen)
 
 
+def writes_out_the_subject(claim: Facts, quote: Quote, other: Quote) -> bool:
+    """Whether it names the claim's subject where `other` says only "it", and so counts for more."""
+    return (
+        bool(other.leans_on and not quote.leans_on) and other.facts.topic == quote.facts.topic <= claim.keys
+    )
+
+
 def antecedents(claim: Facts, chosen: Sequence[Quote]) -> list[Quote]:
     """The statements that a reader needs, to see that a quote's "it" is what the claim names."""
     unwritten = (claim.terms | claim.codes).difference(*(facts_of(quote.text).keys for quote in chosen))
@@ -37,19 +44,11 @@ def denial_of(claim: Facts, chosen: Sequence[Quote], passage: Sequence[Quote]) -
     One that names another subject denies nothing of the claim's.
     """
     for key in sorted(_unquoted(claim, chosen)):
-        places = [
-            (quote, index)
-            for quote in passage
-            if key in quote.facts.keys
-            for index, token in enumerate(quote.facts.tokens)
-            if token.key == key
-        ]
-        if places and all(not quote.row and _is_denied(quote.facts, index) for quote, index in places):
-            for quote, _ in places:
-                topic = quote.facts.topic
-                is_impersonal = quote.facts.tokens[0].text in ("it", "there")
-                if quote.leans_on or is_impersonal or (topic and topic <= claim.keys | STAND_INS):
-                    return quote
+        holders = [quote for quote in passage if key in quote.facts.keys]
+        if all(_always_denies(quote, key) for quote in holders) and (
+            denial := next((quote for quote in holders if _may_be_about(quote, claim)), None)
+        ):
+            return denial
     return None
 
 
@@ -79,6 +78,16 @@ def says_it_of_another(
 
 def _unquoted(claim: Facts, chosen: Sequence[Quote]) -> frozenset[str]:
     return claim.terms.difference(*(quote.facts.keys for quote in chosen))
+
+
+def _always_denies(quote: Quote, key: str) -> bool:
+    places = (index for index, token in enumerate(quote.facts.tokens) if token.key == key)
+    return not quote.row and all(_is_denied(quote.facts, index) for index in places)
+
+
+def _may_be_about(quote: Quote, claim: Facts) -> bool:
+    topic, is_impersonal = quote.facts.topic, quote.facts.tokens[0].text in ("it", "there")
+    return bool(quote.leans_on or is_impersonal or (topic and topic <= claim.keys | STAND_INS))
 
 
 def _is_denied(stated: Facts, index: int) -> bool:

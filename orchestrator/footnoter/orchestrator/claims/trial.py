@@ -23,6 +23,7 @@ from footnoter.orchestrator.claims.stitching import (
     only_names,
     says_it_of_another,
     shares_only_a_subject,
+    writes_out_the_subject,
 )
 from footnoter.orchestrator.claims.tokens import Token, tokens_of
 
@@ -82,8 +83,8 @@ class Trial:
         passage = self._beside(first)
         if (
             self._is_contradicted(passage)
-            or self._swaps_a_name()
-            or self._takes_another_cell()
+            or self._swaps_a_name(passage)
+            or self._takes_another_cell(passage)
             or says_it_of_another(claim, self._chosen, passage, first.source.label_keys)
         ):
             return []
@@ -208,12 +209,8 @@ class Trial:
                     continue
                 if fits_better(claimed, rival, stated, quote is holder, holder.source.label_keys):
                     return True
-                # A subject that is written out counts for more than a reading of "it".
-                is_surer = holder.leans_on and not quote.leans_on and quote.facts.topic == holder.facts.topic
-                if (
-                    is_surer
-                    and quote.facts.topic <= self._claim.keys
-                    and fits_as_well(claimed, rival, stated)
+                if writes_out_the_subject(self._claim, quote, holder) and fits_as_well(
+                    claimed, rival, stated
                 ):
                     return True
         return False
@@ -325,11 +322,11 @@ class Trial:
         } & self._claim.terms
         return len(said) > 1 and all(said.isdisjoint(source.keys) for source in self._related)
 
-    def _swaps_a_name(self) -> bool:
+    def _swaps_a_name(self, passage: Sequence[Quote]) -> bool:
         if not any(clause.entities for clause in self._claim.clauses):
             return False
         first = self._chosen[0]
-        beside = dict.fromkeys([*self._chosen, *self._beside(first)])
+        beside = dict.fromkeys([*self._chosen, *passage])
         stated = [clause for quote in beside for clause in quote.clauses]
         sentences = [Clause(quote.facts.tokens) for quote in beside if not quote.row]
         subjects = first.source.label_keys
@@ -339,7 +336,7 @@ class Trial:
             and has_swapped_name([Clause(self._claim.tokens)], sentences, subjects)
         )
 
-    def _takes_another_cell(self) -> bool:
+    def _takes_another_cell(self, passage: Sequence[Quote]) -> bool:
         """For cells of words, as `_has_rival` is for cells of figures."""
         if self._claim.amounts or not self._chosen[0].row:
             return False
@@ -349,7 +346,7 @@ class Trial:
                 len(keys & {t.key for t in (*tokens_of(quote.row.label), *tokens_of(column))}),
                 bool(said & keys),
             )
-            for quote in self._beside(self._chosen[0])
+            for quote in passage
             if quote.row and (quote.row.cells[0][0] or len(quote.row.cells) == 1)
             for column, cell in quote.row.cells
             if (said := {token.key for token in tokens_of(cell) if token.key})
